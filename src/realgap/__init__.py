@@ -1,0 +1,1 @@
+"""Fairness audits that say whether a gap between groups is real."""

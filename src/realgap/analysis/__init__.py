@@ -1,0 +1,1 @@
+"""Judgements of `Predictions`, as frozen results."""
