@@ -1,0 +1,70 @@
+"""One column of the user's data, not yet given a meaning."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from realgap.errors import RealgapError
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cells as they were read, with what it takes to interpret them and to point at a bad one."""
+
+    name: str
+    values: pl.Series
+    missing: frozenset[str] = frozenset()
+    """The keys of the values that the user calls blank."""
+    semicolons: bool = False
+    """Whether it comes from a file with semicolons, where 1.234 may be over a thousand."""
+    start: int = 0
+    """How many rows of the table come before it."""
+    rows: NDArray[np.intp] | None = None
+    """Which of the rows that were read it still holds, if not all."""
+
+    def __post_init__(self) -> None:
+        if self.values.dtype.is_nested() or self.values.dtype in (pl.Binary, pl.Duration):
+            raise RealgapError(
+                f'Column "{self.name}" holds {self.values.dtype.base_type()} values. '
+                "Give one number or word in each row."
+            )
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        """The given rows, which keep their numbers in messages."""
+        return replace(self, values=self.values.gather(rows), rows=rows if self.rows is None else self.rows[rows])
+
+    def locate(self, bad: NDArray[np.bool_]) -> str:
+        """Where the marked cells are, in words that give nothing of their content away."""
+        first, total = int(bad.argmax()), int(np.count_nonzero(bad))
+        row = self.start + (first if self.rows is None else int(self.rows[first])) + 1
+        return f"data row {row}" + (f" (and {total - 1:,} more)" if total > 1 else "")
+
+    @cached_property
+    def distinct(self) -> tuple[pl.Series, NDArray[Any]]:
+        """The distinct values as text, and each row's index into them. Null is always the last."""
+        values = self.values
+        if values.dtype == pl.String:
+            values = values.cast(pl.Enum(values.unique().drop_nulls()))
+        if isinstance(values.dtype, pl.Enum):
+            uniques, codes = values.dtype.categories, values.to_physical().cast(pl.UInt32)
+        else:
+            values = values.cast(pl.UInt8) if values.dtype == pl.Null else values
+            uniques = values.unique().drop_nulls()
+            uniques = uniques.gather(uniques.to_physical().arg_sort())
+            codes = uniques.to_physical().search_sorted(values.to_physical())
+        if values.has_nulls():
+            codes = codes.set(values.is_null(), len(uniques))
+        return uniques.cast(pl.String).extend_constant(None, 1), codes.to_numpy()
+
+
+def check_rows(name: str, found: int, expected: int) -> None:
+    """Refuse a column that is longer or shorter than the label."""
+    if found != expected:
+        raise RealgapError(f'"{name}" has {found:,} rows and the label has {expected:,}. Give one value per row.')

@@ -1,0 +1,107 @@
+"""Columns as attributes: which group each row is in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.categories import to_categories
+from realgap.data.column import Column
+from realgap.data.numbers import holds_numbers
+from realgap.data.predictions import Attribute
+from realgap.data.spelling import BLANK, fold, key
+from realgap.data.wording import listing
+from realgap.errors import RealgapError, did_you_mean
+from realgap.notes import Note
+
+MOST_GROUPS = 1_000
+_MOST_SPELLINGS = 20 * MOST_GROUPS
+_FEW_GROUPS = 20
+"""So few are taken for groups however small the table."""
+_AND = " & "
+
+
+def to_attribute(column: Column) -> tuple[Attribute, tuple[Note, ...]]:
+    """One group per distinct value."""
+    if (spellings := len(column.distinct[0]) - 1) > _MOST_SPELLINGS:
+        raise _too_many_values(column, spellings)
+    values = to_categories(column)
+    known = tuple(each != BLANK for each in values.keys)
+    filled = sum(size for size, is_known in zip(values.sizes, known, strict=True) if is_known)
+    if sum(known) > min(MOST_GROUPS, max(_FEW_GROUPS, filled // 2)):
+        raise _too_many_values(column, sum(known))
+    attribute = Attribute(column.name, values.names, values.codes, known)
+    if not values.respelled:
+        return attribute, ()
+    message = (
+        f'In "{column.name}", values that differ only in case, spaces or a decimal zero are one group: '
+        f"{listing(values.respelled, 5)}."
+    )
+    return attribute, (Note("merged-spellings", message),)
+
+
+def intersection(attributes: Sequence[Attribute]) -> Attribute:
+    """One group for each combination that occurs."""
+    if len(attributes) < 2:
+        raise RealgapError("--intersect crosses two or more attributes. Add another --group.")
+    crossed, *others = attributes
+    for other in others:
+        name, width = crossed.name + _AND + other.name, len(other.groups)
+        used, codes = _renumber(crossed.codes * np.int32(width) + other.codes)
+        if len(used) > MOST_GROUPS:
+            raise RealgapError(
+                f'"{name}" has {len(used):,} groups; the limit is {MOST_GROUPS:,}. '
+                "Cross fewer attributes, or coarsen one with --bins."
+            )
+        pairs = [divmod(code, width) for code in used]
+        groups = tuple(crossed.groups[left] + _AND + other.groups[right] for left, right in pairs)
+        known = tuple(crossed.known[left] and other.known[right] for left, right in pairs)
+        crossed = Attribute(name, groups, codes, known)
+    return replace(crossed, parts=tuple(attribute.name for attribute in attributes))
+
+
+def take_rows(attribute: Attribute, rows: NDArray[np.intp] | slice = slice(None)) -> Attribute:
+    """The attribute on these rows, less any group that has none of them."""
+    used, codes = _renumber(attribute.codes[rows])
+    groups = tuple(attribute.groups[code] for code in used)
+    return replace(attribute, groups=groups, codes=codes, known=tuple(attribute.known[code] for code in used))
+
+
+def find_group(attribute: Attribute, name: object) -> int | None:
+    """The index of the group that the user means, whatever its case, spaces or decimal zeros."""
+
+    def parts(group: object) -> list[str]:
+        return [key(part) for part in str(group).split("&")] if attribute.parts else [key(group)]
+
+    wanted = parts(name)
+    return next((index for index, group in enumerate(attribute.groups) if parts(group) == wanted), None)
+
+
+def find_attribute(attributes: Sequence[Attribute], name: object) -> Attribute:
+    """The attribute that the user means, whatever its case or spaces."""
+    for same in (str, lambda text: fold(text).replace(" ", "")):
+        for attribute in attributes:
+            if same(attribute.name) == same(str(name)):
+                return attribute
+    names = [attribute.name for attribute in attributes]
+    raise RealgapError(
+        f'"{name}" is not among the --group columns.{did_you_mean(str(name), names)} They are: {listing(names)}.'
+    )
+
+
+def _renumber(codes: NDArray[np.int32]) -> tuple[list[int], NDArray[np.int32]]:
+    """The codes that occur, and each row's index into them."""
+    occurs = np.bincount(codes) > 0
+    return np.flatnonzero(occurs).tolist(), (occurs.cumsum(dtype=np.int32) - np.int32(1)).take(codes)
+
+
+def _too_many_values(column: Column, number: int) -> RealgapError:
+    fix = (
+        f"Cut it into ranges with --bins {column.name}=EDGE,EDGE or, if it is an id, pass it as --cluster."
+        if holds_numbers(column)
+        else "Choose a column with a few categories or, if it is an id, pass it as --cluster."
+    )
+    return RealgapError(
+        f'Column "{column.name}" has {number:,} different values in {len(column):,} rows, too many to be groups. {fix}'
+    )

@@ -1,0 +1,149 @@
+"""The caller's arguments, each a column name or an array, as columns of equal length."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.arrays import to_array, to_series
+from realgap.data.column import Column, check_rows
+from realgap.data.ids import id_like
+from realgap.data.read import open_table
+from realgap.data.readers.frames import is_frame, open_frame
+from realgap.data.spelling import fold, tidy
+from realgap.data.table import Table
+from realgap.errors import RealgapError
+from realgap.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreColumns:
+    """A column per seed, still in its table."""
+
+    table: Table
+    names: Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Everything that the caller named."""
+
+    roles: Mapping[str, Column]
+    """The label, and whichever of cluster, weight, seed and row_id were given."""
+    groups: Sequence[Column]
+    ids: Sequence[Column]
+    """Other columns that look like a person's id, if no cluster was given."""
+    scores: Column | ScoreColumns | NDArray[Any]
+    notes: tuple[Note, ...]
+
+    def take(self, rows: NDArray[np.intp]) -> "Inputs":
+        """These rows of everything but the scores."""
+        return replace(
+            self,
+            roles={role: column.take(rows) for role, column in self.roles.items()},
+            groups=[column.take(rows) for column in self.groups],
+            ids=[column.take(rows) for column in self.ids],
+        )
+
+
+def gather_inputs(
+    data: Any, roles: Mapping[str, Any], groups: Any, scores: Any, score_role: str, missing: frozenset[str]
+) -> Inputs:
+    """Read the columns that are named, in one pass over the table, and convert the arrays."""
+    group_specs = _group_specs(groups, data is not None, missing)
+    specs = [*roles.items(), *group_specs]
+    names = [str(spec) for _, spec in specs if _is_name(spec)]
+    patterns = _names_in(scores, data is not None)
+    own: dict[str, str] = {}
+    read: dict[str, Column] = {}
+    ids: list[str] = []
+    source: Column | ScoreColumns | NDArray[Any] | None = None
+    notes: tuple[Note, ...] = ()
+    if data is not None:
+        table = open_table(data, names + patterns)
+        own = {name: table.header.find(name) for name in names}
+        ids = [name for name in table.header.names if id_like(name) and name not in own.values()]
+        taken = {*own.values(), *ids}
+        seeds = list(dict.fromkeys(name for each in patterns for name in table.header.match(each, taken=taken)))
+        ids = [] if "cluster" in roles else [name for name in ids if name not in seeds]
+        read = table.read([*own.values(), *ids, *(seeds if len(seeds) == 1 else [])], missing)
+        if seeds:
+            source = read[seeds[0]] if len(seeds) == 1 else ScoreColumns(table, seeds)
+        if isinstance(source, Column) and fold(source.name) == fold(patterns[0]):
+            source = replace(source, name=tidy(patterns[0]))
+        notes = table.notes
+    elif names or patterns:
+        raise RealgapError(f'"{(names + patterns)[0]}" names a column, but there is no table. Pass one as data.')
+
+    def column(role: str, spec: Any) -> Column:
+        if _is_name(spec):
+            return replace(read[own[str(spec)]], name=tidy(str(spec)))
+        return _from_array(role, spec, missing)
+
+    inputs = Inputs(
+        roles={role: column(role, spec) for role, spec in roles.items()},
+        groups=[column(role, spec) for role, spec in group_specs],
+        ids=[replace(read[name], name=tidy(name)) for name in ids],
+        scores=_score_array(scores, score_role, missing) if source is None else source,
+        notes=notes,
+    )
+    _check_lengths(inputs)
+    return inputs
+
+
+def _is_name(spec: object) -> bool:
+    return isinstance(spec, str | Integral)
+
+
+def _names_in(spec: Any, has_table: bool) -> list[str]:
+    """The column names that an argument gives, or none if it gives values. Integers that repeat are values."""
+    if _is_name(spec):
+        return [str(spec)]
+    if not (has_table and isinstance(spec, list | tuple | range) and all(map(_is_name, spec))):
+        return []
+    are_names = all(isinstance(each, str) for each in spec) or len(set(spec)) == len(spec)
+    return [str(each) for each in spec] if are_names else []
+
+
+def _group_specs(groups: Any, has_table: bool, missing: frozenset[str]) -> list[tuple[str, Any]]:
+    """Each attribute's name or values, with what to call it if the values have no name."""
+    if names := _names_in(groups, has_table):
+        return [(name, name) for name in dict.fromkeys(names)]
+    if groups is None or (isinstance(groups, list | tuple | Mapping) and not groups):
+        raise RealgapError("Name at least one column of groups with --group.")
+    if not is_frame(groups):
+        return [("group", groups)]
+    table = open_frame(groups)
+    return list(table.read(map(table.header.find, table.header.names), missing).items())
+
+
+def _from_array(role: str, values: Any, missing: frozenset[str]) -> Column:
+    if isinstance(values, Column):
+        return values
+    name = getattr(values, "name", None)
+    name = tidy(name) if isinstance(name, str) and name.strip() else role
+    return Column(name, to_series(values, name), missing)
+
+
+def _score_array(scores: Any, role: str, missing: frozenset[str]) -> Column | ScoreColumns | NDArray[Any]:
+    if is_frame(scores):
+        table = open_frame(scores)
+        return ScoreColumns(table, [table.header.find(name) for name in table.header.names])
+    nested = isinstance(scores, list | tuple) and len(scores) > 0 and np.ndim(scores[0]) == 1
+    if nested and len(set(map(len, scores))) > 1:
+        raise RealgapError(f"The seeds in {role} have different numbers of rows. Score the same rows with each.")
+    if nested or getattr(scores, "ndim", 1) == 2:
+        return to_array(scores)
+    return _from_array(role, scores, missing)
+
+
+def _check_lengths(inputs: Inputs) -> None:
+    label = inputs.roles["label"]
+    if not len(label):
+        raise RealgapError(f'There are no rows: "{label.name}" is empty.')
+    for column in (*inputs.roles.values(), *inputs.groups, *inputs.ids, inputs.scores):
+        if isinstance(column, Column):
+            check_rows(column.name, len(column), len(label))

@@ -1,0 +1,88 @@
+"""Tables with one line per seed and row."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from realgap.data.categories import to_categories
+from realgap.data.column import Column
+from realgap.data.ids import to_id_codes
+from realgap.data.inputs import Inputs
+from realgap.data.numbers import Floats, to_numbers
+from realgap.data.scores import Scores
+from realgap.data.spelling import BLANK
+from realgap.data.wording import count
+from realgap.errors import RealgapError
+
+
+def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:
+    """The line on which each row first appears, and the lines' `numbers` as a seeds × rows matrix."""
+    seed, row_id = inputs.roles["seed"], inputs.roles["row_id"]
+    seeds = to_categories(seed)
+    _refuse_blanks(seed, seeds.rows_with({BLANK}))
+    first_lines, rows = _rows(row_id)
+    if (repeats := _repeats(seeds.codes.astype(np.int64) * len(first_lines) + rows)).any():
+        raise RealgapError(
+            f'"{row_id.name}" repeats within a seed: see {row_id.locate(repeats)}. --row-id must tell the '
+            "rows apart; an id that several rows share belongs in --cluster."
+        )
+    if min(seeds.sizes) < len(first_lines):
+        short = int(np.argmin(seeds.sizes))
+        lacking = np.ones(len(first_lines), dtype=np.bool_)
+        lacking[rows[seeds.codes == short]] = False
+        # A column with a new value on nearly every line holds ids, not seeds, and is not quoted.
+        which = f'Seed "{seeds.names[short]}"' if len(seeds.keys) < len(first_lines) else "A seed"
+        raise RealgapError(
+            f"{which} lacks {count(int(lacking.sum()), 'row')} that other seeds have: see "
+            f"{row_id.take(first_lines).locate(lacking)}. Score the same rows with every seed, or leave "
+            "that seed out."
+        )
+    _check_agreement(inputs, first_lines[rows])
+    matrix = np.empty((len(seeds.keys), len(first_lines)), dtype=numbers.dtype)
+    matrix[seeds.codes, rows] = numbers
+    return first_lines, Scores(matrix, seeds.names, ours=True)
+
+
+def check_unique(row_id: Column) -> None:
+    """Refuse a table of one line per row in which a row id repeats."""
+    if (repeats := _repeats(_rows(row_id)[1])).any():
+        raise RealgapError(
+            f'"{row_id.name}" repeats: see {row_id.locate(repeats)}. If the table has a line per seed, add '
+            "--seed; if several rows belong to one person, pass the column as --cluster instead."
+        )
+
+
+def _rows(row_id: Column) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each row's first line, in order of appearance, and each line's row."""
+    codes = to_id_codes(row_id)
+    _refuse_blanks(row_id, codes < 0)
+    first = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    order = first.argsort()
+    return first[order], order.argsort()[codes]
+
+
+def _repeats(codes: NDArray[Any]) -> NDArray[np.bool_]:
+    return ~pl.Series(codes).is_first_distinct().to_numpy()
+
+
+def _refuse_blanks(column: Column, blank: NDArray[np.bool_]) -> None:
+    if blank.any():
+        raise RealgapError(f'"{column.name}" is blank in {column.locate(blank)}. Fill it in on every line.')
+
+
+def _check_agreement(inputs: Inputs, first_line: NDArray[np.intp]) -> None:
+    """What describes a row must be the same on each of its lines."""
+    readers: dict[str, Callable[[Column], NDArray[Any]]] = {"cluster": to_id_codes, "weight": to_numbers}
+    described = [(column, readers[role](column)) for role, column in inputs.roles.items() if role in readers]
+    described += [(column, to_categories(column).codes) for column in (inputs.roles["label"], *inputs.groups)]
+    for column, values in described:
+        first = values[first_line]
+        if (differs := (values != first) & ~(np.isnan(values) & np.isnan(first))).any():
+            raise RealgapError(
+                f'"{column.name}" differs between seeds for the same "{inputs.roles["row_id"].name}": see '
+                f"{column.locate(differs)}. Every seed must score the same rows, under the same ids."
+            )

@@ -1,0 +1,67 @@
+"""From the column names and patterns that the user typed to a table's own."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from fnmatch import translate
+from functools import cached_property
+
+from realgap.data.spelling import fold, natural_order, tidy
+from realgap.data.wording import listing
+from realgap.errors import RealgapError, did_you_mean
+
+
+class Header:
+    """A table's column names. An exact name wins; failing that, case and spaces are ignored."""
+
+    def __init__(self, names: Iterable[object], source: str = "the table") -> None:
+        self.names = [str(name) for name in names]
+        self.source = source
+        self._uses = Counter(self.names)
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for name in self.names:
+            spellings[fold(name)].append(name)
+        return {folded: names for folded, names in spellings.items() if folded}
+
+    def holds(self, name: str) -> bool:
+        """Whether a name or pattern fits any column."""
+        return fold(name) in self._spellings or bool(self._fitting(name))
+
+    def find(self, name: str) -> str:
+        """The one column with this name."""
+        if self._uses[name] == 1:
+            return name
+        found = self._spellings.get(fold(name), [])
+        if not found:
+            raise self._unknown(f'No column "{name}"', did_you_mean(name, map(tidy, self.names)))
+        if len(found) > 1:
+            raise RealgapError(
+                f'"{name}" could be any of {len(found)} columns in {self.source}: {listing(found)}. Rename all but one.'
+            )
+        return found[0]
+
+    def match(self, pattern: str, *, taken: Collection[str] = ()) -> list[str]:
+        """The column with this name, or else those that fit the pattern and are not taken, in natural order."""
+        if not _is_pattern(pattern) or fold(pattern) in self._spellings:
+            return [self.find(pattern)]
+        found = [self.find(name) for name in self._fitting(pattern) if name not in taken]
+        if not found:
+            raise self._unknown(f'No unused column fits "{pattern}"', "")
+        return sorted(found, key=lambda name: natural_order(tidy(name)))
+
+    def _fitting(self, pattern: str) -> list[str]:
+        if not _is_pattern(pattern):
+            return []
+        fits = re.compile(translate(fold(pattern))).match
+        return [name for folded, names in self._spellings.items() if fits(folded) for name in names]
+
+    def _unknown(self, problem: str, hint: str) -> RealgapError:
+        names = [tidy(name) for name in self.names if name.strip()]
+        return RealgapError(f"{problem} in {self.source}.{hint} Columns: {listing(names)}.")
+
+
+def _is_pattern(name: str) -> bool:
+    return any(mark in name for mark in "*?[")

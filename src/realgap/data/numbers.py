@@ -1,0 +1,92 @@
+"""A column as numbers, whether it was written with decimal points or decimal commas."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from realgap.data.column import Column
+from realgap.data.spelling import BLANK, NOT_AVAILABLE
+from realgap.errors import RealgapError
+
+Floats = NDArray[np.floating[Any]]
+
+
+def to_numbers(column: Column) -> Floats:
+    """The column's numbers, with NaN for a blank. Floats keep their precision and are not copied."""
+    if is_typed_number(column.values):
+        numbers = column.values.cast(float_type(column.values.dtype)).to_numpy()
+        return without_missing(numbers, column.missing)
+    (reading, unread), *others = _readings(column)
+    if unread.any():
+        raise RealgapError(
+            f'Column "{column.name}" must hold numbers, but {column.locate(unread)} does not. '
+            "Correct the cell or, if it stands for a blank, pass its text as --missing."
+        )
+    for other, other_unread in others:
+        if not other_unread.any() and (differ := other.ne_missing(reading)).any():
+            raise RealgapError(
+                f'Column "{column.name}" is ambiguous: in {column.locate(differ.to_numpy())} a comma or '
+                "point could mark decimals or thousands. Save it with commas between fields, decimal "
+                "points and no thousands marks."
+            )
+    return without_missing(reading.to_numpy(), column.missing)
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether every cell is a number or a blank. A column of declared categories is not numeric."""
+    if column.values.dtype == pl.String:
+        return not _readings(column)[0][1].any()
+    return is_typed_number(column.values)
+
+
+def is_typed_number(values: pl.Series) -> bool:
+    """Whether the values are stored as numbers, so that there is no text to read."""
+    return values.dtype.is_numeric() or values.dtype == pl.Boolean
+
+
+def float_type(dtype: pl.DataType) -> type[pl.Float32] | type[pl.Float64]:
+    """The float that holds this type's values as they are."""
+    return pl.Float32 if dtype in (pl.Float32, pl.Float16, pl.Boolean) else pl.Float64
+
+
+def as_floats(numbers: NDArray[Any]) -> Floats:
+    """The numbers as float32 or float64; the same array if they already are."""
+    narrow = np.can_cast(numbers.dtype, np.float32)
+    return numbers.astype(np.float32 if narrow else np.float64, copy=False)
+
+
+def without_missing(numbers: Floats, missing: frozenset[str]) -> Floats:
+    """The numbers with NaN for the codes that mean blank, such as -999. Copies only if there are some."""
+    for text in missing:
+        with suppress(ValueError):
+            if (found := numbers == float(text)).any():
+                numbers = np.where(found, np.nan, numbers)
+    return numbers
+
+
+def _readings(column: Column) -> list[tuple[pl.Series, NDArray[np.bool_]]]:
+    """Each plausible way to read the text, with the cells that it cannot read. The best comes first."""
+    text = column.values.cast(pl.String)
+    plain = text.cast(pl.Float64, strict=False)
+    if plain.null_count() == text.null_count() and not column.semicolons:
+        return [(plain, np.zeros(len(text), dtype=np.bool_))]
+    text = text.str.strip_chars()
+    text = text.set(text.str.to_lowercase().is_in([BLANK, *NOT_AVAILABLE, *column.missing]), None)
+    readings = [_read(text, decimal=".", thousands=",")]
+    if column.semicolons or text.str.contains(",", literal=True).any():
+        readings.append(_read(text, decimal=",", thousands="."))
+    scored = [(reading, (reading.is_null() & text.is_not_null()).to_numpy()) for reading in readings]
+    return sorted(scored, key=lambda pair: int(pair[1].sum()))
+
+
+def _read(text: pl.Series, *, decimal: str, thousands: str) -> pl.Series:
+    """Null where the text is not a number under this convention."""
+    mark = rf"[{thousands}\s'’]"
+    grouped = text.str.contains(rf"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+([{decimal}]\d*)?$")
+    if grouped.any():
+        text = text.str.replace_all(mark, "").zip_with(grouped, text)
+    text = text.set(text.str.contains(thousands, literal=True), None)
+    return text.str.replace(decimal, ".", literal=True).cast(pl.Float64, strict=False)

@@ -1,0 +1,74 @@
+"""Opening whatever the user calls a table."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from realgap.data.column import Column
+from realgap.data.readers.failures import reading
+from realgap.data.readers.frames import open_frame
+from realgap.data.spelling import key, tidy
+from realgap.data.table import Table
+from realgap.errors import RealgapError, did_you_mean
+
+
+def open_table(source: Any, names: Sequence[str]) -> Table:
+    """A local file or a dataframe. `names`, which may be patterns, tell a file's header from its title."""
+    if not isinstance(source, str | os.PathLike):
+        return open_frame(source)
+    path = _existing_file(os.fspath(source))
+    from realgap.data.readers.text import inner_suffix
+
+    with reading(path, "what its name says"):
+        suffix = inner_suffix(path)
+    if suffix in (".parquet", ".pq"):
+        from realgap.data.readers.parquet import Parquet
+
+        return Parquet(path)
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        from realgap.data.readers.excel import open_excel
+
+        return open_excel(path, names)
+    if suffix in (".jsonl", ".ndjson", ".json"):
+        from realgap.data.readers.json_lines import JsonLines
+
+        return JsonLines(path)
+    from realgap.data.readers.delimited import Delimited
+
+    return Delimited(path, names)
+
+
+def read_table(
+    source: Any, names: Sequence[str], *, all_columns: bool = False, missing: object = ()
+) -> dict[str, Column]:
+    """The named columns under the names given and, with `all_columns`, the others under their own."""
+    table = open_table(source, names)
+    own = {name: table.header.find(name) for name in names}
+    if all_columns:
+        named = set(own.values())
+        own |= {name: table.header.find(name) for name in table.header.names if name.strip() and name not in named}
+    columns = table.read(own.values(), missing_keys(missing))
+    return {name: replace(columns[own[name]], name=tidy(name)) for name in own}
+
+
+def missing_keys(missing: object) -> frozenset[str]:
+    """The keys of the one value, or several, that the user calls blank."""
+    several = isinstance(missing, Iterable) and not isinstance(missing, str)
+    return frozenset(filter(None, map(key, missing if several else [missing])))  # type: ignore[call-overload]
+
+
+def _existing_file(location: str) -> Path:
+    if "://" in location:
+        raise RealgapError("realgap reads local files only, not URLs. Download the file and give its path.")
+    path = Path(location).expanduser()
+    with reading(path, "a table"):
+        if path.is_dir():
+            raise RealgapError(f"{path} is a folder. Name the file in it that holds the table.")
+        if not path.exists():
+            neighbours = (each.name for each in path.parent.glob("*"))
+            raise RealgapError(f"There is no file {path}.{did_you_mean(path.name, neighbours)}")
+        if not path.is_file():
+            raise RealgapError(f"{path} is a pipe or a device. Save the table to a file and give its path.")
+    return path.absolute()

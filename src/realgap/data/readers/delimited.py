@@ -1,0 +1,93 @@
+"""CSV, TSV and their kin."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+import polars as pl
+
+from realgap.data.column import Column
+from realgap.data.readers.failures import reading
+from realgap.data.readers.grid import find_header, without_empty_rows
+from realgap.data.readers.text import find_encoding, open_text
+from realgap.data.table import Table
+from realgap.errors import RealgapError
+
+_SEPARATORS = "\t;|,"
+"""In order of preference: a comma is the likeliest to be part of a name."""
+_LETTERS_AT_ONCE = 2**23
+_FIX = "Check for a stray quotation mark, or export it again as CSV UTF-8."
+
+
+class Delimited(Table):
+    """Read as text, a block of rows at a time. What a cell means is left to whoever uses its column."""
+
+    def __init__(self, path: Path, names: Sequence[str]) -> None:
+        self._path = path
+        with reading(path, "CSV", _FIX):
+            self._encoding = find_encoding(path)
+            with open_text(path, self._encoding) as stream:
+                rows = (cells for _, cells in _opening_rows(stream))
+                self._header_row, self.header = find_header(rows, names, path.name)
+
+    def pieces(self, names: Sequence[str]) -> Iterator[Column]:
+        places = {name: place for place, name in enumerate(self.header.names)}
+        start = 0
+        with reading(self._path, "CSV", _FIX), open_text(self._path, self._encoding) as stream:
+            dialect, _ = next(islice(_opening_rows(stream), self._header_row, None))
+            for block in _blocks(stream):
+                cells = self._parse(block, dialect, start)
+                for name in names:
+                    yield Column(name, cells.to_series(places[name]), semicolons=dialect.delimiter == ";", start=start)
+                start += len(cells)
+
+    def _parse(self, block: str, dialect: type[csv.Dialect], start: int) -> pl.DataFrame:
+        separator, width = dialect.delimiter, len(self.header.names)
+        if dialect.skipinitialspace:
+            block = block.replace(f'{separator} "', f'{separator}"')
+        # One column more than the header has, to catch the rows that spill over.
+        places = separator.join(map(str, range(width + 1)))
+        text = f"{places}\n{block}".encode()
+        cells = without_empty_rows(
+            pl.read_csv(text, separator=separator, infer_schema=False, truncate_ragged_lines=True)
+        )
+        spill = cells.to_series(width)
+        if (spills := (spill.str.strip_chars().fill_null("") != "").to_numpy()).any():
+            raise RealgapError(
+                f"In {self._path.name}, {Column('', spill, start=start).locate(spills)} has more cells than "
+                f"the header's {width}. Put quotes around any value that contains the separator."
+            )
+        return cells
+
+
+def _opening_rows(stream: TextIO) -> Iterator[tuple[type[csv.Dialect], list[str]]]:
+    """Each row in its own dialect, since a title does not follow the table's."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    for line in stream:
+        try:
+            dialect = sniffer.sniff(line, _SEPARATORS)
+        except csv.Error:
+            dialect = csv.excel
+        yield dialect, next(csv.reader(chain([line], stream), delimiter=dialect.delimiter, skipinitialspace=True))
+
+
+def _blocks(stream: TextIO) -> Iterator[str]:
+    """Runs of whole rows. None is short, so each has enough numbers to show how they are written."""
+    following = _whole_rows(stream)
+    while block := following:
+        following = _whole_rows(stream)
+        if len(following) < _LETTERS_AT_ONCE:
+            block, following = block + following, ""
+        yield block
+
+
+def _whole_rows(stream: TextIO) -> str:
+    parts = [stream.read(_LETTERS_AT_ONCE), stream.readline()]
+    quotes = sum(part.count('"') for part in parts)
+    while quotes % 2 and (line := stream.readline()):
+        parts.append(line)
+        quotes += line.count('"')
+    return "".join(parts)

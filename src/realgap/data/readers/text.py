@@ -1,0 +1,82 @@
+"""Files as text, whatever their compression, encoding and line ends."""
+
+import bz2
+import gzip
+import io
+import lzma
+import sys
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import IO, Any, TextIO
+
+import charset_normalizer
+
+from realgap.errors import RealgapError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE_BYTES = 2**18
+_NOT_ASCII = bytes(range(128, 256))
+
+
+def _open_zip(path: Path) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        return archive.open(_only_member(path))
+
+
+def _open_zstandard(path: Path) -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    return zstd.open(path)
+
+
+_OPENERS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _open_zip,
+    ".zst": _open_zstandard,
+}
+
+
+def inner_suffix(path: Path) -> str:
+    """The extension that names the format: ".csv" for "scores.CSV.gz"."""
+    suffix = path.suffix.lower()
+    if suffix in _OPENERS:
+        return PurePath(_only_member(path) if suffix == ".zip" else path.stem).suffix.lower()
+    return suffix
+
+
+def find_encoding(path: Path) -> str:
+    """Judged on the first stretch of the file that is not plain ASCII, which may come late."""
+    with _open_bytes(path) as stream:
+        sample = next((part for part in iter(lambda: stream.read(_SAMPLE_BYTES), b"") if not part.isascii()), b"")
+    whole_letters = sample.rstrip(_NOT_ASCII) if len(sample) == _SAMPLE_BYTES else sample
+    match = charset_normalizer.from_bytes(whole_letters, cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None:
+        raise RealgapError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
+    """The file's text, with every kind of line end as a newline."""
+    with io.TextIOWrapper(_open_bytes(path), encoding) as stream:
+        yield stream
+
+
+def _open_bytes(path: Path) -> Any:
+    opener = _OPENERS.get(path.suffix.lower())
+    return opener(path) if opener else path.open("rb")
+
+
+def _only_member(path: Path) -> str:
+    with zipfile.ZipFile(path) as archive:
+        files = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+    if len(files) != 1:
+        raise RealgapError(f"{path.name} holds {len(files)} files. Unzip it and name the one to read.")
+    return files[0]

@@ -1,0 +1,45 @@
+"""What every source of rows looks like once it is open."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+from numpy.typing import NDArray
+
+from realgap.data.column import Column
+from realgap.data.names import Header
+from realgap.errors import RealgapError
+from realgap.notes import Note
+
+
+class Table(ABC):
+    """A header, and columns that are read only when asked for. Methods take the header's exact names."""
+
+    header: Header
+    notes: tuple[Note, ...] = ()
+
+    @abstractmethod
+    def pieces(self, names: Sequence[str]) -> Iterator[Column]:
+        """These columns, each whole or as runs of rows in order, so that a large file never sits in memory."""
+
+    def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
+        """These columns as a columns × rows array, if they are at hand as numbers."""
+        return None
+
+    def read(self, names: Iterable[str], missing: frozenset[str] = frozenset()) -> dict[str, Column]:
+        """These columns, whole."""
+        wanted = list(dict.fromkeys(names))
+        pieces = defaultdict(list)
+        for piece in self.pieces(wanted):
+            pieces[piece.name].append(piece)
+        if any(not sum(map(len, pieces[name])) for name in wanted):
+            raise RealgapError(f"There are no rows in {self.header.source}, only column names.")
+        return {name: replace(_joined(pieces[name]), missing=missing) for name in wanted}
+
+
+def _joined(pieces: list[Column]) -> Column:
+    first, *rest = pieces
+    return replace(first, values=pl.concat([piece.values for piece in pieces])) if rest else first
