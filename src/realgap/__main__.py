@@ -1,0 +1,3 @@
+from realgap.cli import main
+
+main()

@@ -1,0 +1,132 @@
+"""What a reader must know before trusting an audit's verdicts."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from realgap.analysis.measure import Measured
+from realgap.analysis.settings import Settings
+from realgap.data.predictions import Predictions
+from realgap.notes import Note, listing
+from realgap.stats.intervals import side_interval
+from realgap.stats.seeds import failed_seeds
+from realgap.stats.tally import Sample
+
+ADVISED_SEEDS = 10
+SEEDS_FOR_SHARES = 20
+FEW_CASES = 5
+FEW_CLUSTERS = 20
+
+
+def caveats(predictions: Predictions, sample: Sample, measured: Measured, settings: Settings) -> Iterator[Note]:
+    seeds = [predictions.seeds[seed] for seed in sample.seed_index]
+    yield from _about_seeds(len(seeds), len(predictions.seeds))
+    yield from _about_failures(measured, seeds)
+    yield from _about_scores(sample, measured, settings)
+    yield from _about_rows(predictions, measured)
+
+
+def _about_seeds(used: int, given: int) -> Iterator[Note]:
+    if used < given:
+        yield Note("identical-seeds", f"Seeds with identical scores count once: {given} given, {used} distinct.")
+    if used == 1:
+        yield Note(
+            "one-seed",
+            "One seed: these verdicts speak only for this model. The same recipe, trained again, may "
+            f"show other gaps. To judge the recipe, audit at least {ADVISED_SEEDS} seeds.",
+        )
+    elif used < ADVISED_SEEDS:
+        yield Note(
+            "few-seeds",
+            f"With {used} seeds the intervals are wide wherever seeds disagree, and a rare bad seed can be "
+            f"missed. Use at least {ADVISED_SEEDS}.",
+        )
+    if 1 < used < SEEDS_FOR_SHARES:
+        yield Note(
+            "rough-shares",
+            f"The shares of seed, sampling and interaction are rough below {SEEDS_FOR_SHARES} seeds.",
+        )
+
+
+def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
+    """Look for failed seeds in the metric that says most about training, overall and then by group."""
+    names = [metric.name for metric in measured.metrics]
+    m = next((names.index(name) for name in ("auc", "accuracy") if name in names), 0)
+    metric = measured.metrics[m]
+    signs = (1,) if metric.wanted == (1, 1) else (1, -1)  # in other metrics, failure can go either way
+    looks = [("overall", measured.overall.sides.per_seed[0, m])] + [
+        (f"for {measured.attribute[g]}: {measured.group[g]}", measured.groups.sides.per_seed[g, m])
+        for g in np.flatnonzero(measured.groups.sides.base_size[:, m] >= 30)  # smaller ones move in jumps
+    ]
+    told: set[int] = set()
+    for where, values in looks:
+        for sign in signs:
+            failed = failed_seeds(sign * values, len(looks) * len(signs))
+            if told.issuperset(failed):
+                continue
+            told.update(failed)
+            yield Note(
+                "failed-seeds",
+                f"{len(failed)} of {len(seeds)} seeds ({listing([seeds[seed] for seed in failed])}) form a "
+                f"failed cluster: {metric.title} {values[failed].mean():.2f} {where}, against "
+                f"{np.delete(values, failed).mean():.2f} in the others. They are kept, since the recipe "
+                "does produce them, but intervals can then be too narrow. Read the per-seed gaps.",
+            )
+
+
+def _about_scores(sample: Sample, measured: Measured, settings: Settings) -> Iterator[Note]:
+    tp, fp, fn, tn = measured.overall.cells[0]
+    flagged = (tp + fp) / (tp + fp + fn + tn)
+    if sample.thresholds is None:
+        yield Note("no-threshold", "Scores alone give the AUC. For the rates, add --threshold or --flag-rate.")
+    elif flagged in (0, 1):
+        yield Note(
+            "constant-flags",
+            f"{'Every' if flagged else 'No'} row is flagged, so the rates say nothing about the model. "
+            "Check the threshold against the scale of the scores.",
+        )
+    if settings.flag_rate is not None and abs(flagged / settings.flag_rate - 1) > 0.02:
+        yield Note(
+            "flag-rate-missed",
+            f"Tied scores are flagged together, so {flagged:.1%} of rows are flagged, not {settings.flag_rate:.1%}.",
+        )
+    for m, metric in enumerate(measured.metrics):
+        overall = measured.overall.sides[np.array([0]), np.array([m])]
+        if not metric.is_rate and overall.estimate[0] < 0.5 and side_interval(overall)[1][0] < 0.5:
+            yield Note(
+                "backward-scores",
+                f"The overall AUC is {overall.estimate[0]:.2f}, worse than chance. Higher scores should mean "
+                "the positive label: check the scores' direction and --positive.",
+            )
+
+
+def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:
+    def names(chosen: Sequence[int]) -> str:
+        return listing([f"{measured.attribute[g]}: {measured.group[g]}" for g in chosen])
+
+    for attribute in predictions.attributes:
+        if len(attribute.groups) == 1:
+            yield Note("one-group", f'"{attribute.name}" has one group only, so it has no gaps.')
+    rarer = measured.groups.counts.min(axis=1)
+    if thin := np.flatnonzero((rarer > 0) & (rarer < FEW_CASES)).tolist():
+        yield Note(
+            "few-cases",
+            f"Fewer than {FEW_CASES} positive or negative cases in {names(thin)}. Such a group says almost "
+            "nothing, and with a single case its intervals can be a little too narrow.",
+        )
+    if predictions.cluster is not None:
+        n_clusters = np.count_nonzero(np.bincount(predictions.cluster))
+        if n_clusters < FEW_CLUSTERS:
+            yield Note(
+                "few-clusters",
+                f"The rows fall into {n_clusters} cluster{'s' * int(n_clusters != 1)} only, which is little "
+                "evidence however many rows they hold. Expect wide intervals.",
+            )
+    if predictions.weight is not None:
+        relative = predictions.weight / predictions.weight.max()
+        yield Note(
+            "weights",
+            "Weights are read as sampling weights, not as counts of rows, and their scale changes no verdict. "
+            f"The {len(relative):,} rows are worth about {relative.sum() ** 2 / (relative**2).sum():,.0f} "
+            "equally weighted ones.",
+        )

@@ -1,0 +1,160 @@
+"""Planning a test set before it is collected, with the audit's own interval."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from realgap.analysis.result import Result
+from realgap.analysis.settings import check_count, check_range, find_metrics
+from realgap.errors import RealgapError
+from realgap.stats import power as needs
+from realgap.stats.arrays import Floats, crossing
+from realgap.stats.intervals import Gaps
+from realgap.stats.metrics import Metric
+
+START = 10_000  # the size of test set from which the search sets out
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Plan(Result):
+    """What a test set needs. Rows are those of the whole set; None means not asked, or not possible."""
+
+    kind: ClassVar[str] = "plan"
+
+    settings: dict[str, Any]
+    rows_to_detect: int | None
+    seeds_to_detect: int | None
+    """The seeds that go with those rows: as planned, or more if no number of rows would do."""
+    rows_to_rule_out: int | None
+    seeds_to_rule_out: int | None
+    smallest_gap: float | None
+    """The smallest gap that the given rows can detect."""
+
+
+def plan(
+    *,
+    share: float,
+    gap: float | None = None,
+    rows: int | None = None,
+    metric: str = "auc",
+    prevalence: float | None = None,
+    value: float | None = None,
+    reference_share: float | None = None,
+    flag_rate: float | None = None,
+    seeds: int = 1,
+    seed_sd: float = 0.0,
+    tests: int = 1,
+    power: float = needs.POWER,
+) -> Plan:
+    """Find the rows and seeds that a gap needs, or the smallest gap that some rows can detect.
+
+    Parameters
+    ----------
+    share, reference_share
+        The group's share of the rows, and the reference's (by default all the others).
+    gap, rows
+        Give `gap` to learn the rows, `rows` to learn the smallest gap, or both.
+    metric, value
+        The metric and the reference's expected value: by default 0.75 for the AUC and 0.5, the
+        hardest case, for a rate. The group is taken to lie towards 0.5, which is the harder way.
+    prevalence, flag_rate
+        The shares of rows that are positive and that are flagged, where the metric depends on them.
+    seeds, seed_sd
+        The seeds to be trained, and how much the seed alone moves the gap: `seed_sd` in a pilot audit.
+    tests
+        How many gaps the audit will test: groups compared × metrics.
+    power
+        The chance of success to plan for.
+
+    Examples
+    --------
+    >>> plan(gap=0.05, prevalence=0.13, share=0.09).rows_to_detect > 20_000
+    True
+    """
+    (chosen,) = find_metrics(metric)
+    fractions = {"share": share, "gap": gap, "prevalence": prevalence, "value": value}
+    fractions |= {"reference_share": reference_share, "flag_rate": flag_rate, "seed_sd": seed_sd or None}
+    for name, fraction in fractions.items():
+        check_range(f"--{name.replace('_', '-')}", fraction, 0, 1)
+    check_range("--power", power, 0.499, 1)
+    check_count("--rows", rows, 2, 10**10)
+    check_count("--seeds", seeds, 1, int(needs.MOST_SEEDS))
+    check_count("--tests", tests, 1, 10**6)
+    if gap is None and rows is None:
+        raise RealgapError("Give --gap to learn the rows needed, or --rows to learn the smallest detectable gap.")
+    if seed_sd and seeds == 1:
+        raise RealgapError("One seed cannot measure how seeds vary. With --seed-sd, give --seeds 2 or more.")
+    reference_share = 1 - share if reference_share is None else reference_share
+    if share + reference_share > 1 + 1e-9:
+        raise RealgapError("--share and --reference-share add up to more than 1.")
+    value = (0.5 if chosen.is_rate else 0.75) if value is None else value
+    widest = max(value, 1 - value)
+    if gap is not None and gap > widest:
+        raise RealgapError(f"A gap of {gap:g} from --value {value:g} would leave the range 0 to 1.")
+
+    cases = _cases_per_row(chosen, prevalence, flag_rate)
+    study = _Study(chosen, value, cases * share, cases * reference_share, seeds, seed_sd, tests, power)
+    detect = (None, None) if gap is None else study.need(gap, real=True)
+    rule_out = (None, None) if gap is None else study.need(gap, real=False)
+    settings: dict[str, Any] = fractions | {
+        "value": value,
+        "reference_share": reference_share,
+        "seed_sd": seed_sd,
+    }
+    settings |= {"metric": chosen.name, "rows": rows, "seeds": seeds, "tests": tests, "power": power}
+    return Plan(settings, *detect, *rule_out, None if rows is None else study.smallest_gap(rows, widest))
+
+
+@dataclass(frozen=True)
+class _Study:
+    metric: Metric
+    value: float
+    cases: float
+    reference_cases: float
+    seeds: int
+    seed_sd: float
+    tests: int
+    power: float
+
+    def gaps(self, gap: Floats, rows: int) -> Gaps:
+        one = np.ones(1)
+        a, b = self.value + (gap if self.value < 0.5 else -gap), self.value * one
+        size_a, size_b = rows * self.cases * one, rows * self.reference_cases * one
+        if not self.metric.is_rate:
+            size_a, size_b = size_a / needs.auc_dispersion(a), size_b / needs.auc_dispersion(b)
+        return Gaps(a, b, size_a, size_b, 0 * one, self.seed_sd**2 * one, 0 * one, self.seeds * one)
+
+    def need(self, gap: float, *, real: bool) -> tuple[int | None, int | None]:
+        """Rows and seeds to detect a real gap, or to rule out one that is not there."""
+        size, least = np.array([gap]), 2 / START
+        if real:
+            need = needs.to_confirm(self.gaps(size, START), self.tests, self.power, least)
+        else:
+            need = needs.to_rule_out(self.gaps(0 * size, START), size, self.power, least)
+        if not np.isnan(need.growth[0]):
+            return math.ceil(START * need.growth[0]), self.seeds
+        if np.isnan(need.seeds[0]):
+            return None, None
+        # The fewest seeds would take endless rows. Twice as many leave half of the room to the rows.
+        return replace(self, seeds=2 * int(need.seeds[0])).need(gap, real=real)
+
+    def smallest_gap(self, rows: int, widest: float) -> float | None:
+        ends = np.array([1e-7]), np.array([widest])
+        gap = crossing(lambda gap: -needs.shortfall(self.gaps(gap, rows), self.tests, self.power), *ends)[0]
+        return None if gap == widest else float(gap)
+
+
+def _cases_per_row(metric: Metric, prevalence: float | None, flag_rate: float | None) -> float:
+    """The share of rows that the metric rests on. For the AUC, 1 / (1/positives + 1/negatives)."""
+    if len(metric.bottom) == 4:
+        return 1.0
+    by_flag = metric.bottom in (("tp", "fp"), ("tn", "fn"))
+    rate = flag_rate if by_flag else prevalence
+    if rate is None:
+        option = "--flag-rate" if by_flag else "--prevalence"
+        raise RealgapError(f"The {metric.title} rests on the {metric.cases}, so a plan for it needs {option}.")
+    if not metric.is_rate:
+        return rate * (1 - rate)
+    return rate if "tp" in metric.bottom else 1 - rate

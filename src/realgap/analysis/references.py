@@ -1,0 +1,52 @@
+"""Which group each attribute's other groups are compared with."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from realgap.data.groups import find_attribute, find_group
+from realgap.data.predictions import Attribute
+from realgap.errors import RealgapError, did_you_mean
+
+REST = -1
+"""In place of a reference's index: each group is compared with the other known groups, pooled."""
+
+
+def choose_references(attributes: Sequence[Attribute], named: Sequence[tuple[str, str]]) -> list[int]:
+    """Each attribute's reference: the one named, or else its largest known group."""
+    chosen: dict[str, int] = {}
+    for column, value in named:
+        attribute = find_attribute(attributes, column)
+        is_rest = value.strip().lower() == "rest" and find_group(attribute, value) is None
+        index = REST if is_rest else require_group(attribute, value, "--reference")
+        if not is_rest and not attribute.known[index]:
+            raise RealgapError(f'--reference cannot be the rows where "{attribute.name}" is missing.')
+        if chosen.setdefault(attribute.name, index) != index:
+            raise RealgapError(f'--reference names two groups for "{attribute.name}". Give one.')
+    return [
+        chosen[attribute.name] if attribute.name in chosen else _unnamed(attribute, attributes, chosen)
+        for attribute in attributes
+    ]
+
+
+def require_group(attribute: Attribute, name: str, option: str) -> int:
+    index = find_group(attribute, name)
+    if index is None:
+        listed = f" Groups: {', '.join(attribute.groups)}." if len(attribute.groups) <= 12 else ""
+        raise RealgapError(
+            f'{option}: "{attribute.name}" has no group "{name}".{did_you_mean(name, attribute.groups)}{listed}'
+        )
+    return index
+
+
+def _unnamed(attribute: Attribute, attributes: Sequence[Attribute], chosen: dict[str, int]) -> int:
+    """An intersection follows its parts if all their references were named. Otherwise the largest wins."""
+    if attribute.parts and all(part in chosen for part in attribute.parts):
+        if all(chosen[part] == REST for part in attribute.parts):
+            return REST
+        in_all = np.all([find_attribute(attributes, p).codes == chosen[p] for p in attribute.parts], axis=0)
+        if in_all.any():
+            return int(attribute.codes[in_all.argmax()])
+    if not any(attribute.known):
+        raise RealgapError(f'"{attribute.name}" is missing in every row, so it has no groups to compare.')
+    return int((np.bincount(attribute.codes) * attribute.known).argmax())

@@ -1,0 +1,52 @@
+"""From `Predictions` to what the statistics take: independent seeds, thresholds and metrics."""
+
+import numpy as np
+
+from realgap.analysis.settings import Settings
+from realgap.data.predictions import Predictions
+from realgap.errors import RealgapError
+from realgap.stats.arrays import Floats
+from realgap.stats.metrics import DEFAULT_METRICS, Metric
+from realgap.stats.seeds import distinct_seeds
+from realgap.stats.tally import Sample
+from realgap.stats.thresholds import for_flag_rate
+
+
+def make_sample(predictions: Predictions, settings: Settings) -> Sample:
+    return Sample(
+        scores=predictions.scores,
+        label=predictions.label,
+        thresholds=_thresholds(predictions, settings),
+        weight=predictions.weight,
+        cluster=predictions.cluster,
+        seeds=distinct_seeds(predictions.scores),
+    )
+
+
+def choose_metrics(predictions: Predictions, sample: Sample, settings: Settings) -> tuple[Metric, ...]:
+    """The metrics asked for, or all of the default set that these predictions allow."""
+
+    def allowed(metric: Metric) -> bool:
+        return sample.thresholds is not None if metric.is_rate else predictions.kind == "score"
+
+    for metric in settings.metrics:
+        if not allowed(metric):
+            raise RealgapError(
+                f"--metric {metric.name} needs a --threshold or a --flag-rate. There is no default threshold."
+                if metric.is_rate
+                else "--metric auc needs scores to rank, and --prediction gives only 0 or 1. Use --score."
+            )
+    return settings.metrics or tuple(filter(allowed, DEFAULT_METRICS))
+
+
+def _thresholds(predictions: Predictions, settings: Settings) -> Floats | None:
+    n_seeds = len(predictions.scores)
+    if predictions.kind == "decision":
+        if settings.threshold is not None or settings.flag_rate is not None:
+            raise RealgapError("Predictions are already 0 or 1, so they take no --threshold or --flag-rate.")
+        return np.ones(n_seeds)
+    if settings.threshold is not None:
+        return np.full(n_seeds, float(settings.threshold))
+    if settings.flag_rate is not None:
+        return np.array([for_flag_rate(row, settings.flag_rate, predictions.weight) for row in predictions.scores])
+    return predictions.thresholds

@@ -1,0 +1,93 @@
+"""What an audit is asked, checked once."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+
+from realgap.errors import RealgapError, did_you_mean
+from realgap.stats.metrics import METRICS, Metric
+
+Named = str | Iterable[str] | Mapping[str, object]
+"""Groups picked by name: "race=White", a list of those, or {"race": "White"}."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The choices of `realgap.audit` that concern the judging, not the reading."""
+
+    threshold: float | None = None
+    flag_rate: float | None = None
+    reference: tuple[tuple[str, str], ...] = ()
+    metrics: tuple[Metric, ...] = ()
+    """Empty for the default set."""
+    tolerance: float | None = None
+    flag_is: str | None = None
+    fail_on: str | None = None
+    exclude: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        check_range("--threshold", self.threshold, -math.inf, math.inf)
+        check_range("--flag-rate", self.flag_rate, 0, 1)
+        check_range("--tolerance", self.tolerance, 0, 1)
+        check_choice("--flag-is", self.flag_is, ("benefit", "harm"))
+        check_choice("--fail-on", self.fail_on, ("gap", "not-equivalent"))
+        if self.threshold is not None and self.flag_rate is not None:
+            raise RealgapError("--threshold and --flag-rate both set the threshold. Give one of them.")
+        if self.fail_on and not self.metrics:
+            raise RealgapError(
+                "A gate needs an explicit --metric, such as --metric tpr. When base rates differ, "
+                "no imperfect model can be equal on every metric, so choose those that matter."
+            )
+        if self.exclude and not self.fail_on:
+            raise RealgapError("--exclude leaves a group out of a gate, so it needs --fail-on.")
+
+
+def check_range(option: str, value: object, low: float, high: float) -> None:
+    """Refuse anything but None or a number strictly between the limits."""
+    if value is None or (isinstance(value, Real) and low < float(value) < high):
+        return
+    wanted = f"a number between {low:g} and {high:g}" if math.isfinite(high) else "a finite number"
+    hint = " For 5%, write 0.05." if high == 1 else ""
+    raise RealgapError(f"{option} must be {wanted}, not {value!r}.{hint}")
+
+
+def check_count(option: str, value: int | None, least: int, most: int) -> None:
+    if value is not None and not (isinstance(value, Real) and least <= value <= most and value == int(value)):
+        raise RealgapError(f"{option} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+def check_choice(option: str, value: str | None, choices: Iterable[str]) -> None:
+    if value is not None and value not in choices:
+        raise RealgapError(
+            f'{option} cannot be "{value}".{did_you_mean(str(value), choices)} Choose from: {", ".join(choices)}.'
+        )
+
+
+def find_metrics(names: str | Iterable[str] | None) -> tuple[Metric, ...]:
+    typed = [names] if isinstance(names, str) else names or ()
+    keys = dict.fromkeys(str(name).strip().lower().replace("-", "_") for name in typed)
+    for key in keys:
+        check_choice("--metric", key, METRICS)
+    return tuple(METRICS[key] for key in keys)
+
+
+def named_pairs(option: str, named: Named | None) -> tuple[tuple[str, str], ...]:
+    """(column, value) pairs from any of the ways to name groups."""
+    if isinstance(named, Mapping):
+        return tuple(
+            (str(column), str(value))
+            for column, values in named.items()
+            for value in (values if isinstance(values, list | tuple | set) else [values])
+        )
+    pairs = []
+    for text in [named] if isinstance(named, str) else named or ():
+        column, equals, value = str(text).partition("=")
+        if not equals:
+            raise RealgapError(f'{option} takes COLUMN=VALUE, and "{text}" has no "=".')
+        pairs.append((column, value))
+    return tuple(pairs)
+
+
+def metric_named(name: str) -> Metric:
+    return METRICS[name]

@@ -1,0 +1,48 @@
+"""The command line: a thin module per command."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from realgap.cli import audit, demo, plan
+from realgap.errors import RealgapError
+from realgap.report.terminal.page import Page
+
+# Typer's own tracebacks can show local variables, which here hold patients' rows.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (demo.demo, audit.audit, plan.plan):
+    app.command()(command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"realgap {version('realgap')}")
+        raise typer.Exit
+
+
+@app.callback()
+def realgap(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
+    """Is a gap between groups real, luck of the training seed, or luck of a small sample?
+
+    Exit status: 0 done, 2 bad input or usage, 3 --fail-on tripped.
+
+    Example: realgap demo
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a group's name may not fit the console's encoding
+    try:
+        app(arguments, prog_name="realgap")
+    except RealgapError as error:
+        page = Page()
+        page.say(f"Error: {error}", hang=2)
+        print(page, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from realgap.analysis.settings import named_pairs
+from realgap.errors import RealgapError
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+Label = Annotated[str, option("COL", "The true outcome.")]
+Groups = Annotated[list[str], option("COL", "An attribute to audit. Repeat for more.", "--group")]
+Positive = Annotated[str | None, option("VALUE", "The label's positive value, against all others.")]
+Cluster = Annotated[str | None, option("COL", "What ties rows together, such as a patient's id.")]
+Weight = Annotated[str | None, option("COL", "Sampling weights.")]
+Missing = Annotated[list[str] | None, option("VALUE", "A value that means blank, such as '?'. Repeat for more.")]
+Bins = Annotated[list[str] | None, option("COL=18,65", "Cut a numeric attribute at these edges.")]
+Intersect = Annotated[bool, typer.Option("--intersect", help="Also audit the intersection of the attributes.")]
+Json = Annotated[Path | None, option("FILE", "Also write the result as JSON.", "--json")]
+
+
+def parse_bins(bins: list[str] | None) -> dict[str, list[float]]:
+    try:
+        return {column: [float(edge) for edge in edges.split(",")] for column, edges in named_pairs("--bins", bins)}
+    except ValueError:
+        raise RealgapError("--bins takes a column and its edges, as in --bins age=18,65.") from None
+
+
+def protect(inputs: Sequence[Path], *outputs: Path | None) -> None:
+    """Refuse to write a result over the data that it came from."""
+    for output in outputs:
+        if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise RealgapError(f"{output} is the input, and would be overwritten. Choose another name.")

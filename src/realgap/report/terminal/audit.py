@@ -1,0 +1,129 @@
+"""An audit for the terminal: the answer first, then the evidence."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from realgap.analysis.audit import Audit
+from realgap.analysis.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.report import words
+from realgap.report.terminal.page import Page
+from realgap.report.words import Row
+
+
+def audit_page(audit: Audit) -> Page:
+    page, settings = Page(), audit.settings
+    page.say(words.headline(audit), "bold")
+    page.say(words.subject(audit), "dim")
+    for note in audit.notes:
+        if note.code in words.URGENT:
+            page.say(f"! {note.message}", "yellow", hang=2)
+    gaps = audit.gaps.to_dicts()
+
+    def section(verdict: str, heading: tuple[str, str, str], details: Callable[[Row], Iterator[str]]) -> None:
+        if rows := [row for row in gaps if row["verdict"] == verdict]:
+            page.heading(*heading)
+            _list_gaps(page, rows, details)
+
+    section("gap", ("REAL GAPS", "red", words.NOT_UNFAIR), _real)
+    section("inconclusive", ("CANNOT TELL YET", "yellow", words.ADVICE), lambda row: _undecided(row, settings))
+    section("equivalent", ("WITHIN TOLERANCE", "green", "A gap beyond the tolerance is ruled out."), _small)
+    section("undefined", ("UNDEFINED", "", ""), lambda row: iter(()))
+    _groups(page, audit)
+    _noise_floor(page, audit)
+
+    page.heading("NOTES")
+    for message in (*(note.message for note in audit.notes if note.code not in words.URGENT), words.family(audit)):
+        page.say(f"- {message}", hang=2)
+    if audit.gate:
+        page.say()
+        page.say(words.gate_outcome(audit.gate), "bold green" if audit.gate.passed else "bold red")
+    return page
+
+
+def _list_gaps(page: Page, rows: Sequence[Row], details: Callable[[Row], Iterator[str]]) -> None:
+    for _, same_group in groupby(rows, itemgetter("attribute", "group")):
+        page.say()
+        for number, row in enumerate(same_group):
+            if number == 0:
+                sides = (f"{row[name]} ({words.count(row[n], 'row')})" for name, n in _SIDES)
+                page.say(f"{row['attribute']}: {' against '.join(sides)}", "bold", indent=2, hang=2)
+            name = f"{words.title(row['metric']):<21}"
+            if row["estimate"] is None:
+                page.say(name + row["reason"], indent=4, hang=21)
+                continue
+            line = f"{name}{words.both_values(row):<17} {words.gap(row):<29} {words.p_value(row['p_adjusted'])}"
+            page.say(line, indent=4, hang=21)
+            if row["metric"] == "selection_rate" and row["base_rate"] is not None:
+                page.say(words.base_rates(row), indent=8)
+            for detail in filter(None, (*details(row), words.seed_story(row))):
+                page.say(detail, "dim", indent=8)
+
+
+_SIDES = (("group", "n"), ("reference", "reference_n"))
+
+
+def _real(row: Row) -> Iterator[str]:
+    worse_off = f"; worse off: {row['worse_off']}" if row["worse_off"] else ""
+    yield f"{words.ratio(row)}; {row['reason']}{worse_off}"
+
+
+def _undecided(row: Row, settings: Row) -> Iterator[str]:
+    if row["reason"] == LOST_TO_CORRECTION:
+        yield (
+            f"excludes 0 ({words.p_value(row['p_value'])} alone), but does not survive the correction "
+            f"for {settings['n_tests']} tests"
+        )
+    if row["reason"] == AT_THE_EDGE:
+        yield row["reason"]
+    confirm, rule_out = (words.need(row, goal, settings["n_rows"]) for goal in ("confirm", "rule_out"))
+    yield f"to confirm: {confirm}; to rule out: {rule_out}"
+
+
+def _small(row: Row) -> Iterator[str]:
+    small = f"; {REAL_BUT_SMALL}" * (row["reason"] == REAL_BUT_SMALL)
+    yield f"inside the tolerance of {words.difference(row['tolerance'], row['metric'], signed=False)}{small}"
+
+
+def _groups(page: Page, audit: Audit) -> None:
+    metrics = audit.settings["metrics"]
+    cells = ["tp", "fp", "fn", "tn"] * (audit.overall["tp"][0] is not None)
+    averaged = "Confusion counts are averaged over seeds." * (audit.settings["n_seeds"] > 1 and bool(cells))
+    page.heading("GROUPS", explanation=averaged)
+    for attribute, table in audit.by_group.group_by("attribute", maintain_order=True):
+        groups = [(name, list(rows)) for name, rows in groupby(table.to_dicts(), itemgetter("group"))]
+        groups.append(("(all rows)", audit.overall.to_dicts()))
+        page.say()
+        page.table(
+            [attribute[0], "rows", "positives", "base rate", *map(str.upper, cells)],
+            (
+                [name, f"{row['n']:,}", f"{row['n_positive']:,}", words.value(row["base_rate"], "tpr")]
+                + [f"{row[cell]:,.1f}".removesuffix(".0") for cell in cells]
+                for name, (row, *_) in groups
+            ),
+        )
+        page.say()
+        page.table(["", *map(words.title, metrics)], ([name, *map(words.estimate, rows)] for name, rows in groups))
+
+
+def _noise_floor(page: Page, audit: Audit) -> None:
+    floors = audit.noise_floor.drop_nulls("range")
+    if floors.is_empty():
+        return
+    page.heading(
+        "NOISE FLOOR",
+        explanation="Highest minus lowest group, beside what equal groups of these sizes would show by luck.",
+    )
+    for attribute, table in floors.group_by("attribute", maintain_order=True):
+        page.say()
+        page.table(
+            [attribute[0], "seen", "typical luck", "luck, 1 time in 20"],
+            (
+                [words.title(row["metric"])]
+                + [
+                    words.difference(row[key], row["metric"], signed=False)
+                    for key in ("range", "floor_median", "floor_95")
+                ]
+                for row in table.to_dicts()
+            ),
+        )

@@ -1,0 +1,173 @@
+"""Numbers and findings in plain words, the same in every output."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from realgap.analysis.audit import Audit
+from realgap.analysis.gate import Gate
+from realgap.analysis.settings import metric_named
+
+Row = Mapping[str, Any]
+NOT_UNFAIR = 'Real means "not noise". Whether it is unfair depends on what the model is used for.'
+ADVICE = (
+    "Too little evidence either way. The rows to confirm a gap assume it is as large as it looks; the rows to "
+    "rule it out assume it is not beyond tolerance. Both are for a fresh test set with the same mix of groups."
+)
+URGENT = {"simulated", "repeated-ids", "rows-left-out", "failed-seeds", "backward-scores", "constant-flags"}
+"""Notes that change how the verdicts should be read, and so stand above them."""
+
+
+def title(metric: str) -> str:
+    return metric_named(metric).title
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def about(n: float) -> str:
+    """Rounded up to two digits, which is all that a forecast earns."""
+    step = 10 ** max(0, math.floor(math.log10(max(n, 1))) - 1)
+    return f"{math.ceil(n / step) * step:,}"
+
+
+def figure(number: float, metric: str, *, signed: bool = False, width: float = 1.0) -> str:
+    """A rate in percent or an AUC in thousandths, with more digits only for an interval that narrow."""
+    extra = 0 if width >= 0.004 else 1 if width >= 0.0004 else 2
+    scaled, digits = (100 * number, 1) if metric_named(metric).is_rate else (number, 3)
+    return f"{scaled:{'+' * signed}.{digits + extra}f}"
+
+
+def value(number: float | None, metric: str, width: float = 1.0) -> str:
+    return "-" if number is None else figure(number, metric, width=width) + "%" * metric_named(metric).is_rate
+
+
+def difference(number: float, metric: str, *, signed: bool = True, width: float = 1.0) -> str:
+    return figure(number, metric, signed=signed, width=width) + " pts" * metric_named(metric).is_rate
+
+
+def width_of(row: Row) -> float:
+    return float(row["conf_high"] - row["conf_low"])
+
+
+def estimate(row: Row) -> str:
+    """A metric's value with its interval."""
+    if row["estimate"] is None:
+        return "undefined"
+    low, high = (figure(row[limit], row["metric"], width=width_of(row)) for limit in ("conf_low", "conf_high"))
+    return f"{value(row['estimate'], row['metric'], width_of(row))} ({low}-{high})"
+
+
+def gap(row: Row) -> str:
+    """A signed difference with its interval."""
+    metric, width = row["metric"], width_of(row)
+    low, high = (figure(row[limit], metric, signed=True, width=width) for limit in ("conf_low", "conf_high"))
+    return f"{difference(row['estimate'], metric, width=width)} ({low} to {high})"
+
+
+def both_values(row: Row) -> str:
+    sides = ("group_estimate", "reference_estimate")
+    return " vs ".join(value(row[side], row["metric"], width_of(row)) for side in sides)
+
+
+def ratio(row: Row) -> str:
+    if row["ratio"] is None:
+        return "no ratio"
+    high = "any" if row["ratio_high"] is None else f"{row['ratio_high']:.2f}"
+    return f"ratio {row['ratio']:.2f} ({row['ratio_low']:.2f} to {high})"
+
+
+def p_value(p: float) -> str:
+    if p < 0.001:
+        return "p < 0.001"
+    return f"p = {p:.4f}" if 0.049 < p < 0.051 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def base_rates(row: Row) -> str:
+    return f"base rates {row['base_rate']:.1%} vs {row['reference_base_rate']:.1%}"
+
+
+def seed_story(row: Row) -> str | None:
+    """How the seeds' own gaps range, and why one model's gap varies."""
+    if row["seed_share"] is None or row["seed_low"] is None:
+        return None
+    low, high = (
+        figure(row["seed_low"], row["metric"], signed=True),
+        difference(row["seed_high"], row["metric"]),
+    )
+    return (
+        f"by seed {low} to {high}; variance: seed {row['seed_share']:.0%}, "
+        f"sampling {row['sampling_share']:.0%}, interaction {row['interaction_share']:.0%}"
+    )
+
+
+def need(row: Row, goal: str, n_rows: int) -> str:
+    """What it would take to "confirm" or "rule_out" an undecided gap."""
+    rows, seeds = row[f"rows_to_{goal}"], row[f"seeds_to_{goal}"]
+    if rows is None:
+        return "out of reach" if seeds is None else f"{about(seeds)}+ seeds and more rows"
+    factor = rows / n_rows
+    return f"{math.ceil(10 * factor) / 10:.1f}x the rows" if factor < 9.9 else f"{about(factor)}x the rows"
+
+
+def subject(audit: Audit) -> str:
+    """What was audited."""
+    settings = audit.settings
+    parts = [
+        count(settings["n_rows"], "row"),
+        "1 model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} seeds",
+    ]
+    if settings["threshold"] is not None:
+        parts.append(f"flagged at score >= {settings['threshold']:.10g}")
+    if settings["flag_rate"] is not None:
+        parts.append(f"top {100 * settings['flag_rate']:g}% flagged")
+    return f"{settings['task']}: " + ", ".join(parts + [how for how in ("clustered", "weighted") if settings[how]])
+
+
+def headline(audit: Audit) -> str:
+    verdicts = audit.gaps["verdict"].to_list()
+    if not verdicts:
+        return "There are no two groups to compare."
+    real, small, open_, undefined = map(verdicts.count, ("gap", "equivalent", "inconclusive", "undefined"))
+    rest = [
+        f"{n:,} {one if n == 1 else many}"
+        for n, one, many in (
+            (small, "is within tolerance", "are within tolerance"),
+            (open_, "cannot be told yet", "cannot be told yet"),
+            (undefined, "is undefined", "are undefined"),
+        )
+        if n
+    ]
+    whom = "this model" if audit.settings["n_seeds"] == 1 else "this training recipe"
+    found = f"{real:,} {'is' if real == 1 else 'are'} real" if real else "none is shown to be real"
+    if not real and audit.gaps["p_adjusted"].lt(0.05).any():
+        found = "none is shown to be beyond tolerance"
+    return f"Of {count(len(verdicts), 'gap')} measured for {whom}, {found}." + f" {', '.join(rest)}." * bool(rest)
+
+
+def family(audit: Audit) -> str:
+    settings = audit.settings
+    tolerance = (
+        "0.05 for the AUC and 5 points for a rate (less for rates near 0 or 100%)"
+        if settings["tolerance"] is None
+        else f"{settings['tolerance']:g}"
+    )
+    return (
+        f"P-values are Holm-adjusted for one family of {count(settings['n_tests'], 'test')}: every defined gap "
+        "in this audit, with mirror images counted once. Intervals are 95% and not adjusted. A gap is the "
+        f"group minus its reference. The tolerance is {tolerance}."
+    )
+
+
+def gate_outcome(gate: Gate) -> str:
+    total = gate.gap + gate.equivalent + gate.inconclusive + gate.undefined
+    counts = f"{gate.gap} real, {gate.equivalent} equivalent, {gate.inconclusive} undecided, {gate.undefined} undefined"
+    sentences = [f"Gate '{gate.fail_on}' {'passed' if gate.passed else 'FAILED'} on {count(total, 'gap')}: {counts}."]
+    if gate.passed and gate.equivalent < total:
+        sentences.append(f"{total - gate.equivalent} of {total} remain open, so this does not show the groups equal.")
+    if not gate.passed and gate.fail_on == "not-equivalent" and gate.undefined:
+        sentences.append("An undefined gap fails this gate unless --exclude names its group.")
+    if gate.excluded:
+        sentences.append(f"Excluded: {', '.join(gate.excluded)}.")
+    return " ".join(sentences)

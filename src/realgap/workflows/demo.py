@@ -1,0 +1,28 @@
+"""`realgap.demo`."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from realgap.analysis.audit import Audit
+from realgap.datasets.simulated import THRESHOLD, simulated_predictions
+from realgap.files import write_whole
+from realgap.notes import Note
+from realgap.workflows.audit import audit
+
+SIMULATED = Note(
+    "simulated",
+    "This is simulated data, so the truth is known: the model really serves South worse. "
+    "East and Island are served exactly like North, and Island's alarming gap is the luck of 40 rows.",
+)
+
+
+def demo(out: str | PathLike[str] | None = None) -> Audit:
+    """Audit 20 seeds of a simulated model. With `out`, leave the table and the audit in that folder."""
+    table = simulated_predictions()
+    result = audit(table, label="outcome", groups="region", score="seed_*", threshold=THRESHOLD, metrics="tpr")
+    result = replace(result, notes=(SIMULATED, *result.notes), settings=result.settings | {"task": "SIMULATED outcome"})
+    if out is not None:
+        write_whole(Path(out, "simulated-predictions.csv"), table.write_csv().encode())
+        result.to_json(Path(out, "simulated-audit.json"))
+    return result
