@@ -1,0 +1,1 @@
+"""Simulations and timings. Run them from the repository root with `make simulate` and `make bench`."""

@@ -1,0 +1,107 @@
+"""Time the audit beside its peers, on simulated scores: python -m benchmarks.speed
+
+Ours is always the public call with every default metric, interval and verdict.
+"""
+
+import os
+import tempfile
+
+import numpy as np
+import polars as pl
+from rapidstats import Bootstrap
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+import realgap
+from benchmarks.markdown import print_table
+from benchmarks.real_scores import DATA
+from benchmarks.timing import best, command, in_new_process, seconds, versus
+
+
+def make(seeds, n):
+    """The clinical paper's six groups: two sexes and four ethnicities."""
+    rng = np.random.default_rng(0)
+    table = pl.DataFrame(
+        {
+            "label": rng.random(n) < 0.13,
+            "sex": pl.Series(["F", "M"]).gather(rng.integers(0, 2, n)),
+            "ethnicity": pl.Series(list("WBHA")).gather(rng.choice(4, n, p=[0.83, 0.11, 0.04, 0.02])),
+        }
+    )
+    label = table["label"].to_numpy()
+    groups = [
+        (table[column] == value).to_numpy() for column in ("sex", "ethnicity") for value in table[column].unique()
+    ]
+    return table, label, groups, label + rng.normal(size=n) + rng.normal(0, 0.5, (seeds, n))
+
+
+def ours(table, scores):
+    return best(lambda: realgap.audit(table, label="label", groups=["sex", "ethnicity"], score=scores, threshold=1))
+
+
+def many_seeds():
+    table, label, groups, scores = make(1000, 4919)
+    theirs = best(lambda: [roc_auc_score(label[rows], seed[rows]) for seed in scores for rows in groups], 2)
+    return versus(
+        "1,000 seeds × 4,919 rows", "a `roc_auc_score` loop, no intervals", theirs, ours(table, scores), "20x"
+    )
+
+
+def many_rows():
+    table, label, groups, scores = make(1, 1_000_000)
+
+    def peer(method):
+        bootstrap = Bootstrap(iterations=1000, sampling_method=method, seed=0)
+        for rows in groups:
+            bootstrap.roc_auc(label[rows], scores[0, rows])
+            bootstrap.confusion_matrix(label[rows], scores[0, rows] >= 1)
+
+    theirs = min(best(lambda method=method: peer(method), 1) for method in ("poisson", "multinomial"))
+    return versus("1 model × 1,000,000 rows", "rapidstats, 1,000 resamples", theirs, ours(table, scores), "100x")
+
+
+def few_rows():
+    table, label, groups, scores = make(1, 5000)
+
+    def statistics(y, score, axis):
+        y, flagged = y.astype(bool), score >= 1
+        n, positives, flags, tp = y.shape[axis], y.sum(axis), flagged.sum(axis), (y & flagged).sum(axis)
+        auc = ((stats.rankdata(score, axis=axis) * y).sum(axis) / positives - (positives + 1) / 2) / (n - positives)
+        tn = n - positives - flags + tp
+        rates = flags / n, tp / positives, (flags - tp) / (n - positives), tp / flags, tn / (n - flags), (tp + tn) / n
+        return np.stack([auc, *rates])
+
+    def peer():
+        for rows in groups:
+            data = label[rows], scores[0, rows]
+            stats.bootstrap(data, statistics, paired=True, n_resamples=1000, method="percentile", rng=0)
+
+    return versus(
+        "1 model × 5,000 rows", "`scipy.stats.bootstrap`, 1,000 resamples", best(peer), ours(table, scores), "10x"
+    )
+
+
+def whole_command():
+    line = ["audit", DATA / "compas.csv", "--label", "two_year_recid", "--score", "decile_score", "--threshold", "5"]
+    line += ["--group", "race", "--group", "sex"]
+    with tempfile.TemporaryDirectory() as cache:
+        env = os.environ | {"NUMBA_CACHE_DIR": cache}
+        yield "The COMPAS command, first run (compiles)", seconds(best(lambda: command(*line, env=env), 1)), "5 s"
+        yield "The COMPAS command", seconds(best(lambda: command(*line, env=env))), "1.5 s"
+
+
+def memory():
+    setup = """
+import numpy as np, realgap
+from benchmarks.speed import make
+table = make(1, 1_000_000)[0]
+scores = np.random.default_rng(0).standard_normal((100, 1_000_000), np.float32)
+"""
+    work = "realgap.audit(table, label='label', groups=['sex', 'ethnicity'], score=scores, threshold=1)"
+    elapsed, megabytes = in_new_process(setup, work)
+    return "100 seeds × 1,000,000 rows", f"{seconds(elapsed)}, {megabytes:,.0f} MB beyond the scores", "1 GB"
+
+
+if __name__ == "__main__":
+    print_table(["Work", "Peer", "Its time", "realgap", "Faster by", "Target"], [many_seeds(), many_rows(), few_rows()])
+    print_table(["Work", "Measured", "Target"], [*(whole_command() if DATA.is_dir() else []), memory()])

@@ -1,0 +1,122 @@
+"""A simulated world whose true metrics are known exactly.
+
+score = the group's signal on positives + a row effect (variance 0.7) + seed-by-row noise (0.3)
+        + a seed's offset (SD 0.1) + a seed-by-group shift on positives
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from realgap.data.predictions import Attribute
+from realgap.stats.metrics import CELLS
+from realgap.stats.tally import Sample
+
+OFFSET_SD = 0.1
+MORTALITY, PHENOTYPE = (1860, 226, 84, 49), (3552, 451, 159, 95)  # the clinical paper's test sets
+
+
+@dataclass(frozen=True)
+class World:
+    sizes: tuple = MORTALITY
+    prevalence: float | tuple = 0.13
+    auc: float | tuple = 0.75
+    """One value, or one for each group."""
+    fpr: float = 0.1
+    seeds: int = 1
+    shift_sd: float = 0.15
+    stays: float = 1
+    """Rows per patient, on average. A patient's rows are correlated by `correlation`."""
+    households: bool = False
+    """Row i of the first group lives with row i of the second, correlated by `correlation`."""
+    sites: int = 0
+    """Rows of all groups fall at random into this many clusters, correlated by `correlation`."""
+    correlation: float = 0.8
+    weight_sd: float = 0
+    """Of the log of the weights."""
+
+    @property
+    def signal(self):
+        return np.broadcast_to(ndtri(self.auc) * np.sqrt(2 + self.shift_sd**2), len(self.sizes))
+
+    @property
+    def threshold(self):
+        return -ndtri(self.fpr) * np.sqrt(1 + OFFSET_SD**2)
+
+    @property
+    def attribute(self):
+        groups = range(len(self.sizes))
+        codes = np.repeat(groups, self.sizes).astype(np.int32)
+        return Attribute("group", tuple(map(str, groups)), codes, (True,) * len(groups))
+
+    def draw(self, rng):
+        """A sample, and the truth: of the recipe for several seeds, and of that model for one."""
+        group = self.attribute.codes
+        n, k = len(group), self.seeds
+        cluster, sign = self._clusters(rng, group)
+
+        def normal(*shape):
+            own = rng.standard_normal((*shape, n), np.float32)
+            if cluster is None:
+                return own
+            shared = sign * rng.standard_normal((*shape, n), np.float32)[..., cluster]
+            return abs(self.correlation) ** 0.5 * shared + (1 - abs(self.correlation)) ** 0.5 * own
+
+        prevalence = np.broadcast_to(self.prevalence, len(self.sizes))
+        label = normal() < ndtri(prevalence)[group]
+        offset, shift = rng.normal(0, OFFSET_SD, (k, 1)), rng.normal(0, self.shift_sd, (k, len(self.sizes)))
+        scores = 0.3**0.5 * normal(k) + 0.7**0.5 * normal() + offset
+        scores[:, label] += (self.signal + shift)[:, group[label]]
+        weight = rng.lognormal(0, self.weight_sd, n) if self.weight_sd else None
+        sample = Sample(scores, label, np.full(k, self.threshold), weight, cluster)
+
+        if k == 1:
+            signal, cut = self.signal + shift[0], self.threshold - offset[0, 0]
+            tpr, fpr, auc = ndtr(signal - cut), ndtr(-cut), ndtr(signal / 2**0.5)
+        else:
+            tpr = ndtr((self.signal - self.threshold) / np.sqrt(1 + OFFSET_SD**2 + self.shift_sd**2))
+            fpr, auc = self.fpr, self.auc
+        positives, negatives = prevalence * self.sizes, (1 - prevalence) * self.sizes
+        sums = positives * tpr, negatives * fpr, positives * (1 - tpr), negatives * (1 - fpr), positives * auc
+        return sample, np.array(sums).T
+
+    def _clusters(self, rng, group):
+        if self.households:
+            place = np.arange(len(group)) - np.cumsum([0, *self.sizes])[group]
+            return place, np.where(group == 1, np.sign(self.correlation), 1)
+        if self.sites:
+            return rng.integers(0, self.sites, len(group)), 1
+        if self.stays == 1:
+            return None, 1
+        first = (rng.random(len(group)) < 1 / self.stays) | (np.diff(group, prepend=-1) > 0)
+        return np.cumsum(first) - 1, 1
+
+
+def true_values(sums, metrics):
+    """Sets × metrics, from expected tp, fp, fn, tn and positives × AUC. All negatives score alike."""
+
+    def total(cells):
+        return sum(sums[..., CELLS.index(cell)] for cell in cells)
+
+    values = [total(m.top) / total(m.bottom) if m.is_rate else sums[..., 4] / total(("tp", "fn")) for m in metrics]
+    return np.stack(values, axis=-1)
+
+
+def paper_worlds(seeds):
+    """Three test sets × AUC 0.75 or 0.90 × no gap, or 0.15 less in the second and fourth groups."""
+    for sizes, prevalence in ((MORTALITY, 0.13), (PHENOTYPE, 0.07), (PHENOTYPE, 0.04)):
+        for auc, fpr in ((0.75, 0.1), (0.9, 0.25)):
+            # One model with a seed-by-group shift does have gaps, so its no-gap world has no shift.
+            yield World(sizes, prevalence, auc, fpr, seeds, shift_sd=0.15 * (seeds > 1))
+            yield World(sizes, prevalence, (auc, auc - 0.15) * 2, fpr, seeds)
+
+
+def edge_worlds(seeds):
+    """Large groups whose true gap is exactly the default tolerance: in the AUC, or in a TPR near 0.5, 0.9 or 0.97."""
+    sizes, shift_sd = (12_000, 8_000), 0.03 * (seeds > 1)
+    yield World(sizes, 0.5, (0.8, 0.75), 0.1, seeds, shift_sd)
+    for tpr in ((0.55, 0.5), (0.92, 0.9), (0.976, 0.97)):
+        cut = World().threshold
+        auc = ndtr((cut + ndtri(tpr) * np.sqrt(1 + OFFSET_SD**2 + shift_sd**2)) / np.sqrt(2 + shift_sd**2))
+        yield World(sizes, 0.5, tuple(auc), 0.1, seeds, shift_sd)

@@ -1,0 +1,42 @@
+import pytest
+
+from realgap import RealgapError
+from tests.helpers import audit_counts
+
+LEVEL = {"a": (0, 0, 4000, 6000), "b": (0, 0, 3600, 5400)}
+GAP, UNDECIDED, UNDEFINED = {"c": (0, 0, 600, 400)}, {"c": (0, 0, 4, 6)}, {"c": (9, 0, 0, 0)}
+
+
+@pytest.mark.parametrize(
+    ("third", "passes_gap", "passes_equivalence"),
+    [({}, True, True), (GAP, False, False), (UNDECIDED, True, False), (UNDEFINED, True, False)],
+)
+def test_gates(third, passes_gap, passes_equivalence):
+    assert audit_counts(LEVEL | third, metrics="tpr", fail_on="gap").gate.passed is passes_gap
+    assert audit_counts(LEVEL | third, metrics="tpr", fail_on="not-equivalent").gate.passed is passes_equivalence
+
+
+def test_a_passing_gate_says_what_is_undecided():
+    assert "1 of 2 remain open" in " ".join(str(audit_counts(LEVEL | UNDECIDED, metrics="tpr", fail_on="gap")).split())
+
+
+def test_an_undefined_group_can_be_excluded_by_name():
+    result = audit_counts(LEVEL | UNDEFINED, metrics="tpr", fail_on="not-equivalent", exclude="group=C")
+    assert result.gate.passed
+    assert "Excluded: group=c" in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize(
+    ("groups", "options", "message"),
+    [
+        (LEVEL, {"metrics": None}, "explicit --metric"),
+        (LEVEL, {"exclude": "group=b"}, "nothing to check"),
+        (LEVEL, {"exclude": "group=a"}, "is the reference"),
+        (LEVEL, {"exclude": "group=z"}, 'no group "z"'),
+        (LEVEL, {"exclude": "group=b", "fail_on": None}, "needs --fail-on"),
+        (GAP, {}, "one group only"),
+    ],
+)
+def test_a_gate_that_would_check_nothing_is_refused(groups, options, message):
+    with pytest.raises(RealgapError, match=message):
+        audit_counts(groups, **{"metrics": "tpr", "fail_on": "gap"} | options)
