@@ -65,7 +65,13 @@ def _typed(items: list[Any]) -> pl.Series:
 
 
 def _as_text(items: list[Any]) -> pl.Series:
-    return pl.Series([None if type(item).__name__ in _BLANK_TYPES else str(item) for item in items], dtype=pl.String)
+    return pl.Series(list(map(_text, items)), dtype=pl.String)
+
+
+def _text(item: object) -> str | None:
+    if type(item).__name__ in _BLANK_TYPES:
+        return None
+    return item.decode(errors="replace") if isinstance(item, bytes) else str(item)
 
 
 def _from_text(array: NDArray[np.str_]) -> pl.Series:

@@ -71,5 +71,5 @@ def _ids(column: Column) -> pl.Series:
     ids = column.values
     if ids.dtype.is_numeric() and not column.missing:
         return ids.fill_nan(None) if ids.dtype.is_float() else ids
-    text = ids.cast(pl.String).str.strip_chars().str.replace(r"^(\d+)[.,]0$", "$1")
+    text = ids.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]00?$", "$1")
     return text.set(text.str.to_lowercase().is_in([BLANK, "nan", "na", "#n/a", "null", *column.missing]), None)

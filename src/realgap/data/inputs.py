@@ -1,19 +1,22 @@
 """The caller's arguments, each a column name or an array, as columns of equal length."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.arrays import to_array, to_series
 from realgap.data.column import Column, check_rows
 from realgap.data.ids import id_like
+from realgap.data.names import is_pattern
 from realgap.data.read import open_table
 from realgap.data.readers.frames import is_frame, open_frame
-from realgap.data.spelling import fold, tidy
+from realgap.data.spelling import tidy
 from realgap.data.table import Table
 from realgap.errors import RealgapError
 from realgap.notes import Note
@@ -52,72 +55,78 @@ class Inputs:
 def gather_inputs(
     data: Any, roles: Mapping[str, Any], groups: Any, scores: Any, score_role: str, missing: frozenset[str]
 ) -> Inputs:
-    """Read the columns that are named, in one pass over the table, and convert the arrays."""
-    group_specs = _group_specs(groups, data is not None, missing)
-    specs = [*roles.items(), *group_specs]
-    names = [str(spec) for _, spec in specs if _is_name(spec)]
-    patterns = _names_in(scores, data is not None)
-    own: dict[str, str] = {}
-    read: dict[str, Column] = {}
-    ids: list[str] = []
-    source: Column | ScoreColumns | NDArray[Any] | None = None
-    notes: tuple[Note, ...] = ()
-    if data is not None:
-        table = open_table(data, names + patterns)
-        own = {name: table.header.find(name) for name in names}
-        ids = [name for name in table.header.names if id_like(name) and name not in own.values()]
-        taken = {*own.values(), *ids}
-        seeds = list(dict.fromkeys(name for each in patterns for name in table.header.match(each, taken=taken)))
-        ids = [] if "cluster" in roles else [name for name in ids if name not in seeds]
-        read = table.read([*own.values(), *ids, *(seeds if len(seeds) == 1 else [])], missing)
-        if seeds:
-            source = read[seeds[0]] if len(seeds) == 1 else ScoreColumns(table, seeds)
-        if isinstance(source, Column) and fold(source.name) == fold(patterns[0]):
-            source = replace(source, name=tidy(patterns[0]))
-        notes = table.notes
-    elif names or patterns:
-        raise RealgapError(f'"{(names + patterns)[0]}" names a column, but there is no table. Pass one as data.')
+    """Read the columns that are named, and convert the arrays."""
+    group_specs = _group_specs(groups, data, missing)
+    names = [str(spec) for _, spec in (*roles.items(), *group_specs) if _is_name(spec)]
+    found = _from_table(data, names, _names_in(scores, data), missing, with_ids="cluster" not in roles)
 
     def column(role: str, spec: Any) -> Column:
-        if _is_name(spec):
-            return replace(read[own[str(spec)]], name=tidy(str(spec)))
-        return _from_array(role, spec, missing)
+        return found.named[str(spec)] if _is_name(spec) else _from_array(role, spec, missing)
 
     inputs = Inputs(
         roles={role: column(role, spec) for role, spec in roles.items()},
         groups=[column(role, spec) for role, spec in group_specs],
-        ids=[replace(read[name], name=tidy(name)) for name in ids],
-        scores=_score_array(scores, score_role, missing) if source is None else source,
-        notes=notes,
+        ids=found.ids,
+        scores=_score_array(scores, score_role, missing) if found.scores is None else found.scores,
+        notes=found.notes,
     )
     _check_lengths(inputs)
     return inputs
+
+
+@dataclass(frozen=True, eq=False)
+class _Found:
+    named: Mapping[str, Column]
+    ids: Sequence[Column] = ()
+    scores: Column | ScoreColumns | None = None
+    notes: tuple[Note, ...] = ()
+
+
+def _from_table(data: Any, names: list[str], patterns: list[str], missing: frozenset[str], *, with_ids: bool) -> _Found:
+    """One pass over the table. Scores in several columns are left in it, to go straight into their matrix."""
+    if data is None:
+        if names or patterns:
+            raise RealgapError(f'"{(names + patterns)[0]}" names a column, but there is no table. Pass one as data.')
+        return _Found({})
+    table = open_table(data, names + patterns)
+    own = {name: table.header.find(name) for name in names}
+    ids = [name for name in table.header.names if id_like(name) and name not in own.values()]
+    taken = {*own.values(), *ids}
+    seeds = list(dict.fromkeys(name for each in patterns for name in table.header.match(each, taken=taken)))
+    ids = [name for name in ids if with_ids and name not in seeds]
+    if len(seeds) == 1:
+        score = seeds[0] if is_pattern(patterns[0]) else patterns[0]
+        own[score] = seeds[0]
+    named = table.read(own | {name: name for name in ids}, missing)
+    scores = named[score] if len(seeds) == 1 else ScoreColumns(table, seeds) if seeds else None
+    return _Found(named, [named[name] for name in ids], scores, table.notes)
 
 
 def _is_name(spec: object) -> bool:
     return isinstance(spec, str | Integral)
 
 
-def _names_in(spec: Any, has_table: bool) -> list[str]:
-    """The column names that an argument gives, or none if it gives values. Integers that repeat are values."""
+def _names_in(spec: Any, data: object) -> list[str]:
+    """The column names that an argument gives, or none if it gives values. Values repeat; names do not."""
     if _is_name(spec):
         return [str(spec)]
-    if not (has_table and isinstance(spec, list | tuple | range) and all(map(_is_name, spec))):
+    listed = isinstance(spec, list | tuple | range) or nw.dependencies.is_pandas_like_index(spec)
+    if data is None or not listed or not all(map(_is_name, spec)):
         return []
-    are_names = all(isinstance(each, str) for each in spec) or len(set(spec)) == len(spec)
-    return [str(each) for each in spec] if are_names else []
+    typed_twice = isinstance(data, str | os.PathLike) and all(isinstance(each, str) for each in spec)
+    return [str(each) for each in spec] if typed_twice or len(set(spec)) == len(spec) else []
 
 
-def _group_specs(groups: Any, has_table: bool, missing: frozenset[str]) -> list[tuple[str, Any]]:
+def _group_specs(groups: Any, data: object, missing: frozenset[str]) -> list[tuple[str, Any]]:
     """Each attribute's name or values, with what to call it if the values have no name."""
-    if names := _names_in(groups, has_table):
+    if names := _names_in(groups, data):
         return [(name, name) for name in dict.fromkeys(names)]
     if groups is None or (isinstance(groups, list | tuple | Mapping) and not groups):
         raise RealgapError("Name at least one column of groups with --group.")
     if not is_frame(groups):
         return [("group", groups)]
     table = open_frame(groups)
-    return list(table.read(map(table.header.find, table.header.names), missing).items())
+    return list(table.read({name: table.header.find(name) for name in table.header.names}, missing).items())
 
 
 def _from_array(role: str, values: Any, missing: frozenset[str]) -> Column:

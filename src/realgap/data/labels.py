@@ -43,9 +43,9 @@ def to_labels(column: Column, positive: object = None) -> Labels:
     if positive is None:
         if unknown := set(known) - set(_TRUTH):
             raise RealgapError(
-                f'Column "{column.name}" is not 0/1, true/false or yes/no: see '
-                f"{column.locate(values.rows_with(unknown))}. Name the positive value with --positive; "
-                f"all others then count as negative.{_contents(values)}"
+                f'Column "{column.name}" is not 0/1, true/false or yes/no.{_contents(values)}'
+                f"{_strays(column, values, unknown)} To count one value as positive and all others as negative, "
+                "name it with --positive."
             )
         meanings = _TRUTH
     elif key(positive) in known:
@@ -60,12 +60,13 @@ def to_labels(column: Column, positive: object = None) -> Labels:
     names = [name for each, name in zip(values.keys, values.names, strict=True) if meanings.get(each)]
     if not names or (set(known) <= {"0", "1"} and meanings == _TRUTH):
         return Labels(is_positive, blank, meanings)
-    note = Note(
-        "positive-label",
-        f'Positive label: {listing(names)} in "{column.name}" '
-        f"({int(is_positive.sum()):,} of {count(int((~blank).sum()), 'row')}).",
-    )
-    return Labels(is_positive, blank, meanings, (note,))
+    positives, rows = int(is_positive.sum()), int((~blank).sum())
+    message = f'Positive label: {listing(names)} in "{column.name}" ({positives:,} of {count(rows, "row")}).'
+    if positives == rows and blank.any():
+        message += " All the other rows are blank: if that means no, fill them in."
+    if positive is not None:
+        message += _strays(column, values, set(known) - {key(positive)})
+    return Labels(is_positive, blank, meanings, (Note("positive-label", message),))
 
 
 def to_decisions(column: Column, meanings: Mapping[str, bool]) -> Floats:
@@ -101,6 +102,17 @@ def _repeated(values: Categories) -> list[str]:
     if len(values.keys) > _MOST_VALUES_SHOWN:
         return []
     return [name for name, size in zip(values.names, values.sizes, strict=True) if size > 1]
+
+
+def _strays(column: Column, values: Categories, suspects: set[str]) -> str:
+    """A sentence that points at the suspect values that occur only once, if most values repeat."""
+    once = {each for each, size in zip(values.keys, values.sizes, strict=True) if size == 1} & suspects
+    if not 0 < len(once) <= len(_repeated(values)) or len(values.keys) <= 2:
+        return ""
+    return (
+        f" The value in {column.locate(values.rows_with(once))} occurs only once: correct it or, if the row "
+        "holds totals or units, remove it."
+    )
 
 
 def _contents(values: Categories) -> str:

@@ -45,7 +45,7 @@ class Header:
 
     def match(self, pattern: str, *, taken: Collection[str] = ()) -> list[str]:
         """The column with this name, or else those that fit the pattern and are not taken, in natural order."""
-        if not _is_pattern(pattern) or fold(pattern) in self._spellings:
+        if not is_pattern(pattern) or fold(pattern) in self._spellings:
             return [self.find(pattern)]
         found = [self.find(name) for name in self._fitting(pattern) if name not in taken]
         if not found:
@@ -53,7 +53,7 @@ class Header:
         return sorted(found, key=lambda name: natural_order(tidy(name)))
 
     def _fitting(self, pattern: str) -> list[str]:
-        if not _is_pattern(pattern):
+        if not is_pattern(pattern):
             return []
         fits = re.compile(translate(fold(pattern))).match
         return [name for folded, names in self._spellings.items() if fits(folded) for name in names]
@@ -63,5 +63,6 @@ class Header:
         return RealgapError(f"{problem} in {self.source}.{hint} Columns: {listing(names)}.")
 
 
-def _is_pattern(name: str) -> bool:
+def is_pattern(name: str) -> bool:
+    """Whether a name has a wildcard in it."""
     return any(mark in name for mark in "*?[")

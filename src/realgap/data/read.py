@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from realgap.data.column import Column
 from realgap.data.readers.failures import reading
 from realgap.data.readers.frames import open_frame
-from realgap.data.spelling import key, tidy
+from realgap.data.spelling import key
 from realgap.data.table import Table
 from realgap.errors import RealgapError, did_you_mean
 
@@ -49,14 +48,13 @@ def read_table(
     if all_columns:
         named = set(own.values())
         own |= {name: table.header.find(name) for name in table.header.names if name.strip() and name not in named}
-    columns = table.read(own.values(), missing_keys(missing))
-    return {name: replace(columns[own[name]], name=tidy(name)) for name in own}
+    return table.read(own, missing_keys(missing))
 
 
 def missing_keys(missing: object) -> frozenset[str]:
     """The keys of the one value, or several, that the user calls blank."""
-    several = isinstance(missing, Iterable) and not isinstance(missing, str)
-    return frozenset(filter(None, map(key, missing if several else [missing])))  # type: ignore[call-overload]
+    values = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
+    return frozenset(filter(None, map(key, values)))
 
 
 def _existing_file(location: str) -> Path:

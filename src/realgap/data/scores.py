@@ -18,6 +18,8 @@ from realgap.data.wording import count
 from realgap.errors import RealgapError
 
 _PLAIN = {"0": False, "1": True}
+_CELLS_AT_ONCE = 20_000_000
+"""Above this, a frame is read column by column: a little slower, but never copied twice."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,8 @@ def to_scores(
         seeds, pieces = [source.name], [source]
         block = to_numbers(source)[None] if meanings is None or is_typed_number(source.values) else None
     elif isinstance(source, ScoreColumns):
-        seeds, pieces, block = list(source.names), source.table.pieces(source.names), source.table.matrix(source.names)
+        seeds, pieces = list(source.names), source.table.pieces(source.names)
+        block = source.table.matrix(seeds) if len(seeds) * rows <= _CELLS_AT_ONCE else None
     else:
         seeds = [str(seed) for seed in range(len(source))]
         pieces = (Column(seed, to_series(values, seed)) for seed, values in zip(seeds, source, strict=True))

@@ -13,12 +13,13 @@ NOT_AVAILABLE = frozenset({"na", "n/a", "<na>", "null", "none", "#n/a", "#div/0!
 """Keys that stand for a blank among numbers. Among groups they are names like any other."""
 
 _DECIMAL = re.compile(r"[+-]?\d+(\.\d+([eE][+-]?\d\d?)?|,00?)")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?|^-\d+(?:\.\d+)?)")
 
 
 def tidy(text: str) -> str:
-    """The text without stray spaces or padding, and with its accents composed."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
+    """The text without stray spaces or control characters, and with its accents composed."""
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
 def fold(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from realgap.data.column import Column
 from realgap.data.names import Header
+from realgap.data.spelling import tidy
 from realgap.errors import RealgapError
 from realgap.notes import Note
 
@@ -29,15 +30,15 @@ class Table(ABC):
         """These columns as a columns × rows array, if they are at hand as numbers."""
         return None
 
-    def read(self, names: Iterable[str], missing: frozenset[str] = frozenset()) -> dict[str, Column]:
-        """These columns, whole."""
-        wanted = list(dict.fromkeys(names))
+    def read(self, names: Mapping[str, str], missing: frozenset[str] = frozenset()) -> dict[str, Column]:
+        """Whole columns. `names` maps what each is to be called to its name in the header."""
+        wanted = list(dict.fromkeys(names.values()))
         pieces = defaultdict(list)
         for piece in self.pieces(wanted):
             pieces[piece.name].append(piece)
         if any(not sum(map(len, pieces[name])) for name in wanted):
             raise RealgapError(f"There are no rows in {self.header.source}, only column names.")
-        return {name: replace(_joined(pieces[name]), missing=missing) for name in wanted}
+        return {name: replace(_joined(pieces[own]), name=tidy(name), missing=missing) for name, own in names.items()}
 
 
 def _joined(pieces: list[Column]) -> Column:

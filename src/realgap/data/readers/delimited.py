@@ -15,8 +15,7 @@ from realgap.data.readers.text import find_encoding, open_text
 from realgap.data.table import Table
 from realgap.errors import RealgapError
 
-_SEPARATORS = "\t;|,"
-"""In order of preference: a comma is the likeliest to be part of a name."""
+_SEPARATORS = "\t;,|"
 _LETTERS_AT_ONCE = 2**23
 _FIX = "Check for a stray quotation mark, or export it again as CSV UTF-8."
 
@@ -65,8 +64,8 @@ class Delimited(Table):
 def _opening_rows(stream: TextIO) -> Iterator[tuple[type[csv.Dialect], list[str]]]:
     """Each row in its own dialect, since a title does not follow the table's."""
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
     for line in stream:
+        sniffer.preferred = sorted(_SEPARATORS, key=line.count, reverse=True)
         try:
             dialect = sniffer.sniff(line, _SEPARATORS)
         except csv.Error:

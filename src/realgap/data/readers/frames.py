@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
@@ -32,7 +33,7 @@ class Frame(Table):
 
     def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
         block = self._block([self._places[name] for name in names])
-        return block.T if block is not None and block.dtype.kind in "biuf" else None
+        return np.ascontiguousarray(block.T) if block is not None and block.dtype.kind in "biuf" else None
 
 
 def is_frame(data: object) -> bool:

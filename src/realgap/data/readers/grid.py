@@ -6,38 +6,39 @@ from itertools import islice
 
 import polars as pl
 
-from realgap.data.names import Header
+from realgap.data.names import Header, is_pattern
 from realgap.data.wording import listing
 from realgap.errors import RealgapError
 
 HEADER_ROWS = 100
 """How far down the header may be."""
+_NUMBER = re.compile(r"[\s+-]*\d[\d\s.,eE+-]*")
 
 
 def find_header(rows: Iterable[Sequence[str]], names: Sequence[str], source: str) -> tuple[int, Header]:
-    """The first row that holds the most of the named columns, and its index.
+    """The first row that holds all the named columns, and its index.
 
-    A row that holds none is not offered as the header, since its cells may be someone's record.
+    Failing that, the row that holds the most, so that a mistyped name can be reported beside the real ones.
+    That prints the row, so it must not be one that could be someone's record.
     """
-    best, most, filled = None, 0, False
+    candidates = []
     for index, row in enumerate(islice(rows, HEADER_ROWS)):
-        if not any(cell.strip() for cell in row):
-            continue
-        header, filled = Header(row, source), True
-        held = [name for name in names if header.holds(name)]
-        if len(held) == len(names):
-            return index, header
-        # A number or a bare "*" is as likely to fit a cell of data.
-        if len(held) > most and any(re.search(r"[^\W\d_]", name) for name in held):
-            best, most = (index, header), len(held)
-    if not filled:
+        if any(cell.strip() for cell in row):
+            header = Header(row, source)
+            if all(map(header.holds, names)):
+                return index, header
+            candidates.append((sum(header.holds(name) for name in names if not is_pattern(name)), index, header))
+    if not candidates:
         raise RealgapError(f"{source} is empty. Export it again.")
-    if best is None:
+    most = max(held for held, _, _ in candidates)
+    (index, header), *rivals = [(index, header) for held, index, header in candidates if held == most]
+    if not most or rivals or any(_NUMBER.fullmatch(cell) for cell in header.names):
+        absent = [name for name in names if not header.holds(name)]
         raise RealgapError(
-            f"None of the columns {listing(names)} is in the first {HEADER_ROWS} rows of {source}. "
-            "Check their spelling, and that the file has a row of column names."
+            f"No header with {listing(absent)} in the first {HEADER_ROWS} rows of {source}. "
+            "Check the spelling, and that the file has a row of column names."
         )
-    return best
+    return index, header
 
 
 def without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
