@@ -50,14 +50,21 @@ def many_seeds():
 def many_rows():
     table, label, groups, scores = make(1, 1_000_000)
 
-    def peer(method):
-        bootstrap = Bootstrap(iterations=1000, sampling_method=method, seed=0)
+    def peer(method, resamples):
+        bootstrap = Bootstrap(iterations=resamples, sampling_method=method, seed=0)
         for rows in groups:
             bootstrap.roc_auc(label[rows], scores[0, rows])
             bootstrap.confusion_matrix(label[rows], scores[0, rows] >= 1)
 
-    theirs = min(best(lambda method=method: peer(method), 1) for method in ("poisson", "multinomial"))
-    return versus("1 model × 1,000,000 rows", "rapidstats, 1,000 resamples", theirs, ours(table, scores), "100x")
+    def extrapolated(method):
+        """Along the line through 10 and 110 resamples, so that its fixed cost counts once."""
+        few, more = best(lambda: peer(method, 10), 2), best(lambda: peer(method, 110), 1)
+        return few + (more - few) * 990 / 100
+
+    theirs = min(map(extrapolated, ("poisson", "multinomial")))
+    return versus(
+        "1 model × 1,000,000 rows", "rapidstats, 1,000 resamples (extrapolated)", theirs, ours(table, scores), "100x"
+    )
 
 
 def few_rows():

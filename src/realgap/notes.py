@@ -1,6 +1,5 @@
 """Caveats as data, so that every output shows the same ones."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -10,9 +9,3 @@ class Note:
 
     code: str
     message: str
-
-
-def listing(names: Sequence[str], most: int = 5) -> str:
-    """The first few names, and how many more there are."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

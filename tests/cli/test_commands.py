@@ -67,8 +67,9 @@ def test_group_names_stay_text(cli):
     names = ["[red]x[/red]", "<script>", "\x1b[2Jgone", "汉族" * 40, ":smile:", "long " * 40 + "end"]
     from_counts(**dict.fromkeys(names, (9, 9, 9, 9))).write_csv("t.csv")
     out = cli(AUDIT)[1]
-    assert all(name in out for name in ("[red]x[/red]", "<script>", r"\x1b[2Jgone", "汉族汉族", ":smile:"))
+    assert all(name in out for name in ("[red]x[/red]", "<script>", "[2Jgone", "汉族汉族", ":smile:"))
     assert "\x1b" not in out
+    assert r"\x1b[2J" in cli(AUDIT, "--metric", "\x1b[2J")[2]
     assert max(map(cell_len, out.splitlines())) <= 100
 
 

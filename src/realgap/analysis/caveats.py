@@ -7,10 +7,11 @@ import numpy as np
 from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
-from realgap.notes import Note, listing
+from realgap.notes import Note
 from realgap.stats.intervals import side_interval
 from realgap.stats.seeds import failed_seeds
 from realgap.stats.tally import Sample
+from realgap.wording import count, listing
 
 ADVISED_SEEDS = 10
 SEEDS_FOR_SHARES = 20
@@ -67,7 +68,7 @@ def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
             told.update(failed)
             yield Note(
                 "failed-seeds",
-                f"{len(failed)} of {len(seeds)} seeds ({listing([seeds[seed] for seed in failed])}) form a "
+                f"{len(failed)} of {len(seeds)} seeds ({listing([seeds[seed] for seed in failed], 5)}) form a "
                 f"failed cluster: {metric.title} {values[failed].mean():.2f} {where}, against "
                 f"{np.delete(values, failed).mean():.2f} in the others. They are kept, since the recipe "
                 "does produce them, but intervals can then be too narrow. Read the per-seed gaps.",
@@ -102,7 +103,7 @@ def _about_scores(sample: Sample, measured: Measured, settings: Settings) -> Ite
 
 def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:
     def names(chosen: Sequence[int]) -> str:
-        return listing([f"{measured.attribute[g]}: {measured.group[g]}" for g in chosen])
+        return listing([f"{measured.attribute[g]}: {measured.group[g]}" for g in chosen], 5)
 
     for attribute in predictions.attributes:
         if len(attribute.groups) == 1:
@@ -119,7 +120,7 @@ def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:
         if n_clusters < FEW_CLUSTERS:
             yield Note(
                 "few-clusters",
-                f"The rows fall into {n_clusters} cluster{'s' * int(n_clusters != 1)} only, which is little "
+                f"The rows fall into {count(int(n_clusters), 'cluster')} only, which is little "
                 "evidence however many rows they hold. Expect wide intervals.",
             )
     if predictions.weight is not None:

@@ -7,6 +7,7 @@ import numpy as np
 from realgap.data.groups import find_attribute, find_group
 from realgap.data.predictions import Attribute
 from realgap.errors import RealgapError, did_you_mean
+from realgap.wording import listing
 
 REST = -1
 """In place of a reference's index: each group is compared with the other known groups, pooled."""
@@ -32,10 +33,8 @@ def choose_references(attributes: Sequence[Attribute], named: Sequence[tuple[str
 def require_group(attribute: Attribute, name: str, option: str) -> int:
     index = find_group(attribute, name)
     if index is None:
-        listed = f" Groups: {', '.join(attribute.groups)}." if len(attribute.groups) <= 12 else ""
-        raise RealgapError(
-            f'{option}: "{attribute.name}" has no group "{name}".{did_you_mean(name, attribute.groups)}{listed}'
-        )
+        hint = f"{did_you_mean(name, attribute.groups)} It has {listing(attribute.groups, 12)}."
+        raise RealgapError(f'{option}: "{attribute.name}" has no group "{name}".{hint}')
     return index
 
 

@@ -12,6 +12,7 @@ from realgap.stats.arrays import Floats, Ints, divide
 from realgap.stats.intervals import side_interval
 from realgap.stats.metrics import CELLS, Metric
 from realgap.stats.noise import noise_floor
+from realgap.wording import count
 
 
 def table(**columns: NDArray[Any] | pl.Series) -> pl.DataFrame:
@@ -42,8 +43,7 @@ def base_rate(sets: Sets) -> Floats:
 def why_undefined(sets: Sets, index: int, metric: Metric) -> str:
     tp, _, fn, _ = sets.cells[index]
     lacking = metric.cases if metric.is_rate else "negative cases" if tp + fn else "positive cases"
-    n = sets.counts[index].sum()
-    return f"no {lacking} among {n:,} row{'s' * int(n != 1)}"
+    return f"no {lacking} among {count(sets.counts[index].sum(), 'row')}"
 
 
 def overall_table(measured: Measured, flagged: bool) -> pl.DataFrame:

@@ -11,9 +11,9 @@ from realgap.data.column import Column
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import Attribute
 from realgap.data.spelling import BLANK, fold, key
-from realgap.data.wording import listing
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
+from realgap.wording import listing
 
 MOST_GROUPS = 1_000
 _MOST_SPELLINGS = 20 * MOST_GROUPS

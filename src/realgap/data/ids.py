@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from realgap.data.column import Column
 from realgap.data.numbers import to_numbers
 from realgap.data.spelling import BLANK
-from realgap.data.wording import count
 from realgap.errors import RealgapError
 from realgap.notes import Note
+from realgap.wording import count
 
 _PERSON = "patient|subject|person|participant|household|user|member|customer"
 _OTHER = "pat|pt|subj|hh|family|client|student|employee|applicant|individual|beneficiary|bene"

@@ -10,9 +10,9 @@ from realgap.data.categories import Categories, to_categories
 from realgap.data.column import Column
 from realgap.data.numbers import Floats, is_typed_number, to_numbers
 from realgap.data.spelling import BLANK, NOT_AVAILABLE, key, spell
-from realgap.data.wording import count, listing
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
+from realgap.wording import count, listing
 
 _PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"))
 _TRUTH = {word: word == pair[0] for pair in _PAIRS for word in pair}

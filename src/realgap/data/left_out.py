@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.predictions import Attribute
-from realgap.data.wording import count
 from realgap.notes import Note
+from realgap.wording import count
 
 _UNEVEN = 0.05
 """A group that loses this much more of its rows than the others do is named."""

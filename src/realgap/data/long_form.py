@@ -14,8 +14,8 @@ from realgap.data.inputs import Inputs
 from realgap.data.numbers import Floats, to_numbers
 from realgap.data.scores import Scores
 from realgap.data.spelling import BLANK
-from realgap.data.wording import count
 from realgap.errors import RealgapError
+from realgap.wording import count
 
 
 def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:

@@ -7,8 +7,8 @@ from fnmatch import translate
 from functools import cached_property
 
 from realgap.data.spelling import fold, natural_order, tidy
-from realgap.data.wording import listing
 from realgap.errors import RealgapError, did_you_mean
+from realgap.wording import listing
 
 
 class Header:

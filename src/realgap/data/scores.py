@@ -14,8 +14,8 @@ from realgap.data.inputs import ScoreColumns
 from realgap.data.labels import is_zero_one, to_decisions
 from realgap.data.numbers import Floats, as_floats, is_typed_number, to_numbers, without_missing
 from realgap.data.spelling import tidy
-from realgap.data.wording import count
 from realgap.errors import RealgapError
+from realgap.wording import count
 
 _PLAIN = {"0": False, "1": True}
 _CELLS_AT_ONCE = 20_000_000

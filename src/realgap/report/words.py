@@ -7,6 +7,7 @@ from typing import Any
 from realgap.analysis.audit import Audit
 from realgap.analysis.gate import Gate
 from realgap.analysis.settings import metric_named
+from realgap.wording import count
 
 Row = Mapping[str, Any]
 NOT_UNFAIR = 'Real means "not noise". Whether it is unfair depends on what the model is used for.'
@@ -20,10 +21,6 @@ URGENT = {"simulated", "repeated-ids", "rows-left-out", "failed-seeds", "backwar
 
 def title(metric: str) -> str:
     return metric_named(metric).title
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
 def about(n: float) -> str:

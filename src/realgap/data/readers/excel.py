@@ -11,9 +11,9 @@ from realgap.data.readers.failures import reading
 from realgap.data.readers.frames import Frame
 from realgap.data.readers.grid import HEADER_ROWS, find_header, without_empty_rows
 from realgap.data.table import Table
-from realgap.data.wording import listing
 from realgap.errors import RealgapError
 from realgap.notes import Note
+from realgap.wording import listing
 
 
 def open_excel(path: Path, names: Sequence[str]) -> Table:

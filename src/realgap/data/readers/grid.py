@@ -7,8 +7,8 @@ from itertools import islice
 import polars as pl
 
 from realgap.data.names import Header, is_pattern
-from realgap.data.wording import listing
 from realgap.errors import RealgapError
+from realgap.wording import listing
 
 HEADER_ROWS = 100
 """How far down the header may be."""

@@ -9,6 +9,7 @@ from realgap.analysis.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMAL
 from realgap.report import words
 from realgap.report.terminal.page import Page
 from realgap.report.words import Row
+from realgap.wording import count
 
 
 def audit_page(audit: Audit) -> Page:
@@ -46,7 +47,7 @@ def _list_gaps(page: Page, rows: Sequence[Row], details: Callable[[Row], Iterato
         page.say()
         for number, row in enumerate(same_group):
             if number == 0:
-                sides = (f"{row[name]} ({words.count(row[n], 'row')})" for name, n in _SIDES)
+                sides = (f"{row[name]} ({count(row[n], 'row')})" for name, n in _SIDES)
                 page.say(f"{row['attribute']}: {' against '.join(sides)}", "bold", indent=2, hang=2)
             name = f"{words.title(row['metric']):<21}"
             if row["estimate"] is None:

@@ -3,6 +3,7 @@
 from realgap.analysis.plan import Plan
 from realgap.report import words
 from realgap.report.terminal.page import Page
+from realgap.wording import count
 
 
 def plan_page(plan: Plan) -> Page:
@@ -27,7 +28,7 @@ def plan_page(plan: Plan) -> Page:
         )
     if settings["rows"] is not None:
         found = "no gap, however large" if plan.smallest_gap is None else f"{gap(plan.smallest_gap)}, or larger"
-        page.say(f"{words.count(settings['rows'], 'row')} can detect {found}.", "bold")
+        page.say(f"{count(settings['rows'], 'row')} can detect {found}.", "bold")
 
     shares = (
         ("prevalence", "prevalence"),
@@ -38,7 +39,7 @@ def plan_page(plan: Plan) -> Page:
     assumed = [f"{name} {100 * settings[key]:.3g}%" for key, name in shares if settings[key] is not None]
     assumed += [
         f"{words.title(metric)} {words.value(settings['value'], metric)} in the reference",
-        f"{words.count(settings['tests'], 'test')} in the audit (--tests)",
+        f"{count(settings['tests'], 'test')} in the audit (--tests)",
         f"seeds move the gap with SD {settings['seed_sd']:g}"
         if settings["seed_sd"]
         else "seeds change nothing (--seed-sd)",

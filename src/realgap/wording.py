@@ -1,4 +1,4 @@
-"""Phrases that messages about input share."""
+"""Phrases that all messages share."""
 
 from collections.abc import Sequence
 
