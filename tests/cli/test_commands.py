@@ -69,7 +69,7 @@ def test_group_names_stay_text(cli):
     out = cli(AUDIT)[1]
     assert all(name in out for name in ("[red]x[/red]", "<script>", "[2Jgone", "汉族汉族", ":smile:"))
     assert "\x1b" not in out
-    assert r"\x1b[2J" in cli(AUDIT, "--metric", "\x1b[2J")[2]
+    assert r"\x1b[31m" in cli(AUDIT, "--metric", "\x1b[31m")[2]
     assert max(map(cell_len, out.splitlines())) <= 100
 
 

@@ -7,7 +7,7 @@ N_SEEDS = 20
 THRESHOLD = 0.5
 # Rows, and how far the model lifts the scores of positives. Only South is truly served worse.
 GROUPS = {"North": (12_000, 1.5), "South": (4_000, 1.17), "East": (8_000, 1.5), "Island": (40, 1.5)}
-STATE = 11  # picked so that Island, by luck alone, looks the worst served of all
+STATE = 21  # picked so that Island, by luck alone, looks the worst served of all
 
 
 def simulated_predictions() -> pl.DataFrame:

@@ -1,0 +1,47 @@
+"""The guides' examples run as written, and the docs name what the product has."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import realgap
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if re.search("```(sh|python)", page.read_text())
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, cli):
+    assert cli("demo --out demo")[0] == 0
+    namespace = {}
+    for language, code in re.findall(r"```(sh|python)\n(.*?)```", page.read_text(), re.DOTALL):
+        if language == "python":
+            exec(code, namespace)
+            continue
+        for line in code.replace("\\\n", "").splitlines():
+            if line.startswith("realgap "):
+                status, _, errors = cli("", *shlex.split(line, comments=True)[1:])
+                assert status == 0, f"{line}\n{errors}"
+
+
+def test_the_readme_shows_the_demo_as_it_is():
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    assert set(shown.splitlines()) <= set(str(realgap.demo()).splitlines())
+
+
+def test_every_note_is_explained():
+    source = "".join(path.read_text() for path in ROOT.glob("src/**/*.py"))
+    explained = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/notes.md").read_text(), re.MULTILINE)
+    assert set(re.findall(r'Note\(\s*"([a-z-]+)"', source)) == set(explained)
+
+
+def test_every_column_is_explained():
+    reference, result = (ROOT / "docs/reference.md").read_text(), realgap.demo().to_dict()
+    columns = {column for table in result.values() if isinstance(table, list) for column in table[0]}
+    assert {column for column in columns - {"code", "message"} if f"`{column}`" not in reference} == set()
