@@ -5,8 +5,10 @@ from pathlib import Path
 
 from realgap.errors import RealgapError
 
+DRAFTS = ".*.realgap-draft"
 
-def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
+
+def write_whole(path: str | os.PathLike[str], content: bytes, *, private: bool = False) -> None:
     """Write through a draft beside the file, so that a full disk or Ctrl-C leaves the old file alone."""
     target = Path(path).expanduser()
     try:
@@ -15,11 +17,11 @@ def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
             return
         target = target.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
+        draft = target.with_name(DRAFTS.replace("*", f"{target.name}.{os.getpid()}"))
         try:
             with draft.open("wb") as file:
-                if target.exists():
-                    draft.chmod(target.stat().st_mode)
+                if private or target.exists():
+                    draft.chmod(0o600 if private else target.stat().st_mode)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())

@@ -21,7 +21,14 @@ FEW_CLUSTERS = 20
 
 def caveats(predictions: Predictions, sample: Sample, measured: Measured, settings: Settings) -> Iterator[Note]:
     seeds = [predictions.seeds[seed] for seed in sample.seed_index]
-    yield from _about_seeds(len(seeds), len(predictions.seeds))
+    independent = len(predictions.independent)
+    if independent < len(predictions.seeds):
+        yield Note(
+            "crossed-seeds",
+            f"The seeds of a grid are not independent, so the verdicts rest on the {independent} on its "
+            f"diagonal, not on all {len(predictions.seeds):,}.",
+        )
+    yield from _about_seeds(len(seeds), independent)
     yield from _about_failures(measured, seeds)
     yield from _about_scores(sample, measured, settings)
     yield from _about_rows(predictions, measured)

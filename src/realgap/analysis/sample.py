@@ -19,7 +19,7 @@ def make_sample(predictions: Predictions, settings: Settings) -> Sample:
         thresholds=_thresholds(predictions, settings),
         weight=predictions.weight,
         cluster=predictions.cluster,
-        seeds=distinct_seeds(predictions.scores),
+        seeds=distinct_seeds(predictions.scores, predictions.independent),
     )
 
 

@@ -19,7 +19,6 @@ from realgap.data.readers.frames import is_frame, open_frame
 from realgap.data.spelling import tidy
 from realgap.data.table import Table
 from realgap.errors import RealgapError
-from realgap.notes import Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +38,8 @@ class Inputs:
     groups: Sequence[Column]
     ids: Sequence[Column]
     """Other columns that look like a person's id, if no cluster was given."""
-    scores: Column | ScoreColumns | NDArray[Any]
-    notes: tuple[Note, ...]
+    scores: Column | ScoreColumns | NDArray[Any] | None
+    table: Table | None
 
     def take(self, rows: NDArray[np.intp]) -> "Inputs":
         """These rows of everything but the scores."""
@@ -67,8 +66,10 @@ def gather_inputs(
         roles={role: column(role, spec) for role, spec in roles.items()},
         groups=[column(role, spec) for role, spec in group_specs],
         ids=found.ids,
-        scores=_score_array(scores, score_role, missing) if found.scores is None else found.scores,
-        notes=found.notes,
+        scores=_score_array(scores, score_role, missing)
+        if found.scores is None and scores is not None
+        else found.scores,
+        table=found.table,
     )
     _check_lengths(inputs)
     return inputs
@@ -79,7 +80,7 @@ class _Found:
     named: Mapping[str, Column]
     ids: Sequence[Column] = ()
     scores: Column | ScoreColumns | None = None
-    notes: tuple[Note, ...] = ()
+    table: Table | None = None
 
 
 def _from_table(data: Any, names: list[str], patterns: list[str], missing: frozenset[str], *, with_ids: bool) -> _Found:
@@ -99,7 +100,7 @@ def _from_table(data: Any, names: list[str], patterns: list[str], missing: froze
         own[score] = seeds[0]
     named = table.read(own | {name: name for name in ids}, missing)
     scores = named[score] if len(seeds) == 1 else ScoreColumns(table, seeds) if seeds else None
-    return _Found(named, [named[name] for name in ids], scores, table.notes)
+    return _Found(named, [named[name] for name in ids], scores, table)
 
 
 def _is_name(spec: object) -> bool:

@@ -4,24 +4,16 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
-import numpy as np
 import numpy.typing as npt
 
-from realgap.data.bins import to_ranges
-from realgap.data.column import Column
-from realgap.data.groups import intersection, take_rows, to_attribute
-from realgap.data.ids import repeated_ids, to_clusters
 from realgap.data.inputs import Inputs, gather_inputs
 from realgap.data.labels import Labels, to_labels
-from realgap.data.left_out import left_out_note
 from realgap.data.long_form import check_unique, widen
-from realgap.data.names import Header
-from realgap.data.predictions import Attribute, Predictions
+from realgap.data.predictions import Predictions
 from realgap.data.read import missing_keys
+from realgap.data.rows import to_rows
 from realgap.data.scores import Scores, to_scores
-from realgap.data.weights import to_weights
 from realgap.errors import RealgapError
-from realgap.notes import Note
 
 
 class _DataFrame(Protocol):
@@ -91,32 +83,13 @@ def load_predictions(
     blanks = missing_keys(missing)
     inputs = gather_inputs(data, roles, groups, values, kind, blanks)
     inputs, labels, scores = _one_line_per_row(inputs, positive, blanks, decisions=prediction is not None)
-    attributes, notes = _attributes(inputs.groups, bins or {})
-    notes = [*inputs.notes, *labels.notes, *notes]
-
-    matrix, outcome = scores.matrix, labels.positive
-    unscored = scores.blank_rows(~labels.blank, inputs.roles["label"]) & ~labels.blank
-    if (dropped := labels.blank | unscored).any():
-        notes.append(left_out_note({"label": labels.blank, kind: unscored}, attributes))
-        if dropped.all():
-            raise RealgapError(f"No row has both a label and a {kind}. Check the columns, and any --missing.")
-        kept = np.flatnonzero(~dropped)
-        inputs, matrix, outcome = inputs.take(kept), scores.on_rows(kept), outcome[kept]
-        attributes = [take_rows(attribute, kept) for attribute in attributes]
-
-    clusters, cluster_notes = (
-        (None, repeated_ids(inputs.ids)) if cluster is None else to_clusters(inputs.roles["cluster"])
-    )
+    unscored = scores.blank_rows(~labels.blank, inputs.roles["label"])
+    rows, kept = to_rows(inputs, labels, bins, intersect=intersect, lacking={kind: unscored})
     return Predictions(
-        scores=matrix,
+        **vars(rows),
+        scores=scores.matrix if kept is None else scores.on_rows(kept),
         kind="score" if prediction is None else "decision",
         seeds=scores.seeds,
-        label=outcome,
-        attributes=(*attributes, intersection(attributes)) if intersect else tuple(attributes),
-        cluster=clusters,
-        weight=None if weight is None else to_weights(inputs.roles["weight"]),
-        task=inputs.roles["label"].name,
-        notes=(*notes, *cluster_notes),
     )
 
 
@@ -125,6 +98,7 @@ def _one_line_per_row(
 ) -> tuple[Inputs, Labels, Scores]:
     """Read the labels and scores, folding the long form if that is what the table is in."""
     labels = to_labels(inputs.roles["label"], positive)
+    assert inputs.scores is not None
     scores = to_scores(inputs.scores, len(labels.blank), missing, labels.meanings if decisions else None)
     if "seed" not in inputs.roles:
         if "row_id" in inputs.roles:
@@ -135,17 +109,3 @@ def _one_line_per_row(
     first_lines, scores = widen(inputs, scores.matrix[0])
     inputs = inputs.take(first_lines)
     return inputs, to_labels(inputs.roles["label"], positive), scores
-
-
-def _attributes(columns: Sequence[Column], bins: Mapping[str, Sequence[float]]) -> tuple[list[Attribute], list[Note]]:
-    named = Header((column.name for column in columns), "the --group columns, which --bins must name")
-    edges = {named.find(str(name)): cuts for name, cuts in bins.items()}
-    attributes: list[Attribute] = []
-    notes: list[Note] = []
-    for column in columns:
-        attribute, remarks = (
-            (to_ranges(column, edges[column.name]), ()) if column.name in edges else to_attribute(column)
-        )
-        attributes.append(attribute)
-        notes += remarks
-    return attributes, notes

@@ -25,23 +25,48 @@ class Attribute:
     """For an intersection, the names of the attributes that it crosses."""
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    """Scores of one or more training seeds on the same rows. It holds no features and no raw ids."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rows:
+    """What is known of some rows before any model sees them. It holds no features and no raw ids."""
 
-    scores: NDArray[Any]
-    """Seeds × rows, all finite, in the model's own precision."""
-    kind: Literal["score", "decision"]
-    """A decision is already 0 or 1."""
-    seeds: tuple[str, ...]
     label: NDArray[np.bool_]
     attributes: tuple[Attribute, ...]
     cluster: NDArray[np.int64] | None = None
     """Each row's cluster, numbered from 0 and below the number of rows."""
     weight: NDArray[np.float64] | None = None
     """Sampling weights: finite, none negative, not all zero."""
-    thresholds: NDArray[np.float64] | None = None
-    """One per seed. A row is flagged when its score is at or above it."""
     task: str = "label"
     """What is predicted: the label column's name."""
     notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Predictions(Rows):
+    """Scores of one or more training seeds on the same test rows."""
+
+    scores: NDArray[Any]
+    """Seeds × rows, all finite, in the model's own precision."""
+    kind: Literal["score", "decision"]
+    """A decision is already 0 or 1."""
+    seeds: tuple[str, ...]
+    thresholds: NDArray[np.float64] | None = None
+    """One per seed. A row is flagged when its score is at or above it."""
+    pairs: NDArray[np.int64] | None = None
+    """Seeds × 2, from a sweep: the shuffle seed and the initialisation seed."""
+    crossed: bool = False
+    """Whether the pairs form a grid. A failed or unfinished seed leaves a hole in it."""
+    validation: "Predictions | None" = None
+    """The same seeds and attributes on the validation rows. A rare group may be in only one of the two."""
+
+    @property
+    def independent(self) -> NDArray[np.intp]:
+        """Seeds that share nothing with each other: all of them, or a grid's diagonal."""
+        if self.pairs is None or not self.crossed:
+            return np.arange(len(self.seeds))
+        chosen, shuffles, inits = [], set(), set()
+        for seed, (shuffle, init) in enumerate(self.pairs.tolist()):
+            if shuffle not in shuffles and init not in inits:
+                chosen.append(seed)
+                shuffles.add(shuffle)
+                inits.add(init)
+        return np.array(chosen)

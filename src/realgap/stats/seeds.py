@@ -13,12 +13,12 @@ FEWEST_TO_SPLIT = 5
 LEAST_FAILURE = 0.03
 
 
-def distinct_seeds(scores: NDArray[Any]) -> Ints:
+def distinct_seeds(scores: NDArray[Any], among: Ints) -> Ints:
     """The first of each set of seeds with identical scores. A copy is no new evidence."""
     glance = np.ascontiguousarray(scores[:, :: max(1, scores.shape[1] // 64)])
     alike = defaultdict(list)
-    for seed, sample in enumerate(glance):
-        alike[sample.tobytes()].append(seed)
+    for seed in among:
+        alike[glance[seed].tobytes()].append(seed)
     kept: list[int] = []
     for seeds in alike.values():
         firsts = {hash(scores[seed].tobytes()) if len(seeds) > 1 else 0: seed for seed in reversed(seeds)}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.stats.arrays import Floats, Ints
+from realgap.stats.arrays import Bools, Floats, Ints
 
 
 def for_flag_rate(scores: NDArray[Any], rate: float, weight: Floats | None = None) -> float:
@@ -14,6 +14,14 @@ def for_flag_rate(scores: NDArray[Any], rate: float, weight: Floats | None = Non
     flagged = ends + 1.0 if weight is None else np.cumsum(weight[order])[ends]
     miss = abs(flagged / flagged[-1] - rate).round(12)
     return float(scores[order[ends[miss.argmin()]]])
+
+
+def best_f1(scores: NDArray[Any], label: Bools, weight: Floats | None = None) -> float:
+    """The score at which F1 is highest, and the highest such score."""
+    order, ends = _descending(scores)
+    weights = np.ones(len(order)) if weight is None else weight[order] / weight.max()
+    flagged, hits = np.cumsum(weights)[ends], np.cumsum(weights * label[order])[ends]
+    return float(scores[order[ends[(hits / (flagged + hits[-1])).round(12).argmax()]]])
 
 
 def _descending(scores: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -1,0 +1,110 @@
+"""Fingerprints of data and recipes, the same in every process."""
+
+import functools
+import hashlib
+import inspect
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping, Set
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+_LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")})
+
+
+def fingerprint(value: object) -> str:
+    """A hash of plain data, arrays, frames, an estimator's parameters or a function's code.
+
+    The user's own functions and classes count by their code and by what they refer to, so a changed
+    constant or helper is seen. Installed libraries count by name.
+    """
+    digest = hashlib.sha256()
+    for piece in _pieces(value, ()):
+        digest.update(piece if isinstance(piece, memoryview) else piece.encode(errors="backslashreplace"))
+        digest.update(b"\0")
+    return digest.hexdigest()
+
+
+def _pieces(value: Any, parents: tuple[int, ...]) -> Iterator[str | memoryview]:
+    if value is None or isinstance(value, str | bytes | int | float | complex | range | np.generic):
+        yield repr(value)
+    elif isinstance(value, np.ndarray) and value.dtype != object:
+        yield f"{value.dtype.str}{value.shape}"
+        yield np.ascontiguousarray(value).reshape(-1).view(np.uint8).data
+    elif id(value) not in parents:
+        yield f"<{_name(type(value))}"
+        for part in _parts(value):
+            yield from _pieces(part, (*parents, id(value)))
+        yield ">"
+
+
+def _parts(value: Any) -> list[Any]:
+    match value:
+        case list() | tuple():
+            return list(value)
+        case np.ndarray():
+            return [repr(value.tolist())]
+        case Mapping():
+            return sorted(value.items(), key=lambda item: fingerprint(item[0]))
+        case Set():
+            return sorted(map(fingerprint, value))
+        case functools.partial():
+            return [value.func, value.args, value.keywords]
+        case CodeType():
+            return [value.co_code, value.co_consts, value.co_names]
+        case ModuleType():
+            return [value.__name__]
+        case FunctionType() | type() if not _is_own(value):
+            return [_name(value)]
+        case FunctionType():
+            return [value.__code__, value.__defaults__, value.__kwdefaults__, _referred_to(value)]
+        case type():
+            own = {name: each for name, each in vars(value).items() if callable(each) or not name.startswith("_")}
+            return [value.__qualname__, value.__bases__, own]
+    if inspect.ismethod(value):
+        return [value.__func__, value.__self__]
+    if nw.dependencies.is_into_dataframe(value):
+        return [(column.name, column.to_numpy()) for column in nw.from_native(value, eager_only=True).iter_columns()]
+    if isinstance(value, np.random.RandomState):
+        return [value.get_state()]
+    if hasattr(value, "get_params"):
+        return [type(value), value.get_params(deep=False)]
+    if hasattr(value, "__wrapped__"):
+        return [value.__wrapped__]
+    if state := getattr(value, "__dict__", None):
+        return [type(value), {name: each for name, each in state.items() if _is_own(type(value)) or name[0] != "_"}]
+    return [repr(value).split(" at 0x")[0]]
+
+
+def _referred_to(function: FunctionType) -> list[Any]:
+    """The globals and enclosed variables that a function uses, and what it takes from the user's modules."""
+    names = set(_names(function.__code__))
+    scopes = [function.__globals__]
+    scopes += [
+        vars(each) for name in sorted(names) if isinstance(each := scopes[0].get(name), ModuleType) and _is_own(each)
+    ]
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    return [enclosed, *({name: scope[name] for name in names & scope.keys() if name[:2] != "__"} for scope in scopes)]
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _is_own(thing: Any) -> bool:
+    """Whether a module, class or function is the user's code, as opposed to Python's or a library's."""
+    name = thing.__name__ if isinstance(thing, ModuleType) else str(thing.__module__)
+    file = getattr(sys.modules.get(name), "__file__", None) or ""
+    package = name.partition(".")[0]
+    installed = file.startswith(_LIBRARIES) or "site-packages" in file or package in sys.stdlib_module_names
+    return name == "__main__" or not (installed or package == "realgap")
+
+
+def _name(thing: Any) -> str:
+    return f"{str(thing.__module__).partition('.')[0]}.{thing.__qualname__}"

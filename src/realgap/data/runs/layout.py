@@ -1,0 +1,49 @@
+"""The files of a run folder, and its manifest."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from realgap.errors import RealgapError
+
+FORMAT = 1
+MANIFEST = "realgap-run.json"
+ROWS = "rows.npz"
+SEEDS = "seeds"
+LOCK = "realgap.lock"
+
+TRAIN, VALIDATION, TEST = range(3)
+PARTS = ("train", "validation", "test")
+
+
+class Pair(NamedTuple):
+    """The two seeds of one training."""
+
+    shuffle: int
+    init: int
+
+    def __str__(self) -> str:
+        return f"{self.shuffle}-{self.init}"
+
+
+def scores_file(folder: Path, pair: Pair) -> Path:
+    return folder / SEEDS / f"{pair}.npz"
+
+
+def failure_file(folder: Path, pair: Pair) -> Path:
+    return folder / SEEDS / f"{pair}.failed.txt"
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        newer = manifest["format"] > FORMAT
+    except (FileNotFoundError, NotADirectoryError):
+        raise RealgapError(f"{folder} is not a run: it has no {MANIFEST}. `realgap sweep` makes one.") from None
+    except OSError as error:
+        raise RealgapError(f"Cannot read {folder}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise RealgapError(f"{folder / MANIFEST} is damaged. Restore it, or sweep again into a new folder.") from None
+    if newer:
+        raise RealgapError(f"{folder} is a run of format {manifest['format']}, which needs a newer realgap.")
+    return manifest

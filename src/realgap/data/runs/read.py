@@ -1,0 +1,121 @@
+"""From a run folder to `Predictions`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.predictions import Attribute, Predictions, Rows
+from realgap.data.rows import select_rows
+from realgap.data.runs import layout
+from realgap.data.runs.layout import Pair
+from realgap.errors import RealgapError
+from realgap.notes import Note
+from realgap.wording import count, listing
+
+UNCHANGED = 1e-3
+"""Seeds whose scores differ by less than this share of their spread differ by rounding alone."""
+
+
+def load_run(path: str | PathLike[str]) -> Predictions:
+    """The finished seeds' scores on the test rows, with those on the validation rows attached."""
+    folder = Path(path).expanduser()
+    manifest = layout.read_manifest(folder)
+    try:
+        return _load(folder, manifest)
+    except (KeyError, TypeError, IndexError):
+        raise RealgapError(f"{folder} is damaged: its files do not agree. Sweep again into a new folder.") from None
+
+
+def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:
+    planned = [Pair(*pair) for pair in manifest["pairs"]]
+    finished = [pair for pair in planned if layout.scores_file(folder, pair).exists()]
+    if not finished:
+        raise RealgapError(f"No seed of {folder} has finished. Run the command that made it again.")
+    rows, part = _rows(folder, manifest)
+
+    saved = [_arrays(layout.scores_file(folder, pair)) for pair in finished]
+    thresholds = np.array([seed["threshold"] for seed in saved], np.float64)
+    warned = Counter(name for seed in saved for name in seed["warnings"].tolist())
+
+    def on(which: int) -> Predictions:
+        chosen = np.flatnonzero(part == which)
+        scores = [seed.pop(layout.PARTS[which]) for seed in saved]
+        if any(each.shape != chosen.shape for each in scores):
+            raise IndexError
+        return Predictions(
+            **vars(select_rows(rows, chosen)),
+            scores=np.stack(scores),
+            kind="score",
+            seeds=tuple(map(str, finished)),
+            thresholds=thresholds,
+            pairs=np.array(finished),
+            crossed=manifest["settings"]["crossed"],
+        )
+
+    test = on(layout.TEST)
+    notes = (*rows.notes, *_missing_seeds(folder, planned, finished), *_about_training(manifest, test.scores, warned))
+    return replace(test, notes=notes, validation=on(layout.VALIDATION) if (part == layout.VALIDATION).any() else None)
+
+
+def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
+    arrays = _arrays(folder / layout.ROWS)
+    attributes = tuple(
+        Attribute(each["name"], tuple(each["groups"]), codes, tuple(each["known"]), tuple(each["parts"]))
+        for each, codes in zip(manifest["attributes"], arrays["groups"], strict=True)
+    )
+    rows = Rows(
+        label=arrays["label"],
+        attributes=attributes,
+        cluster=arrays.get("cluster"),
+        weight=arrays.get("weight"),
+        task=manifest["task"],
+        notes=tuple(Note(**note) for note in manifest["notes"]),
+    )
+    return rows, arrays["part"]
+
+
+def _arrays(path: Path) -> dict[str, NDArray[Any]]:
+    try:
+        with path.open("rb") as file:
+            return dict(np.load(file, allow_pickle=False))
+    except (OSError, ValueError, EOFError, BadZipFile):
+        raise RealgapError(f"{path} cannot be read. Delete it, and run the command that made the run again.") from None
+
+
+def _missing_seeds(folder: Path, planned: list[Pair], finished: list[Pair]) -> Iterator[Note]:
+    done = set(finished)
+    absent = {pair: layout.failure_file(folder, pair) for pair in planned if pair not in done}
+    failures = {str(pair): file.read_text("utf-8") for pair, file in absent.items() if file.exists()}
+    if failures:
+        yield Note(
+            "seeds-crashed",
+            f"{len(failures):,} of {count(len(planned), 'seed')} gave no scores ({listing(list(failures), 5)}), the "
+            f"first with {next(iter(failures.values()))}. The results speak only for trainings that finish. "
+            "Run the same command to try them again.",
+        )
+    if waiting := len(absent) - len(failures):
+        yield Note(
+            "unfinished-run",
+            f"{waiting:,} of {count(len(planned), 'seed')} have not been trained yet. Run the same command to resume.",
+        )
+
+
+def _about_training(manifest: dict[str, Any], scores: NDArray[Any], warned: Counter[str]) -> Iterator[Note]:
+    glance = scores[:, :: max(1, scores.shape[1] // 500)]
+    if len(scores) > 1 and glance.std(axis=0, dtype=float).mean() <= UNCHANGED * glance.std(dtype=float):
+        yield Note(
+            "seeds-changed-nothing",
+            "The seeds changed nothing: every one gave the same scores, up to rounding. To see how much the "
+            "gaps owe to the training sample, sweep with --resample-train.",
+        )
+    for name, times in warned.items():
+        yield Note("training-warnings", f"Training raised a {name} in {times:,} of {count(len(scores), 'seed')}.")
+    if len(manifest["versions"]) > 1:
+        yield Note("mixed-versions", "The run was resumed under other library versions, so its seeds may differ.")

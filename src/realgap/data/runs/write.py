@@ -1,0 +1,171 @@
+"""Writing a run folder, so that being killed at any moment loses no finished seed."""
+
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.fingerprint import fingerprint
+from realgap.data.predictions import Rows
+from realgap.data.runs import layout
+from realgap.data.runs.layout import Pair
+from realgap.errors import RealgapError
+from realgap.files import DRAFTS, write_whole
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """What makes a run this run. Only an equal one may resume it."""
+
+    rows: Rows
+    part: NDArray[np.int8]
+    """Each row's part of the split."""
+    settings: Mapping[str, Any]
+    """Plain data, including whether the seeds are `crossed`."""
+    features: str
+    """A fingerprint of whatever the model is given."""
+    recipe: str
+    """A fingerprint of how it is trained."""
+    versions: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Writer:
+    folder: Path
+    pending: list[Pair]
+    n_finished: int
+
+    def save(
+        self, pair: Pair, validation: NDArray[Any], test: NDArray[Any], threshold: float, warnings: Sequence[str] = ()
+    ) -> None:
+        arrays = {"validation": validation, "test": test, "threshold": threshold, "warnings": np.array(warnings, str)}
+        _write_arrays(layout.scores_file(self.folder, pair), arrays)
+        layout.failure_file(self.folder, pair).unlink(missing_ok=True)
+
+    def fail(self, pair: Pair, cause: str) -> None:
+        write_whole(layout.failure_file(self.folder, pair), cause.encode(), private=True)
+
+
+@contextmanager
+def open_run(out: str | PathLike[str], description: Description, pairs: Sequence[Pair]) -> Iterator[Writer]:
+    """Start, resume or extend a run, as its only writer."""
+    from filelock import FileLock, Timeout
+
+    folder = Path(out).expanduser()
+    lock = FileLock(folder / layout.LOCK, timeout=0, mode=0o600)
+    try:
+        _claim(folder)
+        lock.acquire()
+    except Timeout:
+        raise RealgapError(f"Another sweep is writing to {folder}. Wait for it, or choose another --out.") from None
+    except OSError as error:
+        raise RealgapError(f"Cannot write to {folder}: {error.strerror}.") from None
+    try:
+        planned = _prepare(folder, description, pairs)
+        pending = [pair for pair in pairs if not layout.scores_file(folder, pair).exists()]
+        yield Writer(folder, pending, sum(layout.scores_file(folder, pair).exists() for pair in planned))
+    finally:
+        lock.release()
+
+
+def _claim(folder: Path) -> None:
+    if (folder / layout.MANIFEST).exists():
+        return
+    if folder.exists() and not (folder.is_dir() and all(map(_is_scaffolding, folder.iterdir()))):
+        raise RealgapError(f"{folder} exists and is not a run. Choose a new or empty folder for --out.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+
+
+def _is_scaffolding(path: Path) -> bool:
+    return path.name == layout.LOCK or path.match(DRAFTS)
+
+
+def _prepare(folder: Path, description: Description, pairs: Sequence[Pair]) -> list[Pair]:
+    """Check the folder against this sweep and bring its manifest up to date. Gives all its pairs."""
+    manifest, seeds = _manifest(description, pairs), folder / layout.SEEDS
+    if (folder / layout.MANIFEST).exists():
+        stored = layout.read_manifest(folder)
+        if any(seeds.glob("*.npz")):  # a run with no finished seed has nothing to lose, and starts afresh
+            _check_same(folder, stored, manifest)
+            manifest["pairs"] = max(stored["pairs"], manifest["pairs"], key=len)
+            if manifest["versions"][0] in stored["versions"] or all(
+                layout.scores_file(folder, p).exists() for p in pairs
+            ):
+                manifest["versions"] = stored["versions"]
+            else:
+                manifest["versions"] = stored["versions"] + manifest["versions"]
+    for stale in (*folder.glob(DRAFTS), *seeds.glob(DRAFTS)):
+        stale.unlink()
+    write_whole(folder / layout.MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1).encode(), private=True)
+
+    rows, kept = description.rows, description.part != layout.TRAIN
+    arrays: dict[str, Any] = {
+        "part": description.part,
+        "label": rows.label,
+        "cluster": rows.cluster,
+        "weight": rows.weight,
+    }
+    arrays["groups"] = np.array([attribute.codes for attribute in rows.attributes])
+    held_out = {name: values[..., kept] for name, values in arrays.items() if values is not None}
+    if "cluster" in held_out:
+        held_out["cluster"] = np.unique(held_out["cluster"], return_inverse=True)[1]
+    _write_arrays(folder / layout.ROWS, held_out)
+    return [Pair(*pair) for pair in manifest["pairs"]]
+
+
+def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]:
+    rows, train = description.rows, description.part == layout.TRAIN
+    attributes = [
+        {
+            "name": attribute.name,
+            "groups": attribute.groups,
+            "known": attribute.known,
+            "parts": attribute.parts,
+            "training_rows": np.bincount(attribute.codes[train], minlength=len(attribute.groups)).tolist(),
+            "training_positives": np.bincount(
+                attribute.codes[train & rows.label], minlength=len(attribute.groups)
+            ).tolist(),
+        }
+        for attribute in rows.attributes
+    ]
+    groups = [(attribute.name, attribute.groups, attribute.codes) for attribute in rows.attributes]
+    data = fingerprint([description.features, rows.label, groups, rows.cluster, rows.weight, description.part])
+    manifest = {
+        "format": layout.FORMAT,
+        "task": rows.task,
+        "settings": description.settings,
+        "fingerprints": {"data": data, "recipe": description.recipe},
+        "versions": [description.versions],
+        "rows": dict(zip(layout.PARTS, np.bincount(description.part, minlength=3).tolist(), strict=True)),
+        "attributes": attributes,
+        "notes": [asdict(note) for note in rows.notes],
+        "pairs": pairs,
+    }
+    return dict(json.loads(json.dumps(manifest)))  # as it will read back
+
+
+def _check_same(folder: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
+    old, new = stored["settings"], wanted["settings"]
+    if changed := [name for name in {**old, **new} if old.get(name) != new.get(name)]:
+        difference = f"other settings ({', '.join(changed)})"
+    elif stored["fingerprints"]["data"] != wanted["fingerprints"]["data"]:
+        difference = "other data"
+    elif stored["fingerprints"]["recipe"] != wanted["fingerprints"]["recipe"]:
+        difference = "another recipe: the model's parameters or code have changed"
+    else:
+        return
+    raise RealgapError(f"{folder} holds a run with {difference}. Nothing was changed. Choose another --out.")
+
+
+def _write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    content = io.BytesIO()
+    np.savez(content, allow_pickle=False, **arrays)
+    write_whole(path, content.getvalue(), private=True)

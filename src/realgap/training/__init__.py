@@ -1,0 +1,1 @@
+"""Splits and sweeps: from a recipe to a run."""
