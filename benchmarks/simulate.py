@@ -12,7 +12,7 @@ from benchmarks.markdown import print_table
 from benchmarks.trials import default_family, false_alarms, spec_family, worst
 from benchmarks.world import World, edge_worlds, paper_worlds
 
-REPLICATIONS = {1: 3000, 5: 2000, 20: 2000, 200: 1200}
+REPLICATIONS = {1: 2000, 5: 2000, 20: 2000, 200: 1200}
 
 
 def each(function, worlds, *arguments):
@@ -105,6 +105,9 @@ def stress(scale):
         "Seeds dominate: shift SD 0.5, 5 seeds, groups of 600": replace(large, shift_sd=0.5),
         "AUC 0.99, FPR 0.02": replace(base, auc=0.99, fpr=0.02),
         "Prevalence 0.05 to 0.6 by group": replace(base, prevalence=(0.05, 0.6, 0.3, 0.1)),
+        "Seeds agree on the small groups only (row effect 95% against 30%)": replace(
+            base, seeds=20, row_share=(0.3, 0.95, 0.95, 0.95)
+        ),
         "190 rows": replace(base, sizes=(100, 50, 25, 15), prevalence=0.3),
         "Log-normal weights, SD 1": replace(base, weight_sd=1),
         "Heavy-tailed weights, SD 2": replace(base, weight_sd=2),

@@ -33,6 +33,8 @@ class World:
     sites: int = 0
     """Rows of all groups fall at random into this many clusters, correlated by `correlation`."""
     correlation: float = 0.8
+    row_share: float | tuple = 0.7
+    """The row effect's share of the scores' variance: one value, or one for each group."""
     weight_sd: float = 0
     """Of the log of the weights."""
 
@@ -66,7 +68,8 @@ class World:
         prevalence = np.broadcast_to(self.prevalence, len(self.sizes))
         label = normal() < ndtri(prevalence)[group]
         offset, shift = rng.normal(0, OFFSET_SD, (k, 1)), rng.normal(0, self.shift_sd, (k, len(self.sizes)))
-        scores = 0.3**0.5 * normal(k) + 0.7**0.5 * normal() + offset
+        steady = np.broadcast_to(self.row_share, len(self.sizes))[group]
+        scores = np.sqrt(1 - steady) * normal(k) + np.sqrt(steady) * normal() + offset
         scores[:, label] += (self.signal + shift)[:, group[label]]
         weight = rng.lognormal(0, self.weight_sd, n) if self.weight_sd else None
         sample = Sample(scores, label, np.full(k, self.threshold), weight, cluster)

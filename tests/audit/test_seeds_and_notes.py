@@ -11,7 +11,23 @@ def test_copies_of_a_seed_are_no_evidence():
     copies = realgap.audit(**data | {"score": data["score"][[0, 0, 0]]})
     assert_frame_equal(copies.gaps, realgap.audit(**data | {"score": data["score"][0]}).gaps)
     assert {"identical-seeds", "one-seed"} <= set(codes(copies))
-    assert realgap.audit(**data | {"score": data["score"][[0, 1, 0, 1]]}).settings["n_seeds"] == 2
+
+
+def test_seeds_that_collapse_alike_all_count():
+    flags = np.zeros((20, 100), int)
+    flags[:5] = np.random.default_rng(0).random((5, 100)) < 0.8
+    result = realgap.audit(label=[1] * 100, groups=["a"] * 100, prediction=flags, metrics="tpr")
+    assert result.overall["estimate"][0] == pytest.approx(flags.mean())
+    assert "repeated-seeds" in codes(result)
+
+
+def test_a_recipe_that_is_even_only_on_average_is_called_out():
+    rng = np.random.default_rng(0)
+    group = np.arange(8000) % 2
+    flags = rng.random((100, 8000)) < 0.5 + np.outer(np.tile([-0.13, 0.13], 50), group)
+    result = realgap.audit(label=[1] * 8000, groups=group, prediction=flags, metrics="tpr")
+    assert result.gaps["verdict"][0] == "equivalent"
+    assert "seeds-disagree" in codes(result)
 
 
 def test_seeds_that_differ_in_one_row_are_distinct():

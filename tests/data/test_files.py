@@ -19,7 +19,7 @@ import xlsxwriter
 from realgap.data.load import load_predictions
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import Predictions
-from realgap.data.read import read_table
+from realgap.data.read import open_table
 from realgap.data.readers import delimited, json_lines, parquet
 from realgap.errors import RealgapError
 
@@ -108,9 +108,8 @@ def test_other_formats(tmp_path: Path, suffix: str, writer: str) -> None:
     path = tmp_path / f"table [1].{suffix}"
     getattr(FRAME, writer)(path)
     assert_clean(load(path))
-    columns = read_table(path, ["DIED"], all_columns=True)
+    columns = open_table(path, ["DIED"]).read({"DIED": "died", "race": "race", "risk": "risk"})
     assert {name: holds_numbers(each) for name, each in columns.items()} == {"DIED": True, "race": False, "risk": True}
-    assert list(read_table(path, ["risk"])) == ["risk"]
 
 
 def test_workbook_with_a_notes_sheet_a_title_and_tiny_scores(tmp_path: Path) -> None:

@@ -30,8 +30,18 @@ def load(data: Any, **options: Any) -> Predictions:
 
 
 def test_id_like_names() -> None:
-    ids = ["patient_nbr", "SUBJECT_ID", "MRN", "household", "SERIALNO", "personId", "User ID", "src_subject_id"]
-    others = ["admission_type_id", "encounter_id", "number_outpatient", "household_size", "patient_type_id", "paid"]
+    ids = [
+        "encounter_id",
+        "patient_nbr",
+        "SUBJECT_ID",
+        "MRN",
+        "household",
+        "SERIALNO",
+        "personId",
+        "User ID",
+        "src_subject_id",
+    ]
+    others = ["admission_type_id", "number_outpatient", "household_size", "patient_type_id", "paid"]
     assert [name for name in ids + others if id_like(name)] == ids
 
 

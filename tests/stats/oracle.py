@@ -47,6 +47,8 @@ def side(data, metric, rows, whole=None):
             of_rows = side(data | {"cluster": None}, metric, slice(None)).phi
             borrowed += max(0, of_rows - whole.phi) * (solo - whole.solo) / (1 - whole.solo)
         phi = (observed + 4 * borrowed) / (binary + 4)
+        if binary > 0 and (surprise := (observed / binary / borrowed - 1) * np.sqrt((n0 - 1) / 2)) > 1:
+            phi = np.interp(surprise, [1, 2], [phi, observed / binary])
     interaction = 0
     if len(z) > 1 and n0 > 1.5:
         interaction = max(0, (n0 * z.var(axis=0, ddof=1).sum() - per_seed.var(ddof=1)) / (n0 - 1))

@@ -47,6 +47,16 @@ def test_a_small_group_spread_over_large_clusters_borrows_no_false_precision():
     check(trials.run(World(shift_sd=0, sites=100, correlation=0.05), 300), 300)
 
 
+def test_a_small_group_that_varies_more_keeps_its_own_dispersion():
+    rng, alarms = np.random.default_rng(0), 0
+    for _ in range(100):  # seeds toss a coin afresh for each row, but agree on the eight rows of the small group
+        flags = rng.random((20, 1000)) < 0.5
+        flags[:, :8] = rng.random(8) < 0.5
+        result = realgap.audit(label=[1] * 1000, groups=np.arange(1000) < 8, prediction=flags, metrics="tpr")
+        alarms += result.gaps["verdict"][0] == "gap"
+    assert alarms <= 5
+
+
 def test_power():
     results = trials.run(World(auc=(0.9, 0.75) * 2, fpr=0.25, seeds=20), 200)
     assert trials.power(results) > 0.7

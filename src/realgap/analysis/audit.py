@@ -14,6 +14,7 @@ from realgap.analysis.result import Result
 from realgap.analysis.sample import choose_metrics, make_sample
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import floor_table, group_table, overall_table, seed_table
+from realgap.data.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
 from realgap.stats.intervals import ALPHA
@@ -44,9 +45,11 @@ class Audit(Result):
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
     sample = make_sample(predictions, settings)
     metrics = choose_metrics(predictions, sample, settings)
-    references = choose_references(predictions.attributes, settings.reference)
-    measured = measure(sample, predictions.attributes, references, metrics)
+    attributes = [with_absent(attribute) for attribute in predictions.attributes]
+    references = choose_references(attributes, settings.reference, predictions.weight)
+    measured = measure(sample, attributes, references, metrics)
     gaps, n_tests = gap_table(measured, settings)
+    notes = (*predictions.notes, *caveats(predictions, sample, measured, gaps, settings))
     flagged = sample.thresholds is not None
     return Audit(
         settings={
@@ -56,6 +59,7 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
             "score_kind": predictions.kind,
             "threshold": _number(settings.threshold),
             "flag_rate": _number(settings.flag_rate),
+            "seed_thresholds": flagged and sample.thresholds is predictions.thresholds,
             "flag_is": settings.flag_is,
             "clustered": predictions.cluster is not None,
             "weighted": predictions.weight is not None,
@@ -66,8 +70,8 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
             "correction": "holm",
             "n_tests": n_tests,
         },
-        notes=(*predictions.notes, *caveats(predictions, sample, measured, settings)),
-        gate=run_gate(gaps, predictions.attributes, settings.fail_on, settings.exclude) if settings.fail_on else None,
+        notes=notes,
+        gate=run_gate(gaps, attributes, notes, settings.fail_on, settings.exclude) if settings.fail_on else None,
         overall=overall_table(measured, flagged),
         by_group=group_table(measured, flagged),
         gaps=gaps,

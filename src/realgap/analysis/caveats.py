@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import polars as pl
 
 from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
 from realgap.stats.intervals import side_interval
-from realgap.stats.seeds import failed_seeds
+from realgap.stats.seeds import count_distinct, failed_seeds
 from realgap.stats.tally import Sample
 from realgap.wording import count, listing
 
@@ -19,7 +20,9 @@ FEW_CASES = 5
 FEW_CLUSTERS = 20
 
 
-def caveats(predictions: Predictions, sample: Sample, measured: Measured, settings: Settings) -> Iterator[Note]:
+def caveats(
+    predictions: Predictions, sample: Sample, measured: Measured, gaps: pl.DataFrame, settings: Settings
+) -> Iterator[Note]:
     seeds = [predictions.seeds[seed] for seed in sample.seed_index]
     independent = len(predictions.independent)
     if independent < len(predictions.seeds):
@@ -28,15 +31,33 @@ def caveats(predictions: Predictions, sample: Sample, measured: Measured, settin
             f"The seeds of a grid are not independent, so the verdicts rest on the {independent} on its "
             f"diagonal, not on all {len(predictions.seeds):,}.",
         )
-    yield from _about_seeds(len(seeds), independent)
+    yield from _about_seeds(count_distinct(sample.scores, sample.seed_index), len(seeds), independent)
+    yield from _about_single_models(gaps)
     yield from _about_failures(measured, seeds)
     yield from _about_scores(sample, measured, settings)
     yield from _about_rows(predictions, measured)
 
 
-def _about_seeds(used: int, given: int) -> Iterator[Note]:
+def _about_single_models(gaps: pl.DataFrame) -> Iterator[Note]:
+    """A recipe can be even-handed on average while each model that it makes is not."""
+    scattered = gaps.filter(pl.col("seed_sd") > 0.75 * pl.col("tolerance"), verdict="equivalent")
+    if names := [f"{group} ({metric})" for group, metric in scattered.select("group", "metric").rows()]:
+        yield Note(
+            "seeds-disagree",
+            f"{listing(names, 5)}: within tolerance on average over seeds, but many single models are not. "
+            "Audit the one that you deploy with --only-seed.",
+        )
+
+
+def _about_seeds(distinct: int, used: int, given: int) -> Iterator[Note]:
     if used < given:
-        yield Note("identical-seeds", f"Seeds with identical scores count once: {given} given, {used} distinct.")
+        yield Note("identical-seeds", f"All {given:,} seeds have identical scores, so they count as one.")
+    elif distinct < given:
+        yield Note(
+            "repeated-seeds",
+            f"The {given:,} seeds have only {distinct:,} different sets of scores. Each counts, as a separate "
+            "training. If some are copies, remove them: they make the intervals too narrow.",
+        )
     if used == 1:
         yield Note(
             "one-seed",
@@ -93,6 +114,8 @@ def _about_scores(sample: Sample, measured: Measured, settings: Settings) -> Ite
             f"{'Every' if flagged else 'No'} row is flagged, so the rates say nothing about the model. "
             "Check the threshold against the scale of the scores.",
         )
+    if sample.scores[0].min() == sample.scores[0].max() and not np.ptp(sample.scores, axis=1).any():
+        yield Note("constant-scores", "Every row has the same score, so the groups cannot differ. Check the column.")
     if settings.flag_rate is not None and abs(flagged / settings.flag_rate - 1) > 0.02:
         yield Note(
             "flag-rate-missed",

@@ -28,7 +28,7 @@ def gap_table(measured: Measured, settings: Settings) -> tuple[pl.DataFrame, int
     has_ratio = gaps.b > 0
     seed_share, sampling_share, interaction_share = gaps.shares()
     several = np.where(gaps.n_seeds > 1, 1, np.nan)
-    needs = _needs(gaps, is_rate, judged, settings, n_rows=int(measured.overall.counts.sum()))
+    needs, rule_out_if = _needs(gaps, is_rate, judged, settings, n_rows=int(measured.overall.counts.sum()))
 
     # The testable gaps, spread over the full table with NaN for the undefined ones.
     group, metric = np.nonzero(np.broadcast_to(measured.compared[:, None], measured.groups.sides.estimate.shape))
@@ -68,6 +68,7 @@ def gap_table(measured: Measured, settings: Settings) -> tuple[pl.DataFrame, int
         reason=text(reason.tolist()),
         worse_off=text(_worse_off(measured, group, metric, spread(real, 0.0), settings.flag_is)),
         **{name: whole(spread(values)) for name, values in needs.items()},
+        rule_out_if=text(spread(rule_out_if, None).tolist()),
         seed_sd=spread(np.sqrt(gaps.seed_variance) * several),
         seed_low=spread(np.fmin.reduce(a.per_seed - b.per_seed, axis=1) * several),
         seed_high=spread(np.fmax.reduce(a.per_seed - b.per_seed, axis=1) * several),
@@ -96,8 +97,11 @@ def _reasons(judged: Judgement) -> Any:
     return np.select(list(cases.values()), list(cases), "the interval holds both 0 and a gap beyond tolerance")
 
 
-def _needs(gaps: Gaps, is_rate: Bools, judged: Judgement, settings: Settings, n_rows: int) -> dict[str, Floats]:
-    """For each inconclusive gap, the rows in all, or else the seeds, that would settle it either way."""
+def _needs(
+    gaps: Gaps, is_rate: Bools, judged: Judgement, settings: Settings, n_rows: int
+) -> tuple[dict[str, Floats], Any]:
+    """For each inconclusive gap, the rows in all, or else the seeds, that would settle it either way,
+    and what the figure for ruling it out assumes."""
     undecided = judged.verdict == "inconclusive"
     open_gaps, level = gaps[undecided], power.levelled(gaps[undecided])
     confirm = power.to_confirm(open_gaps, judged.n_tests)
@@ -109,13 +113,10 @@ def _needs(gaps: Gaps, is_rate: Bools, judged: Judgement, settings: Settings, n_
         rule_out.growth[enough], rule_out.seeds[enough] = contain.growth, contain.seeds
     needs = np.full((4, len(undecided)), np.nan)
     needs[:, undecided] = n_rows * confirm.growth, n_rows * rule_out.growth, confirm.seeds, rule_out.seeds
-    return dict(
-        zip(
-            ("rows_to_confirm", "rows_to_rule_out", "seeds_to_confirm", "seeds_to_rule_out"),
-            needs,
-            strict=True,
-        )
-    )
+    assumed = np.full(len(undecided), None)
+    assumed[undecided] = np.where(enough, "as seen", "no gap")
+    names = "rows_to_confirm", "rows_to_rule_out", "seeds_to_confirm", "seeds_to_rule_out"
+    return dict(zip(names, needs, strict=True)), assumed
 
 
 def _worse_off(measured: Measured, group: Ints, metric: Ints, real: Floats, flag_is: str | None) -> list[str | None]:

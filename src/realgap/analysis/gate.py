@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from realgap.analysis.references import require_group
-from realgap.data.groups import find_attribute
+from realgap.data.groups import find_attribute, parts_of
 from realgap.data.predictions import Attribute
 from realgap.errors import RealgapError
+from realgap.notes import Note
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,15 @@ class Gate:
 
 
 def run_gate(
-    gaps: pl.DataFrame, attributes: Sequence[Attribute], fail_on: str, exclude: Sequence[tuple[str, str]]
+    gaps: pl.DataFrame,
+    attributes: Sequence[Attribute],
+    notes: Sequence[Note],
+    fail_on: str,
+    exclude: Sequence[tuple[str, str]],
 ) -> Gate:
+    for note in notes:
+        if note.code in ("constant-flags", "constant-scores"):
+            raise RealgapError(f"The gate would check nothing. {note.message}")
     compared = set(gaps["attribute"])
     for attribute in attributes:
         if attribute.name not in compared:
@@ -38,10 +46,17 @@ def run_gate(
         if gaps.filter(attribute=attribute.name, reference=group).height:
             raise RealgapError(f'--exclude: "{group}" is the reference for "{attribute.name}". Name another.')
         gaps = gaps.remove(attribute=attribute.name, group=group)
+        for crossed in attributes:
+            if attribute.name in crossed.parts:
+                place = crossed.parts.index(attribute.name)
+                inside = [name for name in crossed.groups if parts_of(name)[place : place + 1] == parts_of(group)]
+                gaps = gaps.remove(pl.col("group").is_in(inside), attribute=crossed.name)
         excluded.append(f"{attribute.name}={group}")
     if gaps.is_empty():
         raise RealgapError("--exclude leaves the gate nothing to check.")
     verdicts = gaps["verdict"].to_list()
     counts = {verdict: verdicts.count(verdict) for verdict in ("gap", "equivalent", "inconclusive", "undefined")}
+    if fail_on == "gap" and counts["undefined"] == len(verdicts):
+        raise RealgapError(f"The gate would check nothing: every gap is undefined ({gaps['reason'][0]}).")
     passed = counts["gap"] == 0 if fail_on == "gap" else counts["equivalent"] == len(verdicts)
     return Gate(fail_on, passed, **counts, excluded=tuple(excluded))

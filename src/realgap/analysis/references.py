@@ -7,13 +7,16 @@ import numpy as np
 from realgap.data.groups import find_attribute, find_group
 from realgap.data.predictions import Attribute
 from realgap.errors import RealgapError, did_you_mean
+from realgap.stats.arrays import Floats
 from realgap.wording import listing
 
 REST = -1
 """In place of a reference's index: each group is compared with the other known groups, pooled."""
 
 
-def choose_references(attributes: Sequence[Attribute], named: Sequence[tuple[str, str]]) -> list[int]:
+def choose_references(
+    attributes: Sequence[Attribute], named: Sequence[tuple[str, str]], weight: Floats | None
+) -> list[int]:
     """Each attribute's reference: the one named, or else its largest known group."""
     chosen: dict[str, int] = {}
     for column, value in named:
@@ -25,7 +28,7 @@ def choose_references(attributes: Sequence[Attribute], named: Sequence[tuple[str
         if chosen.setdefault(attribute.name, index) != index:
             raise RealgapError(f'--reference names two groups for "{attribute.name}". Give one.')
     return [
-        chosen[attribute.name] if attribute.name in chosen else _unnamed(attribute, attributes, chosen)
+        chosen[attribute.name] if attribute.name in chosen else _unnamed(attribute, attributes, chosen, weight)
         for attribute in attributes
     ]
 
@@ -38,7 +41,9 @@ def require_group(attribute: Attribute, name: str, option: str) -> int:
     return index
 
 
-def _unnamed(attribute: Attribute, attributes: Sequence[Attribute], chosen: dict[str, int]) -> int:
+def _unnamed(
+    attribute: Attribute, attributes: Sequence[Attribute], chosen: dict[str, int], weight: Floats | None
+) -> int:
     """An intersection follows its parts if all their references were named. Otherwise the largest wins."""
     if attribute.parts and all(part in chosen for part in attribute.parts):
         if all(chosen[part] == REST for part in attribute.parts):
@@ -48,4 +53,5 @@ def _unnamed(attribute: Attribute, attributes: Sequence[Attribute], chosen: dict
             return int(attribute.codes[in_all.argmax()])
     if not any(attribute.known):
         raise RealgapError(f'"{attribute.name}" is missing in every row, so it has no groups to compare.')
-    return int((np.bincount(attribute.codes) * attribute.known).argmax())
+    sizes = np.bincount(attribute.codes, None if weight is None else weight > 0, len(attribute.groups))
+    return int((sizes * attribute.known).argmax())

@@ -7,19 +7,20 @@ from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Floats
 from realgap.stats.metrics import DEFAULT_METRICS, Metric
-from realgap.stats.seeds import distinct_seeds
+from realgap.stats.seeds import count_distinct
 from realgap.stats.tally import Sample
 from realgap.stats.thresholds import for_flag_rate
 
 
 def make_sample(predictions: Predictions, settings: Settings) -> Sample:
+    seeds = predictions.independent
     return Sample(
         scores=predictions.scores,
         label=predictions.label,
         thresholds=_thresholds(predictions, settings),
         weight=predictions.weight,
         cluster=predictions.cluster,
-        seeds=distinct_seeds(predictions.scores, predictions.independent),
+        seeds=seeds if count_distinct(predictions.scores, seeds) > 1 else seeds[:1],
     )
 
 

@@ -1,14 +1,15 @@
 """What an audit is asked, checked once."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
 from realgap.errors import RealgapError, did_you_mean
-from realgap.stats.metrics import METRICS, Metric
+from realgap.stats.metrics import METRICS as METRICS  # reports take titles from here, as they may not import stats
+from realgap.stats.metrics import Metric
 
-Named = str | Iterable[str] | Mapping[str, object]
+Named = str | Sequence[str] | Mapping[str, object]
 """Groups picked by name: "race=White", a list of those, or {"race": "White"}."""
 
 
@@ -81,13 +82,9 @@ def named_pairs(option: str, named: Named | None) -> tuple[tuple[str, str], ...]
             for value in (values if isinstance(values, list | tuple | set) else [values])
         )
     pairs = []
-    for text in [named] if isinstance(named, str) else named or ():
+    for text in named if isinstance(named, list | tuple | set) else [] if named is None else [named]:
         column, equals, value = str(text).partition("=")
         if not equals:
             raise RealgapError(f'{option} takes COLUMN=VALUE, and "{text}" has no "=".')
         pairs.append((column, value))
     return tuple(pairs)
-
-
-def metric_named(name: str) -> Metric:
-    return METRICS[name]

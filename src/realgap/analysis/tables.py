@@ -43,6 +43,8 @@ def base_rate(sets: Sets) -> Floats:
 def why_undefined(sets: Sets, index: int, metric: Metric) -> str:
     tp, _, fn, _ = sets.cells[index]
     lacking = metric.cases if metric.is_rate else "negative cases" if tp + fn else "positive cases"
+    if not sets.counts[index].any():
+        return "no rows with both a label and a score"
     return f"no {lacking} among {count(sets.counts[index].sum(), 'row')}"
 
 

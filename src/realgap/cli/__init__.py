@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from realgap.cli import audit, demo, plan
+from realgap.cli import audit, demo, plan, sweep
 from realgap.errors import RealgapError
-from realgap.report.terminal.page import Page
+from realgap.report.progress import tell
 
 # Typer's own tracebacks can show local variables, which here hold patients' rows.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo.demo, audit.audit, plan.plan):
+for command in (demo.demo, audit.audit, sweep.sweep, plan.plan):
     app.command()(command)
 
 
@@ -42,7 +42,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="realgap")
     except RealgapError as error:
-        page = Page()
-        page.say(f"Error: {error}", hang=2)
-        print(page, file=sys.stderr)
+        tell(f"Error: {error}")
         sys.exit(2)

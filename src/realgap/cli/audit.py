@@ -12,9 +12,9 @@ from realgap.workflows import audit as workflow
 
 
 def audit(
-    table: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, Parquet, xlsx or JSON Lines.")],
-    label: options.Label,
-    groups: options.Groups,
+    table: Annotated[Path, typer.Argument(metavar="TABLE|RUN", help="CSV, TSV, Parquet, xlsx, JSON Lines or a run.")],
+    label: options.Label = None,
+    groups: options.Groups = None,
     score: Annotated[list[str] | None, option("COL|GLOB", "Scores: a column, or one per seed as 'seed_*'.")] = None,
     prediction: Annotated[list[str] | None, option("COL|GLOB", "0/1 predictions, in place of scores.")] = None,
     threshold: Annotated[float | None, option("T", "Flag rows with score >= T. There is no default.")] = None,
@@ -38,6 +38,7 @@ def audit(
     weight: options.Weight = None,
     seed: Annotated[str | None, option("COL", "Long form: the column that names each row's seed.")] = None,
     row_id: Annotated[str | None, option("COL", "Long form: the column that names each case.")] = None,
+    only_seed: Annotated[str | None, option("NAME", "Audit this one seed, such as the deployed model.")] = None,
     positive: options.Positive = None,
     missing: options.Missing = None,
     flag_is: Annotated[
@@ -71,6 +72,7 @@ def audit(
         weight=weight,
         seed=seed,
         row_id=row_id,
+        only_seed=only_seed,
         positive=positive,
         missing=missing or (),
         flag_is=flag_is,

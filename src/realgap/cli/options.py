@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from realgap.analysis.settings import named_pairs
+from realgap.data.runs.layout import MANIFEST, ROWS
 from realgap.errors import RealgapError
 
 
@@ -14,15 +15,29 @@ def option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
-Label = Annotated[str, option("COL", "The true outcome.")]
-Groups = Annotated[list[str], option("COL", "An attribute to audit. Repeat for more.", "--group")]
+def switch(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+Table = Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, Parquet, xlsx or JSON Lines.")]
+Label = Annotated[str | None, option("COL", "The true outcome.")]
+RequiredLabel = Annotated[str, option("COL", "The true outcome.")]
+Groups = Annotated[list[str] | None, option("COL", "An attribute to audit. Repeat for more.", "--group")]
 Positive = Annotated[str | None, option("VALUE", "The label's positive value, against all others.")]
 Cluster = Annotated[str | None, option("COL", "What ties rows together, such as a patient's id.")]
 Weight = Annotated[str | None, option("COL", "Sampling weights.")]
 Missing = Annotated[list[str] | None, option("VALUE", "A value that means blank, such as '?'. Repeat for more.")]
 Bins = Annotated[list[str] | None, option("COL=18,65", "Cut a numeric attribute at these edges.")]
-Intersect = Annotated[bool, typer.Option("--intersect", help="Also audit the intersection of the attributes.")]
+Intersect = Annotated[bool, switch("--intersect", "Also audit the intersection of the attributes.")]
 Json = Annotated[Path | None, option("FILE", "Also write the result as JSON.", "--json")]
+
+Seeds = Annotated[int, option("K", "How many pairs of a shuffle seed and an initialisation seed.")]
+Crossed = Annotated[bool, switch("--crossed", "Train the K x K grid, to learn which of the two seeds matters.")]
+Out = Annotated[Path, option("RUN", "The folder for the run.")]
+Split = Annotated[str | None, option("COL", "Your own split: train, validation or test.")]
+SweepThreshold = Annotated[float | None, option("T", "Default: each seed's best F1 on the validation rows.")]
+Jobs = Annotated[int | None, option("N", "Trainings at a time. Default: all cores.")]
+Scheduler = Annotated[str | None, option("ADDRESS", "Train on this Dask cluster. The rows travel to it.")]
 
 
 def parse_bins(bins: list[str] | None) -> dict[str, list[float]]:
@@ -35,5 +50,9 @@ def parse_bins(bins: list[str] | None) -> dict[str, list[float]]:
 def protect(inputs: Sequence[Path], *outputs: Path | None) -> None:
     """Refuse to write a result over the data that it came from."""
     for output in outputs:
-        if output and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise RealgapError(f"{output} is the input, and would be overwritten. Choose another name.")
+        if output and output.exists() and any(path.exists() and output.samefile(path) for path in _files(inputs)):
+            raise RealgapError(f"{output} is part of the input, and would be overwritten. Choose another name.")
+
+
+def _files(inputs: Sequence[Path]) -> list[Path]:
+    return [*inputs, *(path / name for path in inputs for name in (MANIFEST, ROWS))]

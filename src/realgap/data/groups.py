@@ -65,14 +65,30 @@ def take_rows(attribute: Attribute, rows: NDArray[np.intp] | slice = slice(None)
     """The attribute on these rows, less any group that has none of them."""
     used, codes = _renumber(attribute.codes[rows])
     groups = tuple(attribute.groups[code] for code in used)
-    return replace(attribute, groups=groups, codes=codes, known=tuple(attribute.known[code] for code in used))
+    # A value in a single row may be a footnote, and is no group.
+    lost = (np.bincount(attribute.codes, minlength=len(attribute.groups)) > 1) & attribute.known
+    lost[used] = False
+    absent = (*attribute.absent, *(attribute.groups[code] for code in np.flatnonzero(lost)))
+    known = tuple(attribute.known[code] for code in used)
+    return replace(attribute, groups=groups, codes=codes, known=known, absent=absent)
+
+
+def with_absent(attribute: Attribute) -> Attribute:
+    """The attribute with its absent groups added, as groups without rows."""
+    known = (*attribute.known, *[True] * len(attribute.absent))
+    return replace(attribute, groups=attribute.groups + attribute.absent, known=known, absent=())
+
+
+def parts_of(group: object) -> list[str]:
+    """The keys of the groups that a group of an intersection is made of."""
+    return [key(part) for part in str(group).split("&")]
 
 
 def find_group(attribute: Attribute, name: object) -> int | None:
     """The index of the group that the user means, whatever its case, spaces or decimal zeros."""
 
     def parts(group: object) -> list[str]:
-        return [key(part) for part in str(group).split("&")] if attribute.parts else [key(group)]
+        return parts_of(group) if attribute.parts else [key(group)]
 
     wanted = parts(name)
     return next((index for index, group in enumerate(attribute.groups) if parts(group) == wanted), None)

@@ -16,10 +16,11 @@ from realgap.wording import count
 
 _PERSON = "patient|subject|person|participant|household|user|member|customer"
 _OTHER = "pat|pt|subj|hh|family|client|student|employee|applicant|individual|beneficiary|bene"
+_CASE = "stay|icustay|hadm|admission|encounter|visit|row|case|record|sample|example"
 _ID = "id|identifier|nbr|no|num|number|key|uuid"
 _ID_LIKE = re.compile(
     rf"id|pid|mrn|seqn|serialno|uniquepid|usubjid|{_PERSON}"
-    rf"|(.*[\W_])?(mrn|({_PERSON}|{_OTHER}|medical.?record)[\W_]?({_ID}))",
+    rf"|(.*[\W_])?(mrn|({_PERSON}|{_OTHER}|medical.?record)[\W_]?({_ID})|({_CASE})[\W_]?id)",
     re.IGNORECASE,
 )
 
@@ -27,6 +28,21 @@ _ID_LIKE = re.compile(
 def id_like(name: str) -> bool:
     """Whether a column's name suggests a person or household, as opposed to a code such as visit_type_id."""
     return _ID_LIKE.fullmatch(name.strip()) is not None
+
+
+def seed_like(name: str) -> bool:
+    return re.fullmatch(r"((random|training|model)[\W_]?)?seed", name.strip(), re.IGNORECASE) is not None
+
+
+def check_no_seeds(columns: Iterable[Column]) -> None:
+    """Refuse a long table that was not declared: it would count each row once for every seed."""
+    for column in columns:
+        sizes = column.values.unique_counts()
+        if seed_like(column.name) and 1 < len(sizes) < len(column) and sizes.n_unique() == 1:
+            raise RealgapError(
+                f'"{column.name}" has {len(sizes):,} values with equally many rows, like a table with a line per '
+                f"seed and row. Add --seed {column.name} and --row-id, or drop the column if the rows are distinct."
+            )
 
 
 def to_id_codes(column: Column) -> NDArray[np.int64]:
@@ -54,7 +70,7 @@ def to_clusters(column: Column) -> tuple[NDArray[np.int64], tuple[Note, ...]]:
 
 def repeated_ids(columns: Iterable[Column]) -> tuple[Note, ...]:
     """A request for --cluster, if one of these columns of ids has repeats."""
-    for column in columns:
+    for column in (each for each in columns if id_like(each.name)):
         ids = _ids(column).drop_nulls()
         if 1 < (distinct := ids.n_unique()) < len(ids):
             message = (

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from realgap.data.arrays import to_array, to_series
 from realgap.data.column import Column, check_rows
-from realgap.data.ids import id_like
+from realgap.data.ids import id_like, seed_like
 from realgap.data.names import is_pattern
 from realgap.data.read import open_table
 from realgap.data.readers.frames import is_frame, open_frame
 from realgap.data.spelling import tidy
 from realgap.data.table import Table
 from realgap.errors import RealgapError
+from realgap.wording import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Inputs:
     """The label, and whichever of cluster, weight, seed and row_id were given."""
     groups: Sequence[Column]
     ids: Sequence[Column]
-    """Other columns that look like a person's id, if no cluster was given."""
+    """Other columns that look like an id or a seed, if no cluster was given."""
     scores: Column | ScoreColumns | NDArray[Any] | None
     table: Table | None
 
@@ -93,7 +94,8 @@ def _from_table(data: Any, names: list[str], patterns: list[str], missing: froze
     own = {name: table.header.find(name) for name in names}
     ids = [name for name in table.header.names if id_like(name) and name not in own.values()]
     taken = {*own.values(), *ids}
-    seeds = list(dict.fromkeys(name for each in patterns for name in table.header.match(each, taken=taken)))
+    ids += [name for name in table.header.names if seed_like(name) and name not in taken]
+    seeds = list(dict.fromkeys(name for each in patterns for name in _seed_columns(table, each, taken)))
     ids = [name for name in ids if with_ids and name not in seeds]
     if len(seeds) == 1:
         score = seeds[0] if is_pattern(patterns[0]) else patterns[0]
@@ -101,6 +103,17 @@ def _from_table(data: Any, names: list[str], patterns: list[str], missing: froze
     named = table.read(own | {name: name for name in ids}, missing)
     scores = named[score] if len(seeds) == 1 else ScoreColumns(table, seeds) if seeds else None
     return _Found(named, [named[name] for name in ids], scores, table)
+
+
+def _seed_columns(table: Table, pattern: str, taken: set[str]) -> list[str]:
+    names = table.header.match(pattern, taken=taken)
+    odd = [name for name in names if not any(map(str.isdigit, name))]
+    if 0 < len(odd) < len(names) - 1:
+        raise RealgapError(
+            f'"{pattern}" fits numbered columns and also {listing(odd, 5)}, which may be no seed. '
+            "Narrow it, as in seed_[0-9]*, or name each column."
+        )
+    return names
 
 
 def _is_name(spec: object) -> bool:
@@ -146,7 +159,8 @@ def _score_array(scores: Any, role: str, missing: frozenset[str]) -> Column | Sc
     if nested and len(set(map(len, scores))) > 1:
         raise RealgapError(f"The seeds in {role} have different numbers of rows. Score the same rows with each.")
     if nested or getattr(scores, "ndim", 1) == 2:
-        return to_array(scores)
+        matrix = to_array(scores)
+        return matrix.T if matrix.shape[1] == 1 else matrix  # one model's scores as a column
     return _from_array(role, scores, missing)
 
 

@@ -4,8 +4,11 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
+import numpy as np
 import numpy.typing as npt
 
+from realgap.data.column import Column
+from realgap.data.ids import check_no_seeds
 from realgap.data.inputs import Inputs, gather_inputs
 from realgap.data.labels import Labels, to_labels
 from realgap.data.long_form import check_unique, widen
@@ -13,7 +16,9 @@ from realgap.data.predictions import Predictions
 from realgap.data.read import missing_keys
 from realgap.data.rows import to_rows
 from realgap.data.scores import Scores, to_scores
+from realgap.data.spelling import fold
 from realgap.errors import RealgapError
+from realgap.wording import listing
 
 
 class _DataFrame(Protocol):
@@ -82,6 +87,12 @@ def load_predictions(
     roles = {"label": label} | {role: spec for role, spec in optional.items() if spec is not None}
     blanks = missing_keys(missing)
     inputs = gather_inputs(data, roles, groups, values, kind, blanks)
+    if (
+        isinstance(inputs.scores, Column)
+        and inputs.table
+        and fold(inputs.scores.name) == fold(inputs.roles["label"].name)
+    ):
+        raise RealgapError(f'"{inputs.scores.name}" is the label, so it cannot be the --{kind} too.')
     inputs, labels, scores = _one_line_per_row(inputs, positive, blanks, decisions=prediction is not None)
     unscored = scores.blank_rows(~labels.blank, inputs.roles["label"])
     rows, kept = to_rows(inputs, labels, bins, intersect=intersect, lacking={kind: unscored})
@@ -101,8 +112,14 @@ def _one_line_per_row(
     assert inputs.scores is not None
     scores = to_scores(inputs.scores, len(labels.blank), missing, labels.meanings if decisions else None)
     if "seed" not in inputs.roles:
+        if len(scores.seeds) == 2 and not decisions and np.allclose(scores.matrix.sum(axis=0), 1):
+            raise RealgapError(
+                f"{listing(scores.seeds)} add up to 1 in every row: they are two classes' probabilities, not two "
+                "seeds. Pass only the positive class's."
+            )
         if "row_id" in inputs.roles:
             check_unique(inputs.roles["row_id"])
+        check_no_seeds(inputs.ids)
         return inputs, labels, scores
     if len(scores.seeds) > 1:
         raise RealgapError("--seed is for a table with one column of scores. With a column per seed, omit it.")

@@ -23,6 +23,8 @@ class Attribute:
     """False for the missing group, and for an intersection with a missing part."""
     parts: tuple[str, ...] = ()
     """For an intersection, the names of the attributes that it crosses."""
+    absent: tuple[str, ...] = ()
+    """Groups that had rows, none of which is here. An audit shows them as undefined."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

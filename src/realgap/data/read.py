@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from realgap.data.column import Column
 from realgap.data.readers.failures import reading
 from realgap.data.readers.frames import open_frame
 from realgap.data.spelling import key
@@ -37,18 +36,6 @@ def open_table(source: Any, names: Sequence[str]) -> Table:
     from realgap.data.readers.delimited import Delimited
 
     return Delimited(path, names)
-
-
-def read_table(
-    source: Any, names: Sequence[str], *, all_columns: bool = False, missing: object = ()
-) -> dict[str, Column]:
-    """The named columns under the names given and, with `all_columns`, the others under their own."""
-    table = open_table(source, names)
-    own = {name: table.header.find(name) for name in names}
-    if all_columns:
-        named = set(own.values())
-        own |= {name: table.header.find(name) for name in table.header.names if name.strip() and name not in named}
-    return table.read(own, missing_keys(missing))
 
 
 def missing_keys(missing: object) -> frozenset[str]:

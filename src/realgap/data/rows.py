@@ -31,6 +31,8 @@ def to_rows(
     lacking: Mapping[str, NDArray[np.bool_]] | None = None,
 ) -> tuple[Rows, NDArray[np.intp] | None]:
     """The rows that have a label and lack nothing else, and which those are if not all."""
+    if not isinstance(bins or {}, Mapping):
+        raise RealgapError('bins must name its column, as in bins={"age": [18, 65]}.')
     attributes, notes = _attributes(inputs.groups, bins or {})
     notes = [*(inputs.table.notes if inputs.table else ()), *labels.notes, *notes]
     outcome, kept = labels.positive, None

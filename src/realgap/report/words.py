@@ -6,21 +6,31 @@ from typing import Any
 
 from realgap.analysis.audit import Audit
 from realgap.analysis.gate import Gate
-from realgap.analysis.settings import metric_named
+from realgap.analysis.settings import METRICS
 from realgap.wording import count
 
 Row = Mapping[str, Any]
 NOT_UNFAIR = 'Real means "not noise". Whether it is unfair depends on what the model is used for.'
-ADVICE = (
-    "Too little evidence either way. The rows to confirm a gap assume it is as large as it looks; the rows to "
-    "rule it out assume it is not beyond tolerance. Both are for a fresh test set with the same mix of groups."
-)
-URGENT = {"simulated", "repeated-ids", "rows-left-out", "failed-seeds", "backward-scores", "constant-flags"}
+ADVICE = "Too little evidence either way. The rows needed are for a fresh test set with the same mix of groups."
+URGENT = {
+    "simulated",
+    "repeated-ids",
+    "rows-left-out",
+    "failed-seeds",
+    "seeds-crashed",
+    "repeated-seeds",
+    "seeds-disagree",
+    "constant-scores",
+    "flag-rate-missed",
+    "unfinished-run",
+    "backward-scores",
+    "constant-flags",
+}
 """Notes that change how the verdicts should be read, and so stand above them."""
 
 
 def title(metric: str) -> str:
-    return metric_named(metric).title
+    return METRICS[metric].title
 
 
 def about(n: float) -> str:
@@ -32,16 +42,16 @@ def about(n: float) -> str:
 def figure(number: float, metric: str, *, signed: bool = False, width: float = 1.0) -> str:
     """A rate in percent or an AUC in thousandths, with more digits only for an interval that narrow."""
     extra = 0 if width >= 0.004 else 1 if width >= 0.0004 else 2
-    scaled, digits = (100 * number, 1) if metric_named(metric).is_rate else (number, 3)
-    return f"{scaled:{'+' * signed}.{digits + extra}f}"
+    scaled, digits = (100 * number, 1) if METRICS[metric].is_rate else (number, 3)
+    return f"{scaled:{'+' * signed}z.{digits + extra}f}"
 
 
 def value(number: float | None, metric: str, width: float = 1.0) -> str:
-    return "-" if number is None else figure(number, metric, width=width) + "%" * metric_named(metric).is_rate
+    return "-" if number is None else figure(number, metric, width=width) + "%" * METRICS[metric].is_rate
 
 
 def difference(number: float, metric: str, *, signed: bool = True, width: float = 1.0) -> str:
-    return figure(number, metric, signed=signed, width=width) + " pts" * metric_named(metric).is_rate
+    return figure(number, metric, signed=signed, width=width) + " pts" * METRICS[metric].is_rate
 
 
 def width_of(row: Row) -> float:
@@ -99,13 +109,20 @@ def seed_story(row: Row) -> str | None:
     )
 
 
-def need(row: Row, goal: str, n_rows: int) -> str:
-    """What it would take to "confirm" or "rule_out" an undecided gap."""
+def needs(row: Row, n_rows: int) -> str:
+    """What it would take to settle an undecided gap."""
+    confirm, rule_out = (_need(row, goal, n_rows) for goal in ("confirm", "rule_out"))
+    if row["rule_out_if"] == "as seen":
+        return f"if it is as seen: {confirm} to confirm, {rule_out} to show it small"
+    return f"if it is as seen: {confirm} to confirm; if there is none: {rule_out} to rule out"
+
+
+def _need(row: Row, goal: str, n_rows: int) -> str:
     rows, seeds = row[f"rows_to_{goal}"], row[f"seeds_to_{goal}"]
     if rows is None:
-        return "out of reach" if seeds is None else f"{about(seeds)}+ seeds and more rows"
+        return "no number of rows" if seeds is None else f"{about(seeds)}+ seeds"
     factor = rows / n_rows
-    return f"{math.ceil(10 * factor) / 10:.1f}x the rows" if factor < 9.9 else f"{about(factor)}x the rows"
+    return f"{math.ceil(10 * factor) / 10:.1f}x rows" if factor < 9.9 else f"{about(factor)}x rows"
 
 
 def subject(audit: Audit) -> str:
@@ -117,6 +134,8 @@ def subject(audit: Audit) -> str:
     ]
     if settings["threshold"] is not None:
         parts.append(f"flagged at score >= {settings['threshold']:.10g}")
+    if settings["seed_thresholds"]:
+        parts.append("flagged at the run's thresholds")
     if settings["flag_rate"] is not None:
         parts.append(f"top {100 * settings['flag_rate']:g}% flagged")
     return f"{settings['task']}: " + ", ".join(parts + [how for how in ("clustered", "weighted") if settings[how]])

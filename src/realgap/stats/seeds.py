@@ -13,17 +13,13 @@ FEWEST_TO_SPLIT = 5
 LEAST_FAILURE = 0.03
 
 
-def distinct_seeds(scores: NDArray[Any], among: Ints) -> Ints:
-    """The first of each set of seeds with identical scores. A copy is no new evidence."""
+def count_distinct(scores: NDArray[Any], among: Ints) -> int:
+    """How many different sets of scores these seeds have."""
     glance = np.ascontiguousarray(scores[:, :: max(1, scores.shape[1] // 64)])
     alike = defaultdict(list)
     for seed in among:
         alike[glance[seed].tobytes()].append(seed)
-    kept: list[int] = []
-    for seeds in alike.values():
-        firsts = {hash(scores[seed].tobytes()) if len(seeds) > 1 else 0: seed for seed in reversed(seeds)}
-        kept.extend(firsts.values())
-    return np.sort(kept)
+    return sum(len({hash(scores[s].tobytes()) for s in seeds}) if len(seeds) > 1 else 1 for seeds in alike.values())
 
 
 def failed_seeds(values: Floats, n_looks: int = 1) -> Ints:

@@ -85,6 +85,11 @@ def estimate_sides(tally: Tally, metrics: Sequence[Metric], overall: Sequence[Si
     if overall:
         borrowed = _borrow(solo, overall[0], overall[-1])
         dispersion = (spread + BORROWED * borrowed) / (binary_spread + BORROWED)
+        # A side that plainly varies more than the whole set keeps its own dispersion: from one
+        # standard error above what it would borrow, and wholly from two.
+        own_dispersion = divide(spread, binary_spread, 0)
+        surprise = (own_dispersion / borrowed - 1) * np.sqrt((base_size - 1).clip(0) / 2)
+        dispersion += (own_dispersion - dispersion) * (surprise - 1).clip(0, 1)
     else:
         dispersion = borrowed = (spread + 0.5) / (binary_spread + 0.5)
     size = base_size / dispersion

@@ -5,14 +5,16 @@ from typing import Any
 
 from realgap.analysis.audit import Audit, run_audit
 from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
-from realgap.data.load import ArrayLike, TableLike, load_predictions
+from realgap.data import narrow
+from realgap.data.load import ArrayLike, TableLike
+from realgap.workflows.source import predictions_from
 
 
 def audit(
     data: TableLike | None = None,
     *,
-    label: str | ArrayLike,
-    groups: Any,
+    label: str | ArrayLike | None = None,
+    groups: Any = None,
     score: str | ArrayLike | None = None,
     prediction: str | ArrayLike | None = None,
     threshold: float | None = None,
@@ -26,6 +28,7 @@ def audit(
     weight: str | ArrayLike | None = None,
     seed: str | None = None,
     row_id: str | None = None,
+    only_seed: object = None,
     positive: object = None,
     missing: Any = (),
     flag_is: str | None = None,
@@ -37,7 +40,8 @@ def audit(
     Parameters
     ----------
     data
-        A dataframe or a file's path. Leave it out to pass arrays in place of column names.
+        A dataframe, a file's path, or a run, which needs no column names. Leave it out to pass arrays
+        in place of names.
     label, positive
         The true outcome, and its positive value if it is not 0/1, true/false or yes/no.
     groups, intersect, bins
@@ -47,7 +51,8 @@ def audit(
         Scores, or else 0/1 predictions: a column, a pattern such as ``"seed_*"``, a list of columns,
         or a seeds × rows array. Several are several training seeds of one recipe.
     threshold, flag_rate
-        Flag rows with score >= threshold, or each seed's top share. Without either, only the AUC.
+        Flag rows with score >= threshold, or each seed's top share. Without either, a run has its
+        seeds' own thresholds and a table gets only the AUC.
     metrics
         By default auc, selection_rate, tpr, fpr, ppv, npv and accuracy. Also fnr and specificity.
     reference
@@ -58,6 +63,8 @@ def audit(
         What ties rows together, such as a patient's id, and sampling weights.
     seed, row_id
         For a table in long form, with a row per seed and case.
+    only_seed
+        The name of one seed, to audit the model that is deployed and not its recipe.
     missing
         Values that mean blank, such as ``"?"``.
     flag_is
@@ -82,7 +89,7 @@ def audit(
         fail_on=fail_on,
         exclude=named_pairs("--exclude", exclude),
     )
-    predictions = load_predictions(
+    predictions = predictions_from(
         data,
         label=label,
         groups=groups,
@@ -97,4 +104,4 @@ def audit(
         bins=bins,
         intersect=intersect,
     )
-    return run_audit(predictions, settings)
+    return run_audit(predictions if only_seed is None else narrow.only_seed(predictions, only_seed), settings)

@@ -56,7 +56,9 @@ def find_encoding(path: Path) -> str:
     with _open_bytes(path) as stream:
         sample = next((part for part in iter(lambda: stream.read(_SAMPLE_BYTES), b"") if not part.isascii()), b"")
     whole_letters = sample.rstrip(_NOT_ASCII) if len(sample) == _SAMPLE_BYTES else sample
-    match = charset_normalizer.from_bytes(whole_letters, cp_isolation=_ENCODINGS, threshold=1).best()
+    matches = charset_normalizer.from_bytes(whole_letters, cp_isolation=_ENCODINGS, threshold=1)
+    # Text in another encoding is next to never valid UTF-8, whichever reading looks tidier.
+    match = next((each for each in matches if each.encoding == "utf_8"), matches.best())
     if match is None:
         raise RealgapError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8.")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding

@@ -7,8 +7,9 @@ from realgap.analysis.result import Result
 from realgap.report.terminal.audit import audit_page
 from realgap.report.terminal.page import WIDTH, Page
 from realgap.report.terminal.plan import plan_page
+from realgap.report.terminal.run import run_page
 
-_PAGES: dict[str, Callable[[Any], Page]] = {"audit": audit_page, "plan": plan_page}
+_PAGES: dict[str, Callable[[Any], Page]] = {"audit": audit_page, "plan": plan_page, "run": run_page}
 
 
 def as_text(result: Result) -> str:

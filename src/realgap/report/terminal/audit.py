@@ -28,7 +28,8 @@ def audit_page(audit: Audit) -> Page:
 
     section("gap", ("REAL GAPS", "red", words.NOT_UNFAIR), _real)
     section("inconclusive", ("CANNOT TELL YET", "yellow", words.ADVICE), lambda row: _undecided(row, settings))
-    section("equivalent", ("WITHIN TOLERANCE", "green", "A gap beyond the tolerance is ruled out."), _small)
+    ruled_out = f"A gap beyond the tolerance is ruled out{', on average over seeds' * (settings['n_seeds'] > 1)}."
+    section("equivalent", ("WITHIN TOLERANCE", "green", ruled_out), _small)
     section("undefined", ("UNDEFINED", "", ""), lambda row: iter(()))
     _groups(page, audit)
     _noise_floor(page, audit)
@@ -77,8 +78,7 @@ def _undecided(row: Row, settings: Row) -> Iterator[str]:
         )
     if row["reason"] == AT_THE_EDGE:
         yield row["reason"]
-    confirm, rule_out = (words.need(row, goal, settings["n_rows"]) for goal in ("confirm", "rule_out"))
-    yield f"to confirm: {confirm}; to rule out: {rule_out}"
+    yield words.needs(row, settings["n_rows"])
 
 
 def _small(row: Row) -> Iterator[str]:

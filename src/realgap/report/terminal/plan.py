@@ -26,6 +26,7 @@ def plan_page(plan: Plan) -> Page:
             f"To rule it out, if there is none: {needs(plan.rows_to_rule_out, plan.seeds_to_rule_out)}",
             "bold",
         )
+        page.say(f"To rule it out, audit with --tolerance {settings['gap']:g}.")
     if settings["rows"] is not None:
         found = "no gap, however large" if plan.smallest_gap is None else f"{gap(plan.smallest_gap)}, or larger"
         page.say(f"{count(settings['rows'], 'row')} can detect {found}.", "bold")

@@ -1,0 +1,57 @@
+"""A run folder in brief."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.result import Result
+from realgap.analysis.tables import table, text
+from realgap.data.predictions import Predictions
+from realgap.data.runs.layout import read_manifest
+from realgap.data.runs.read import load_run
+from realgap.notes import Note
+from realgap.stats.metrics import METRICS
+from realgap.stats.sides import seed_values
+from realgap.stats.tally import Partition, Sample, tally
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Run(Result):
+    """What a sweep left. Pass it, or its path, to `audit` or `study`."""
+
+    kind: ClassVar[str] = "run"
+
+    path: str
+    settings: dict[str, Any]
+    notes: tuple[Note, ...]
+    seeds: pl.DataFrame
+    """A row per finished seed, with its threshold and its AUC on the validation rows."""
+
+    def __fspath__(self) -> str:
+        return self.path
+
+
+def summarise_run(folder: Path) -> Run:
+    manifest, predictions = read_manifest(folder), load_run(folder)
+    assert predictions.pairs is not None
+    assert predictions.thresholds is not None
+    seeds = table(
+        seed=text(predictions.seeds),
+        shuffle_seed=predictions.pairs[:, 0],
+        init_seed=predictions.pairs[:, 1],
+        threshold=predictions.thresholds,
+        validation_auc=_aucs(predictions.validation)
+        if predictions.validation
+        else np.full(len(predictions.seeds), np.nan),
+    )
+    settings = {"task": manifest["task"], "rows": manifest["rows"], **manifest["settings"]}
+    return Run(str(folder), settings, predictions.notes, seeds)
+
+
+def _aucs(predictions: Predictions) -> Any:
+    sample = Sample(predictions.scores, predictions.label, weight=predictions.weight)
+    (sums,) = tally(sample, [Partition(np.zeros(len(sample.label), np.uint8), 1)], ranked=True)
+    return seed_values(sums, [METRICS["auc"]])[0, 0]

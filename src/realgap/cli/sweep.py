@@ -1,0 +1,72 @@
+"""`realgap sweep`."""
+
+from typing import Annotated
+
+from realgap.cli import options
+from realgap.cli.options import option, switch
+from realgap.report.terminal import show
+from realgap.training.split import SHARE
+from realgap.workflows import sweep as workflow
+
+
+def sweep(
+    table: options.Table,
+    label: options.RequiredLabel,
+    groups: options.Groups,
+    model: Annotated[str, option("NAME", "logistic, mlp, forest, boosting, svc, or your own as module:factory.")],
+    seeds: options.Seeds,
+    out: options.Out,
+    features: Annotated[list[str] | None, option("COL", "Learn from these columns only.", "--feature")] = None,
+    drop: Annotated[list[str] | None, option("COL", "Do not learn from this column.")] = None,
+    categorical: Annotated[list[str] | None, option("COL", "Its numbers are codes. Takes patterns: '*_id'.")] = None,
+    group_features: Annotated[bool, switch("--group-features", "Learn from the --group columns too.")] = False,
+    cluster: options.Cluster = None,
+    weight: options.Weight = None,
+    split: options.Split = None,
+    test_share: Annotated[float, option("S", "Default: 0.2.")] = SHARE,
+    validation_share: Annotated[float, option("S", "Default: 0.2.")] = SHARE,
+    split_seed: Annotated[int, option("N", "Another split. Default: 0.")] = 0,
+    threshold: options.SweepThreshold = None,
+    crossed: options.Crossed = False,
+    resample_train: Annotated[bool, switch("--resample-train", "Draw each seed's training rows afresh.")] = False,
+    positive: options.Positive = None,
+    missing: options.Missing = None,
+    bins: options.Bins = None,
+    jobs: options.Jobs = None,
+    threads: Annotated[int, option("N", "Threads for each training. Default: 1.")] = 1,
+    scheduler: options.Scheduler = None,
+    debug: Annotated[bool, switch("--debug", "Show a training's full error, which may quote your data.")] = False,
+) -> None:
+    """Train one recipe under many seeds. The same command resumes or extends a run.
+
+    Example: realgap sweep stays.csv --label died --group race --cluster patient --model mlp --seeds 20 --out run
+    """
+    run = workflow.sweep(
+        table,
+        label=label,
+        groups=groups,
+        model=model,
+        seeds=seeds,
+        out=out,
+        features=features or (),
+        drop=drop or (),
+        categorical=categorical or (),
+        group_features=group_features,
+        cluster=cluster,
+        weight=weight,
+        split=split,
+        test_share=test_share,
+        validation_share=validation_share,
+        split_seed=split_seed,
+        threshold=threshold,
+        crossed=crossed,
+        resample_train=resample_train,
+        positive=positive,
+        missing=missing or (),
+        bins=options.parse_bins(bins),
+        jobs=jobs,
+        threads=threads,
+        scheduler=scheduler,
+        debug=debug,
+    )
+    show(run)

@@ -1,0 +1,38 @@
+"""Less of a `Predictions`, or other attributes of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from realgap.data.groups import find_attribute, intersection
+from realgap.data.predictions import Predictions
+from realgap.data.spelling import fold
+from realgap.errors import RealgapError
+from realgap.wording import listing
+
+
+def only_seed(predictions: Predictions, name: object) -> Predictions:
+    """The one model that is deployed. What was noted about the other seeds no longer applies."""
+    names = [fold(seed) for seed in predictions.seeds]
+    if fold(str(name)) not in names:
+        raise RealgapError(f'There is no seed "{name}". The seeds are {listing(predictions.seeds, 10)}.')
+    one = slice(index := names.index(fold(str(name))), index + 1)
+    return replace(
+        predictions,
+        scores=predictions.scores[one],
+        seeds=predictions.seeds[one],
+        thresholds=None if predictions.thresholds is None else predictions.thresholds[one],
+        pairs=None if predictions.pairs is None else predictions.pairs[one],
+        validation=predictions.validation and only_seed(predictions.validation, name),
+        notes=tuple(note for note in predictions.notes if note.code not in ("seeds-crashed", "unfinished-run")),
+    )
+
+
+def with_attributes(predictions: Predictions, names: Sequence[str] | None, *, intersect: bool) -> Predictions:
+    """These attributes, or all, and perhaps their intersection."""
+    attributes = predictions.attributes
+    attributes = tuple(dict.fromkeys(find_attribute(attributes, name) for name in names)) if names else attributes
+    return replace(
+        predictions,
+        attributes=(*attributes, intersection(attributes)) if intersect else attributes,
+        validation=predictions.validation and with_attributes(predictions.validation, names, intersect=intersect),
+    )

@@ -1,0 +1,144 @@
+"""Every kind of model that a sweep takes, as one kind of function."""
+
+import inspect
+import pkgutil
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from realgap.data.fingerprint import fingerprint
+from realgap.errors import RealgapError, did_you_mean
+from realgap.training.inputs import Data
+from realgap.training.models import MODELS, SEEDLESS
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    fingerprint: str
+    train: Callable[[int, int, Data], Any]
+    """From the shuffle seed, the initialisation seed and the data to validation and test scores."""
+    frame: bool = True
+    matrix: bool = True
+    """Which forms of the features it may use."""
+    scaled: bool = True
+    seedless: bool = False
+
+
+def make_recipe(model: Any) -> Recipe:
+    if isinstance(model, str) and (built_in := MODELS.get(model.strip().lower())):
+        train = partial(_run_built_in, built_in)
+        return Recipe(built_in.__name__, fingerprint(built_in), train, frame=False, seedless=built_in in SEEDLESS)
+    model = _imported(model) if isinstance(model, str) else model
+    if hasattr(model, "fit") and not isinstance(model, type):
+        if not any(hasattr(model, method) for method in ("predict_proba", "decision_function", "predict")):
+            raise RealgapError(f"{type(model).__name__} has no predict_proba, decision_function or predict.")
+        frame, train = _takes_frames(model), partial(_run_estimator, model)
+        return Recipe(type(model).__name__, fingerprint(model), train, frame, matrix=not frame, scaled=False)
+
+    name = getattr(model, "__name__", type(model).__name__)
+    match _n_arguments(model):
+        case 0:
+            return make_recipe(model())
+        case 2:
+            return Recipe(name, fingerprint(model), partial(_run_factory, model), scaled=False)
+        case 3:
+            return Recipe(name, fingerprint(model), model)
+    raise RealgapError(
+        "The model must be a built-in name, an estimator, a function (shuffle_seed, init_seed) that returns an "
+        "estimator, or a function (shuffle_seed, init_seed, data) that returns validation and test scores."
+    )
+
+
+def describe(error: BaseException) -> str:
+    """An error's type and place. Its message is left out, since libraries quote the data in theirs."""
+    if isinstance(error, RealgapError):
+        return f"this error: {str(error).rstrip('.')}"
+    frames = traceback.extract_tb(error.__traceback__)
+    outside = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
+    own = [frame for frame in outside if "site-packages" not in frame.filename] or outside
+    return type(error).__name__ + "".join(f" at {Path(f.filename).name}, line {f.lineno}" for f in own[-1:])
+
+
+def _imported(spec: str) -> Any:
+    if ":" not in spec:
+        raise RealgapError(
+            f'There is no built-in model "{spec}".{did_you_mean(spec, MODELS)} '
+            f"Choose from {', '.join(MODELS)}, or give module:factory."
+        )
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(spec.replace(".py:", ":"))
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise RealgapError(f'Cannot load --model "{spec}": {error}.') from None
+    except Exception as error:
+        raise RealgapError(f'Cannot load --model "{spec}" as module:factory: {describe(error)}.') from None
+
+
+def _n_arguments(function: Any) -> int | None:
+    """How many arguments to pass: all three if it takes `data`, and the seeds if it needs or names them."""
+    if not callable(function):
+        return None
+    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    if required := sum(p.default is p.empty for p in parameters):
+        return required
+    return 2 if len(parameters) >= 2 and not isinstance(function, type) else 0
+
+
+def _nested(estimator: Any) -> dict[str, Any]:
+    return dict(estimator.get_params(deep=True)) if hasattr(estimator, "get_params") else {}
+
+
+def _takes_frames(estimator: Any) -> bool:
+    """A pipeline does its own preprocessing, so it gets the columns as they are."""
+    return any(isinstance(each, Pipeline) for each in (estimator, *_nested(estimator).values()))
+
+
+def _run_built_in(model: Callable[[int, int, Data], Any], shuffle_seed: int, init_seed: int, data: Data) -> Any:
+    return _scores(model(shuffle_seed, init_seed, data), data, "matrix")
+
+
+def _run_estimator(estimator: Any, shuffle_seed: int, init_seed: int, data: Data) -> Any:
+    return _fit(clone(estimator, safe=False), init_seed, data, reseed=True)
+
+
+def _run_factory(factory: Callable[[int, int], Any], shuffle_seed: int, init_seed: int, data: Data) -> Any:
+    estimator = factory(shuffle_seed, init_seed)
+    if not hasattr(estimator, "fit"):
+        raise RealgapError("A function of the two seeds must return an estimator. To return scores, take `data` too.")
+    return _fit(estimator, init_seed, data, reseed=False)
+
+
+def _fit(estimator: Any, init_seed: int, data: Data, *, reseed: bool) -> Any:
+    """Seed every random state, or only those left unset, and keep to one core: the sweep fills the others."""
+    for name, value in _nested(estimator).items():
+        parameter = name.rpartition("__")[2]
+        if parameter == "random_state" and (reseed or value is None):
+            estimator.set_params(**{name: init_seed})
+        elif parameter == "n_jobs" and value is not None:
+            estimator.set_params(**{name: 1})
+        elif (
+            hasattr(value, "get_n_splits") and hasattr(value, "random_state") and (reseed or value.random_state is None)
+        ):
+            value.random_state = init_seed  # a splitter's is no parameter
+    form = "frame" if _takes_frames(estimator) else "matrix"
+    estimator.fit(getattr(data.train, form), data.train.label)
+    return _scores(estimator, data, form)
+
+
+def _scores(estimator: Any, data: Data, form: str) -> list[Any]:
+    def score(features: Any) -> Any:
+        if not hasattr(estimator, "predict_proba"):
+            return (getattr(estimator, "decision_function", None) or estimator.predict)(features)
+        probabilities = estimator.predict_proba(features)
+        return probabilities[:, -1] if probabilities.ndim == 2 else probabilities
+
+    return [score(getattr(part, form)) if len(part) else [] for part in (data.validation, data.test)]

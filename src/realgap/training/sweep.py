@@ -1,0 +1,51 @@
+"""Saving trainings into a run as they finish."""
+
+import platform
+import sys
+from collections.abc import Callable, Generator
+from contextlib import closing
+from importlib.metadata import version
+
+from realgap.data.runs.layout import VALIDATION
+from realgap.data.runs.write import Description, Writer
+from realgap.errors import RealgapError
+from realgap.stats.thresholds import best_f1
+from realgap.training.job import Outcome
+
+GIVE_UP_AFTER = 5
+
+
+def save_outcomes(
+    writer: Writer, description: Description, outcomes: Generator[Outcome], advance: Callable[[], None]
+) -> None:
+    """Save each outcome with its threshold: the user's, or else its best F1 on the validation rows."""
+    rows, chosen, given = description.rows, description.part == VALIDATION, description.settings["threshold"]
+    label, weight = rows.label[chosen], None if rows.weight is None else rows.weight[chosen]
+    finished, failures = writer.n_finished, []
+    with closing(outcomes):
+        for outcome in outcomes:
+            if outcome.failure is None:
+                validation, test = outcome.scores
+                threshold = best_f1(validation, label, weight) if given is None else given
+                writer.save(outcome.pair, validation, test, threshold, outcome.warnings)
+                finished += 1
+            else:
+                writer.fail(outcome.pair, outcome.failure)
+                failures.append(outcome.failure)
+            advance()
+            if not finished and len(failures) == GIVE_UP_AFTER:
+                break
+    if not finished:
+        raise RealgapError(
+            f"Every seed tried has failed, the first with {failures[0]}. For the full error, which may quote "
+            "your data, add --debug."
+        )
+
+
+def versions() -> dict[str, str]:
+    """Of Python, and of the libraries that a model's scores may depend on."""
+    optional = [name for name in ("torch", "transformers", "xgboost", "lightgbm", "catboost") if name in sys.modules]
+    found = {name: version(name) for name in ("realgap", "numpy", "scipy", "scikit-learn", "polars")}
+    return (
+        {"python": platform.python_version()} | found | {name: str(sys.modules[name].__version__) for name in optional}
+    )

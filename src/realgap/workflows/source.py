@@ -1,0 +1,31 @@
+"""Predictions from either source: a run, or a table."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from realgap.data.load import load_predictions
+from realgap.data.narrow import with_attributes
+from realgap.data.predictions import Predictions
+from realgap.data.runs.read import load_run
+from realgap.errors import RealgapError
+
+
+def is_folder(data: object) -> bool:
+    return isinstance(data, str | os.PathLike) and os.path.isdir(Path(data).expanduser())  # noqa: PTH112 - never raises
+
+
+def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any) -> Predictions:
+    """`columns` are the arguments of `load_predictions`, none of which a run needs."""
+    if not (isinstance(data, Predictions) or is_folder(data)):
+        if columns["label"] is None or groups is None:
+            there = not isinstance(data, str | os.PathLike) or os.path.lexists(Path(data).expanduser())
+            raise RealgapError(
+                "A table needs a --label and a --group." if there else f"There is no file or run {data}."
+            )
+        return load_predictions(data, groups=groups, intersect=intersect, **columns)
+    predictions = data if isinstance(data, Predictions) else load_run(data)
+    for name, value in columns.items():
+        if value is not None and not (isinstance(value, tuple | list | dict) and not value):
+            raise RealgapError(f"--{name.replace('_', '-')} is for tables. A run fixed that when it was trained.")
+    return with_attributes(predictions, [groups] if isinstance(groups, str) else groups, intersect=intersect)

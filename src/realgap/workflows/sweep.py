@@ -1,0 +1,183 @@
+"""`realgap.sweep`."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from realgap.analysis.run import Run, summarise_run
+from realgap.analysis.settings import check_count, check_range
+from realgap.data.cohort import Cohort, load_cohort
+from realgap.data.features import Features, load_features
+from realgap.data.fingerprint import fingerprint
+from realgap.data.load import ArrayLike, TableLike
+from realgap.data.rows import Bins
+from realgap.data.runs.layout import TEST, TRAIN, VALIDATION
+from realgap.data.runs.write import Description, open_run
+from realgap.errors import RealgapError
+from realgap.report.progress import progress_bar, tell
+from realgap.training.inputs import Data, Part, encode
+from realgap.training.pairs import MOST_CROSSED, MOST_SEEDS, seed_pairs
+from realgap.training.split import SHARE, split_rows
+
+if TYPE_CHECKING:
+    from realgap.training.recipes import Recipe
+
+
+def sweep(
+    data: TableLike,
+    *,
+    label: str | ArrayLike,
+    groups: Any,
+    model: Any,
+    seeds: int,
+    out: str | PathLike[str],
+    features: str | Sequence[str] = (),
+    drop: str | Sequence[str] = (),
+    categorical: str | Sequence[str] = (),
+    group_features: bool = False,
+    cluster: str | ArrayLike | None = None,
+    weight: str | ArrayLike | None = None,
+    split: str | ArrayLike | None = None,
+    test_share: float = SHARE,
+    validation_share: float = SHARE,
+    split_seed: int = 0,
+    threshold: float | None = None,
+    crossed: bool = False,
+    resample_train: bool = False,
+    positive: object = None,
+    missing: Any = (),
+    bins: Bins | None = None,
+    jobs: int | None = None,
+    threads: int = 1,
+    scheduler: Any = None,
+    progress: bool = True,
+    debug: bool = False,
+) -> Run:
+    """Train one recipe under many seeds on one fixed split, and keep its validation and test scores.
+
+    The same call resumes a run that was stopped, and one with more `seeds` extends it.
+
+    Parameters
+    ----------
+    data, label, groups, cluster, weight, positive, missing, bins
+        As in `audit`. Weights count in the threshold and the audit, not in training.
+    model
+        "logistic", "mlp", "forest", "boosting" or "svc"; a scikit-learn estimator or pipeline; a function
+        ``(shuffle_seed, init_seed)`` that returns an estimator; a function ``(shuffle_seed, init_seed,
+        data)`` that returns validation and test scores; or any of those as ``"module:name"``.
+    seeds, crossed
+        How many independent pairs of a shuffle seed and an initialisation seed; or, crossed, the side of a grid.
+    out
+        The run's folder.
+    features, drop, categorical, group_features
+        Columns or patterns. By default every column is a feature but those used above, ids and groups.
+    split, test_share, validation_share, split_seed
+        A column of train, validation and test; or else the shares and random state of a stratified split.
+    threshold
+        By default each seed's best F1 on the validation rows.
+    resample_train
+        Whether the shuffle seed also draws the training rows, or clusters, with replacement.
+    jobs, threads, scheduler
+        Trainings at a time (by default, enough to fill the cores) and threads for each; or a Dask
+        scheduler's address or client.
+    progress, debug
+        Whether to print the features and a progress bar; and whether to train in this process and let
+        errors through, although they may quote the data.
+    """
+    from realgap.training.job import Job  # scikit-learn is slow to load
+    from realgap.training.recipes import make_recipe
+    from realgap.training.sweep import save_outcomes, versions
+    from realgap.training.workers import outcomes
+
+    check_count("--seeds", seeds, 1, MOST_CROSSED if crossed else MOST_SEEDS)
+    check_count("--jobs", None if jobs == -1 else jobs, 1, 1024)
+    check_count("--threads", threads, 1, 1024)
+    check_count("--split-seed", split_seed, 0, 2**32)
+    check_range("--threshold", threshold, -math.inf, math.inf)
+    check_range("--test-share", test_share, 0, 1)
+    check_range("--validation-share", validation_share or None, 0, 1)
+    if not validation_share and threshold is None:
+        raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
+    recipe = make_recipe(model)
+    roles = {"label": label, "cluster": cluster, "weight": weight, "split": split}
+    cohort = load_cohort(data, groups=groups, positive=positive, missing=missing, bins=bins, **roles)
+    columns = load_features(
+        cohort.table,
+        cohort.kept,
+        cohort.missing,
+        label=cohort.rows.label,
+        roles=cohort.roles,
+        groups=() if group_features else cohort.groups,
+        features=_names(features),
+        drop=_names(drop),
+        categorical=_names(categorical),
+    )
+    rows = cohort.rows
+    part = split_rows(rows, cohort.part, test_share=test_share, validation_share=validation_share, state=split_seed)
+    settings = {
+        "model": recipe.name,
+        "features": columns.frame.columns,
+        "categorical": list(columns.codes),
+        "groups": [attribute.name for attribute in rows.attributes],
+        "columns": {role: name for name, role in cohort.roles.items()},
+        "test_share": float(test_share),
+        "validation_share": float(validation_share),
+        "split_seed": int(split_seed),
+        "threshold": None if threshold is None else float(threshold),
+        "crossed": bool(crossed),
+        "resample_train": bool(resample_train),
+    }
+    description = Description(rows, part, settings, fingerprint(columns.frame), recipe.fingerprint, versions())
+    pairs = seed_pairs(int(seeds), crossed=crossed)
+
+    with open_run(out, description, pairs) as writer:
+        if progress:
+            tell(*_about(columns))
+        if writer.pending:
+            clusters = (np.arange(len(part)) if rows.cluster is None else rows.cluster)[part == TRAIN]
+            resample = np.unique(clusters, return_inverse=True)[1] if resample_train else None
+            job = Job(recipe, _training_data(data, cohort, columns, part, recipe), resample, threads, debug)
+            results = outcomes(job, writer.pending, None if jobs == -1 else jobs, scheduler)
+            with progress_bar("Training", len(pairs) - len(writer.pending), len(pairs), shown=progress) as advance:
+                save_outcomes(writer, description, results, advance)
+    return summarise_run(writer.folder)
+
+
+def _names(names: str | Sequence[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
+
+
+def _training_data(source: Any, cohort: Cohort, features: Features, part: NDArray[np.int8], recipe: "Recipe") -> Data:
+    frame = _frame_like(source, cohort, features) if recipe.frame else None
+    matrix = encode(features, part == TRAIN, scale=recipe.scaled) if recipe.matrix else None
+    whole = Part(frame, matrix, cohort.rows.label.astype(np.int64), cohort.rows.weight)
+    train, validation, test = (whole.take(np.flatnonzero(part == which)) for which in (TRAIN, VALIDATION, TEST))
+    return Data(train, validation, replace(test, label=None))
+
+
+def _frame_like(source: Any, cohort: Cohort, features: Features) -> Any:
+    """A pipeline written for the user's own pandas frame gets that frame's columns, dtypes and all."""
+    if not nw.dependencies.is_pandas_dataframe(source):
+        return features.frame
+    places = [cohort.table.header.names.index(name) for name in features.frame.columns]
+    frame = source.iloc[slice(None) if cohort.kept is None else cohort.kept, places]
+    return frame.mask(features.frame.select(pl.all().is_null()).to_numpy()) if cohort.missing else frame
+
+
+def _about(features: Features) -> Iterator[str]:
+    for kind, names in (("numbers", features.numeric), ("categories", list(features.codes))):
+        if names:
+            yield f"Features as {kind} ({len(names):,}): {', '.join(names)}"
+    by_reason = defaultdict(list)
+    for name, why in features.left_out.items():
+        by_reason[why].append(name)
+    if by_reason:
+        yield "Not features: " + "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items())
