@@ -4,10 +4,12 @@ from realgap.analysis.audit import Audit
 from realgap.analysis.gate import Gate
 from realgap.analysis.plan import Plan, plan
 from realgap.analysis.run import Run
+from realgap.analysis.study import Study
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.workflows.audit import audit
 from realgap.workflows.demo import demo
+from realgap.workflows.study import study
 from realgap.workflows.sweep import sweep
 
-__all__ = ["Audit", "Gate", "Note", "Plan", "RealgapError", "Run", "audit", "demo", "plan", "sweep"]
+__all__ = ["Audit", "Gate", "Note", "Plan", "RealgapError", "Run", "Study", "audit", "demo", "plan", "study", "sweep"]

@@ -8,8 +8,14 @@ from realgap.report.terminal.audit import audit_page
 from realgap.report.terminal.page import WIDTH, Page
 from realgap.report.terminal.plan import plan_page
 from realgap.report.terminal.run import run_page
+from realgap.report.terminal.study import study_page
 
-_PAGES: dict[str, Callable[[Any], Page]] = {"audit": audit_page, "plan": plan_page, "run": run_page}
+_PAGES: dict[str, Callable[[Any], Page]] = {
+    "audit": audit_page,
+    "plan": plan_page,
+    "run": run_page,
+    "study": study_page,
+}
 
 
 def as_text(result: Result) -> str:

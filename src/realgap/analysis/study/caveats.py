@@ -1,0 +1,106 @@
+"""What a study could not do, and how far its figures reach."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.caveats import FEW_CASES
+from realgap.analysis.study.equal_size import common_size
+from realgap.analysis.study.task import GROUP, Task
+from realgap.notes import Note
+from realgap.stats.arrays import Bools
+from realgap.stats.seeds import count_distinct, failed_seeds
+from realgap.wording import count, listing
+
+
+def about_task(task: Task) -> Iterator[Note]:
+    yield from task.predictions.notes
+    yield from _about_seeds(task)
+    yield from _about_groups(task)
+    if np.isnan(task.validation.overall[0]):
+        yield Note(
+            "no-validation",
+            "Without validation rows of both labels no seed is picked or called near-best: test rows choose nothing.",
+        )
+    if task.predictions.thresholds is None:
+        yield Note("no-threshold", "The seeds have no thresholds, so the gaps in rates are not tested.")
+
+
+def merged(notes: Mapping[str, Sequence[Note]]) -> Iterator[Note]:
+    """Each note once, naming its tasks unless it holds for all."""
+    tasks = defaultdict(list)
+    for task, own in notes.items():
+        for note in dict.fromkeys(own):
+            tasks[note].append(task)
+    for note, names in tasks.items():
+        yield note if len(names) == len(notes) else Note(note.code, f"In {listing(names, 3)}: {note.message}")
+
+
+def about_study(tests: pl.DataFrame) -> Iterator[Note]:
+    if tests["match"].has_nulls():
+        yield Note(
+            "unmatched-seeds",
+            "The tasks' seeds differ, so the counts over tasks and their correction use only the "
+            f"{count(tests['match'].drop_nulls().n_unique(), 'seed')} that could be matched in all of them.",
+        )
+    yield Note(
+        "same-rows",
+        "All seeds are scored on the same rows. Spreads, lines and correlations over seeds describe those rows, "
+        "and leave out the luck of drawing them. Intervals and verdicts include it.",
+    )
+
+
+def _about_seeds(task: Task) -> Iterator[Note]:
+    seeds, aucs = task.predictions.seeds, task.test.overall
+    distinct = count_distinct(task.predictions.scores, np.arange(len(seeds)))
+    if len(seeds) == 1:
+        yield Note("one-seed", "One seed: nothing can be said of the spread over seeds, or of picking one.")
+    elif distinct == 1:
+        yield Note("identical-seeds", f"All {len(seeds):,} seeds have identical scores, so there is none to pick.")
+    elif distinct < len(seeds):
+        yield Note("repeated-seeds", f"The {len(seeds):,} seeds have only {distinct:,} different sets of scores.")
+    if len(failed := failed_seeds(aucs)):
+        yield Note(
+            "failed-seeds",
+            f"{len(failed):,} of {len(seeds):,} seeds form a failed cluster, with an AUC of {aucs[failed].mean():.2f} "
+            f"against {np.delete(aucs, failed).mean():.2f}. They widen the spreads and can drive the correlations.",
+        )
+    if task.predictions.crossed and task.predictions.pairs is not None:
+        cells = np.prod([len(np.unique(levels)) for levels in task.predictions.pairs.T])
+        yield Note(
+            "grid-shares",
+            f"The shares of the two seeds rest on {len(seeds):,} of a grid's {count(int(cells), 'cell')}. They need "
+            "a grid of 2 x 2, and are rough below 10 x 10.",
+        )
+
+
+def _about_groups(task: Task) -> Iterator[Note]:
+    def names(chosen: Bools) -> str:
+        return listing([": ".join(key) for key in task.groups.filter(chosen).select(GROUP).rows()], 5)
+
+    parts = {"test": task.test, "validation": task.validation} if task.predictions.validation else {"test": task.test}
+    for part, aucs in parts.items():
+        if not aucs.defined.all():
+            yield Note(
+                "undefined-aucs",
+                f"On the {part} rows, {names(~aucs.defined)} lack positives or negatives, and so an AUC. "
+                f"Missing and left out: {count(int(np.isnan(aucs.groups).sum()), 'AUC')}.",
+            )
+    known = task.groups["known"].to_numpy()
+    thin = np.any([aucs.defined & (aucs.counts.min(axis=1) < FEW_CASES) for aucs in parts.values()], axis=0) & known
+    if thin.any():
+        yield Note(
+            "few-cases",
+            f"Fewer than {FEW_CASES} positive or negative cases in {names(thin)}. Such a group's noise can decide "
+            "best minus worst, the picks and the bootstrap test.",
+        )
+    if not known.all():
+        yield Note(
+            "unknown-groups",
+            f"Shown, but left out of best minus worst, the picks and the gaps in rates: {names(~known)}.",
+        )
+    size = common_size(task)
+    if (small := task.test.counts.sum(axis=1) < size).any():
+        yield Note("too-small-to-cut", f"The equal-size experiment draws {size:,} rows, so it omits {names(small)}.")

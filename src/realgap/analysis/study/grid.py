@@ -1,0 +1,29 @@
+"""Which of the two seeds matters, from a crossed grid."""
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.study.task import GROUP, ROUNDING, Task
+from realgap.analysis.tables import table, text
+from realgap.stats.arrays import divide
+from realgap.stats.grid import variance_components
+
+SOURCES = ("shuffle", "init", "interaction")
+
+
+def variance_table(task: Task) -> pl.DataFrame:
+    """A row for the overall AUC and one for each group's difference, or none without a grid."""
+    values, pairs = np.vstack([task.test.overall, task.test.differences]), task.predictions.pairs
+    components = np.full((len(SOURCES), len(values)), np.nan)
+    if crossed := task.predictions.crossed and pairs is not None:
+        assert pairs is not None
+        components = variance_components(values, pairs[:, 0], pairs[:, 1])
+    total = components.sum(axis=0)
+    shares = divide(components, total * (total > ROUNDING**2))
+    variance = table(
+        measure=text(["auc"] + ["difference"] * len(task.groups)),
+        **{name: text([None, *task.groups[name]]) for name in GROUP},
+        **{f"{source}_variance": each for source, each in zip(SOURCES, components, strict=True)},
+        **{f"{source}_share": each for source, each in zip(SOURCES, shares, strict=True)},
+    )
+    return variance if crossed else variance.clear()
