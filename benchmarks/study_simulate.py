@@ -10,6 +10,7 @@ from benchmarks.markdown import print_table
 from benchmarks.study_world import Recipe
 from benchmarks.world import MORTALITY
 from realgap.analysis.study.carry_over import carry_over_table, with_verdicts
+from realgap.analysis.study.gap_tests import seed_tests
 from realgap.analysis.study.picks import mean_difference
 from realgap.analysis.study.task import ALL, StudySettings, measure_task
 
@@ -19,7 +20,7 @@ WORLDS = {
     "No effect": Recipe(MORTALITY),
     "No effect, 5 seeds": Recipe(MORTALITY, seeds=5),
     "No effect, a gap common to all seeds": Recipe(MORTALITY, signal=(1.2, 0.6, 1.2, 0.6)),
-    "No effect, half the seeds noisier": Recipe(MORTALITY, noisier=6),
+    "No effect, half the seeds noisier": Recipe(MORTALITY, signal=3, noisier=2),
     "No effect, a third of the seeds failed, common gap": Recipe(MORTALITY, failed=0.3, signal=(1.2, 0.6, 1.2, 0.6)),
     "No effect, seeds differ in two directions only": Recipe(MORTALITY, rank=2),
     "No effect, clusters and weights": Recipe(MORTALITY, stays=3, weight_sd=0.5, rank=2),
@@ -44,7 +45,17 @@ def row(name, trials):
     return [name, yes, no, max(1 - yes - no, 0.0), float(np.mean(naive))]
 
 
+def bootstrap_false_alarms(trials):
+    """How often Zhang's test finds a gap in recall between equal groups."""
+    rng, recipe = np.random.default_rng(0), Recipe(MORTALITY, seeds=1)
+    tests = pl.concat(seed_tests(measure_task(recipe.draw(rng), SETTINGS)) for _ in range(trials))
+    for group, size in enumerate(recipe.sizes):
+        own = tests.filter(metric="tpr", group=str(group))
+        yield [size, ((own["conf_low"] > 0) | (own["conf_high"] < 0)).mean()]
+
+
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     header = ["World", "Yes, %", "No, %", "Cannot tell, %", "A correlation test says yes, %"]
     print_table(header, (row(name, trials) for name in WORLDS))
+    print_table(["Group's rows", "Significant gaps in recall, %"], bootstrap_false_alarms(trials))

@@ -21,7 +21,7 @@ class Recipe:
     shift_sd: float = 0
     """Of each seed's own signal in each ethnic group: the true seed-by-group effect."""
     noisier: float = 1
-    """Every other seed has this many times the noise, and the signal to keep its AUC."""
+    """Every other seed has this many times the noise, and so a lower and shakier AUC in every group alike."""
     failed: float = 0
     """The share of seeds with no signal at all."""
     rank: int = 0
@@ -34,7 +34,7 @@ class Recipe:
         """A run: the same seeds on test rows and on validation rows."""
         k = self.seeds
         noise = 0.5 * np.where(np.arange(k) % 2, self.noisier, 1)[:, None]
-        signal = (self.signal + rng.normal(0, self.shift_sd, (k, len(self.sizes)))) * np.hypot(1, noise)
+        signal = (self.signal + rng.normal(0, self.shift_sd, (k, len(self.sizes)))) * np.hypot(1, 0.5)
         signal[: round(self.failed * k)] = 0
         mix = rng.normal(size=(k, self.rank))
         mix /= np.linalg.norm(mix, axis=1, keepdims=True)

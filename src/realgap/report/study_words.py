@@ -103,6 +103,13 @@ def recurring(row: Row) -> str:
     return "-" if row["share"] is None else f"{row['share']:z.0%} ({row['conf_low']:z.0%} to {row['conf_high']:z.0%})"
 
 
+def tasks_found(row: Row, test: str) -> str:
+    """A cell of Table B.1, for the "significant" or the "corrected" test."""
+    sd, favouring = row[f"{test}_sd"], row[f"{test}_favouring"]
+    spread, share = "" if sd is None else f" ± {sd:.1f}", "" if favouring is None else f" ({favouring:.0%})"
+    return number(row[test], ".1f") + spread + share
+
+
 def _carries_over(row: Row) -> str:
     if row["verdict"] == "undefined":
         return f"{PICKING} cannot be judged: {row['reason']}."

@@ -83,9 +83,9 @@ def _limits(sides: Sides) -> Floats:
 
 def _outcome(task: Task, scope: Bools, seed: int, overall: Floats, groups: pl.DataFrame) -> dict[str, Any]:
     test, validation = task.test, task.validation
-    # The least and the most that each group's interval lets it differ from the overall AUC.
+    # Each |difference| moved in and out by its group's margin. Averaging margins errs on the wide side.
     low, high = groups.select("auc_low", "auc_high").to_numpy().T[..., None] - test.overall[seed]
-    least, most = np.maximum(low, -high).clip(0), np.maximum(-low, high)
+    least, most = np.maximum(low, -high), np.maximum(-low, high)
     return {
         "seed": task.predictions.seeds[seed],
         "validation_auc": validation.overall[seed],
@@ -96,7 +96,7 @@ def _outcome(task: Task, scope: Bools, seed: int, overall: Floats, groups: pl.Da
         "auc_high": overall[1],
         "macro_auc": test.mean_over(test.groups, scope)[seed],
         "mean_difference": mean_difference(test, scope)[seed],
-        "mean_difference_low": test.mean_over(least, scope)[0],
+        "mean_difference_low": test.mean_over(least, scope).clip(0)[0],
         "mean_difference_high": test.mean_over(most, scope)[0],
         "average_seed_mean_difference": mean_difference(test, scope).mean(),
     }

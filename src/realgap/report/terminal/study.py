@@ -160,10 +160,7 @@ def _gap_counts(page: Page, study: Study) -> None:
     )
 
     def cells(row: Row) -> list[str]:
-        tests = (
-            f"{number(row[test], '.1f')} ± {number(row[f'{test}_sd'], '.1f')} {number(row[f'{test}_favouring'], '.0%'):>4}"
-            for test in ("significant", "corrected")
-        )
+        tests = (words.tasks_found(row, test) for test in ("significant", "corrected"))
         ours = (number(row[f"audit_{verdict}"], "d") for verdict in ("gap", "equivalent", "inconclusive"))
         return [_name(row), *tests, *ours]
 
