@@ -15,9 +15,12 @@ test: .venv/.installed-dev
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.sweep_speed
+	$(BIN)/python -m benchmarks.study_speed
 
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate
+	$(BIN)/python -m benchmarks.study_simulate
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -42,6 +42,13 @@ def test_every_note_is_explained():
 
 
 def test_every_column_is_explained():
-    reference, result = (ROOT / "docs/reference.md").read_text(), realgap.demo().to_dict()
+    reference, result = (
+        "".join((ROOT / f"docs/{page}.md").read_text() for page in ("reference", "report")),
+        realgap.demo().to_dict(),
+    )
     columns = {column for table in result.values() if isinstance(table, list) for column in table[0]}
-    assert {column for column in columns - {"code", "message"} if f"`{column}`" not in reference} == set()
+    assert {
+        column
+        for column in columns - {"code", "message"}
+        if f"`{re.sub('_(low|high)$', '', column)}`" not in reference and f"`{column}`" not in reference
+    } == set()

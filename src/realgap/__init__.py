@@ -1,5 +1,6 @@
 """Fairness audits that say whether a gap between groups is real."""
 
+from realgap import figures
 from realgap.analysis.audit import Audit
 from realgap.analysis.gate import Gate
 from realgap.analysis.plan import Plan, plan
@@ -12,4 +13,18 @@ from realgap.workflows.demo import demo
 from realgap.workflows.study import study
 from realgap.workflows.sweep import sweep
 
-__all__ = ["Audit", "Gate", "Note", "Plan", "RealgapError", "Run", "Study", "audit", "demo", "plan", "study", "sweep"]
+__all__ = [
+    "Audit",
+    "Gate",
+    "Note",
+    "Plan",
+    "RealgapError",
+    "Run",
+    "Study",
+    "audit",
+    "demo",
+    "figures",
+    "plan",
+    "study",
+    "sweep",
+]

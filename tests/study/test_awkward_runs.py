@@ -82,7 +82,7 @@ def test_an_undefined_auc_is_missing_and_counted():
 def test_the_missing_group_is_shown_but_decides_nothing():
     run = unknown(RUN, "2")
     changed = replace(run, scores=np.where(run.attributes[0].codes == 2, -run.scores, run.scores))
-    before, after = study(run), study(changed)
+    before, after = (study(each, min_group_size=1) for each in (run, changed))
     assert one(after.spread, measure="difference", group=MISSING, seeds="all")["max"] < -0.2
     assert np.allclose(*(each.ranges.filter(scope="ethnicity")["range"] for each in (before, after)))
     pick = one(before.picks, scope="ethnicity", criterion="macro_auc")

@@ -1,18 +1,22 @@
 """The audit: from `Predictions` to verdicts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import polars as pl
 
+from realgap.analysis import calibration, curves, impact, outcomes, tradeoff
 from realgap.analysis.caveats import caveats
+from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
 from realgap.analysis.gaps import gap_table
 from realgap.analysis.gate import Gate, run_gate
 from realgap.analysis.measure import measure
 from realgap.analysis.references import choose_references
-from realgap.analysis.result import Result
+from realgap.analysis.result import Published, Reportable
 from realgap.analysis.sample import choose_metrics, make_sample
 from realgap.analysis.settings import Settings
+from realgap.analysis.source import Source
 from realgap.analysis.tables import floor_table, group_table, overall_table, seed_table
 from realgap.data.groups import with_absent
 from realgap.data.predictions import Predictions
@@ -21,10 +25,11 @@ from realgap.stats.intervals import ALPHA
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Audit(Result):
+class Audit(Reportable):
     """An audit's findings. Print it to read them; docs/reference.md lists the tables' columns."""
 
     kind: ClassVar[str] = "audit"
+    further = ("composition", "outcome_rates", "criteria", "calibration", "reliability", "tradeoff", "curves", "impact")
 
     settings: dict[str, Any]
     """What was audited and how, with every default filled in."""
@@ -40,6 +45,71 @@ class Audit(Result):
     """A row per attribute and metric: highest minus lowest group, beside what luck alone gives."""
     by_seed: pl.DataFrame
     """A row per group, metric and seed."""
+    source: Source = field(repr=False)
+
+    # The further analyses are worked out on first use. One that does not apply is an empty table.
+
+    @cached_property
+    def composition(self) -> pl.DataFrame:
+        """The data before the model: each group's size and base rate."""
+        return outcomes.composition(self.source)
+
+    @cached_property
+    def outcome_rates(self) -> pl.DataFrame:
+        """Each group's outcome rate after a negative and after a positive prediction."""
+        return outcomes.outcome_rates(self.source)
+
+    @cached_property
+    def criteria(self) -> pl.DataFrame:
+        """A verdict for each attribute on each classic criterion of fairness."""
+        return outcomes.criteria(self.gaps)
+
+    @cached_property
+    def calibration(self) -> pl.DataFrame:
+        """For probabilities: each group's observed against expected, slope, intercept and Brier score."""
+        return calibration.calibration(self.source)
+
+    @cached_property
+    def reliability(self) -> pl.DataFrame:
+        """For probabilities: each group's outcome rate in bins of the score."""
+        return calibration.reliability(self.source)
+
+    @cached_property
+    def tradeoff(self) -> pl.DataFrame:
+        """What equal false-positive rates would cost each group at a common PPV."""
+        return tradeoff.tradeoff(self.source)
+
+    @cached_property
+    def curves(self) -> pl.DataFrame:
+        """Each group's rates and gaps on a grid of thresholds."""
+        return curves.curves(self.source)
+
+    @cached_property
+    def impact(self) -> pl.DataFrame:
+        """Selection rates over the most selected group's, beside the four-fifths line."""
+        return impact.impact(self.source)
+
+    def publish(self, min_group_size: int | None = None) -> Published:
+        """The audit as the page, the figures and the exports show it."""
+        rules = Disclosure.of(self.by_group, MIN_GROUP_SIZE if min_group_size is None else min_group_size)
+        source, audit = replace(self.source, withhold_below=rules.min_size), self
+        if (source.can_lead != self.source.can_lead).any():
+            audit = replace(self, source=source)  # a withheld group must not be the others' yardstick
+
+        def table(name: str) -> pl.DataFrame:
+            if name == "criteria":
+                return outcomes.criteria(rules.table(self.gaps))
+            if name == "calibration" and len(self.calibration):  # these would give a masked base rate back
+                masked = rules.table(self.composition).filter(pl.col("base_rate").is_null())
+                telling = masked.join(pl.DataFrame({"statistic": calibration.FROM_BASE_RATE}), how="cross")
+                return self.calibration.join(
+                    telling, ["attribute", "group", "statistic"], "anti", maintain_order="left"
+                )
+            if name == "noise_floor":
+                return floor_table(source.measured, source.sizes >= rules.min_size)
+            return pl.DataFrame() if name == "overall" and rules.withheld else getattr(audit, name)
+
+        return Published(self, rules, table)
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
@@ -51,11 +121,17 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
     gaps, n_tests = gap_table(measured, settings)
     notes = (*predictions.notes, *caveats(predictions, sample, measured, gaps, settings))
     flagged = sample.thresholds is not None
+
+    def known_only(table: pl.DataFrame) -> pl.DataFrame:
+        unknown = pl.selectors.matches("^(n_positive|(reference_)?base_rate|tp|fp|fn|tn)$")
+        return table if predictions.labelled else table.with_columns(pl.when(False).then(unknown).name.keep())
+
     return Audit(
         settings={
             "task": predictions.task,
             "n_rows": len(predictions.label),
             "n_seeds": len(sample.seed_index),
+            "labelled": predictions.labelled,
             "score_kind": predictions.kind,
             "threshold": _number(settings.threshold),
             "flag_rate": _number(settings.flag_rate),
@@ -72,11 +148,12 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
         },
         notes=notes,
         gate=run_gate(gaps, attributes, notes, settings.fail_on, settings.exclude) if settings.fail_on else None,
-        overall=overall_table(measured, flagged),
-        by_group=group_table(measured, flagged),
-        gaps=gaps,
-        noise_floor=floor_table(measured),
+        overall=known_only(overall_table(measured, flagged)),
+        by_group=known_only(group_table(measured, flagged)),
+        gaps=known_only(gaps),
+        noise_floor=floor_table(measured, measured.known),
         by_seed=seed_table(measured, [predictions.seeds[seed] for seed in sample.seed_index]),
+        source=Source(predictions, sample, attributes, references, measured),
     )
 
 

@@ -34,6 +34,13 @@ def caveats(
     yield from _about_seeds(count_distinct(sample.scores, sample.seed_index), len(seeds), independent)
     yield from _about_single_models(gaps)
     yield from _about_failures(measured, seeds)
+    if not predictions.labelled:
+        by_median = predictions.kind == "score" and settings.threshold is None and settings.flag_rate is None
+        yield Note(
+            "no-label",
+            "Without a --label only selection rates can be compared, not errors."
+            + " With no threshold, a score above the overall median counts as selected." * by_median,
+        )
     yield from _about_scores(sample, measured, settings)
     yield from _about_rows(predictions, measured)
 

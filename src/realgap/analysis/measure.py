@@ -12,7 +12,7 @@ from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.intervals import Gaps
 from realgap.stats.metrics import METRICS, Metric
 from realgap.stats.sides import Sides, estimate_sides
-from realgap.stats.tally import Partition, Sample, tally
+from realgap.stats.tally import Partition, Rule, Sample, tally_rules
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,17 @@ class Measured:
 def measure(
     sample: Sample, attributes: Sequence[Attribute], references: Sequence[int], metrics: tuple[Metric, ...]
 ) -> Measured:
+    return measure_rules(sample, attributes, references, metrics, [sample.rule])[0]
+
+
+def measure_rules(
+    sample: Sample,
+    attributes: Sequence[Attribute],
+    references: Sequence[int],
+    metrics: tuple[Metric, ...],
+    rules: Sequence[Rule],
+) -> list[Measured]:
+    """The same under each of several rules for flagging, such as a grid of thresholds."""
     whole = Partition(np.zeros(len(sample.label), np.uint8), 1)
     wholes = [whole] if sample.cluster is None else [whole, replace(whole, clustered=False)]
 
@@ -81,14 +92,23 @@ def measure(
         for attribute, reference in zip(attributes, references, strict=True):
             yield from _partitions(attribute, reference)
 
-    sets: list[Sets] = []
-    for sums in tally(sample, partitions(), ranked=not all(metric.is_rate for metric in metrics)):
+    by_rule: list[list[Sets]] = [[] for _ in rules]
+    for rule, sums in tally_rules(sample, partitions(), rules, ranked=not all(metric.is_rate for metric in metrics)):
+        sets = by_rule[rule]
         overall = [each.sides for each in sets[: len(wholes)]] if len(sets) >= len(wholes) else []
-        sides = estimate_sides(sums, metrics, overall)
-        sets.append(Sets(sums.counts, sums.mean[:, :4] * sums.weight_unit, sides))
+        sets.append(Sets(sums.counts, sums.mean[:, :4] * sums.weight_unit, estimate_sides(sums, metrics, overall)))
+    return [_arrange(sets, len(wholes), attributes, references, metrics) for sets in by_rule]
 
-    # Find each group and its reference among the sides of all those partitions.
-    own, other, pairs, names, start = [], [], [], [], len(wholes)
+
+def _arrange(
+    sets: list[Sets],
+    start: int,
+    attributes: Sequence[Attribute],
+    references: Sequence[int],
+    metrics: tuple[Metric, ...],
+) -> Measured:
+    """Find each group and its reference among the sides of all the partitions, from `start` on."""
+    own, other, pairs, names = [], [], [], []
     for attribute, reference in zip(attributes, references, strict=True):
         each = np.arange(len(attribute.groups))
         if reference == REST:

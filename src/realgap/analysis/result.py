@@ -1,28 +1,40 @@
 """What every result can do: print itself, and write itself as versioned JSON."""
 
 import json
-from dataclasses import asdict, fields, is_dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from os import PathLike
+from pathlib import Path
 from typing import Any, ClassVar
 
 import polars as pl
 
+from realgap.analysis.disclosure import Disclosure
 from realgap.files import write_whole
+from realgap.notes import Note
 
 FORMAT = 1
+Place = str | PathLike[str]
 
 
 class Result:
     """The base of the frozen results. Their fields are the JSON's keys."""
 
     kind: ClassVar[str]
+    further: ClassVar[tuple[str, ...]] = ()
+    """Tables that are properties, not fields."""
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain data, with each table as a list of records."""
-        return {"format": FORMAT, "kind": self.kind} | {f.name: _plain(getattr(self, f.name)) for f in fields(self)}
+        return {"format": FORMAT, "kind": self.kind} | {name: _plain(getattr(self, name)) for name in self.parts}
 
-    def to_json(self, path: str | PathLike[str] | None = None) -> str:
+    @property
+    def parts(self) -> list[str]:
+        return [*(each.name for each in fields(self) if each.repr), *self.further]
+
+    def to_json(self, path: Place | None = None) -> str:
         """The result as JSON text, also written to `path` if one is given."""
         text = json.dumps(self.to_dict(), allow_nan=False, ensure_ascii=False)
         if path is not None:
@@ -33,6 +45,73 @@ class Result:
         from realgap.report.terminal import as_text
 
         return as_text(self)
+
+
+@dataclass(eq=False)
+class Published:
+    """A result under the rules of disclosure. Pages, figures and exports see tables only through this."""
+
+    result: Any
+    rules: Disclosure
+    raw: Callable[[str], pl.DataFrame]
+    _tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        if name not in self._tables:
+            self._tables[name] = self.rules.table(self.raw(name))
+        return self._tables[name]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the tables that have rows."""
+        tables = (name for name in self.result.parts if isinstance(getattr(self.result, name), pl.DataFrame))
+        return [name for name in tables if not self[name].is_empty()]
+
+    def largest(self, attribute: str, most: int, least_rows: int = 0) -> list[str]:
+        """An attribute's largest groups, largest first."""
+        sizes = self.rules.sizes.filter(pl.col("n") >= max(least_rows, self.rules.min_size), attribute=attribute)
+        return (
+            sizes.sort("n", descending=True, maintain_order=True)["group"].unique(maintain_order=True).to_list()[:most]
+        )
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.rules.notes(self.result.notes)
+
+
+class Reportable(Result, ABC):
+    """A result that others may read. Groups under `min_group_size` rows (11 by default) are withheld."""
+
+    @abstractmethod
+    def publish(self, min_group_size: int | None = None) -> Published: ...
+
+    def to_html(
+        self, path: Place | None = None, *, context: str | None = None, min_group_size: int | None = None
+    ) -> str:
+        """The report as one self-contained page. `context` is your own words on the model's intended use."""
+        from realgap.report.html import render_page
+
+        page = render_page(self.publish(min_group_size), context)
+        if path is not None:
+            write_whole(path, page.encode(errors="replace"))
+        return page
+
+    def export_figures(self, folder: Place, format: str = "png", *, min_group_size: int | None = None) -> list[Path]:
+        """Write every figure that applies as "png", "svg" or "pdf"."""
+        from realgap.report.exports import export_figures
+
+        return export_figures(self.publish(min_group_size), Path(folder), format)
+
+    def export_tables(self, folder: Place, format: str = "csv", *, min_group_size: int | None = None) -> list[Path]:
+        """Write every table that applies as "csv", "md" or "tex"."""
+        from realgap.report.exports import export_tables
+
+        return export_tables(self.publish(min_group_size), Path(folder), format)
+
+    def _repr_html_(self) -> str:
+        from realgap.report.html import render_notebook
+
+        return render_notebook(self.publish())
 
 
 def _plain(value: Any) -> Any:

@@ -9,7 +9,7 @@ from realgap.stats.arrays import Floats
 from realgap.stats.metrics import DEFAULT_METRICS, Metric
 from realgap.stats.seeds import count_distinct
 from realgap.stats.tally import Sample
-from realgap.stats.thresholds import for_flag_rate
+from realgap.stats.thresholds import above_median, for_flag_rate
 
 
 def make_sample(predictions: Predictions, settings: Settings) -> Sample:
@@ -27,17 +27,19 @@ def make_sample(predictions: Predictions, settings: Settings) -> Sample:
 def choose_metrics(predictions: Predictions, sample: Sample, settings: Settings) -> tuple[Metric, ...]:
     """The metrics asked for, or all of the default set that these predictions allow."""
 
-    def allowed(metric: Metric) -> bool:
-        return sample.thresholds is not None if metric.is_rate else predictions.kind == "score"
+    def obstacle(metric: Metric) -> str | None:
+        if not predictions.labelled and metric.name != "selection_rate":
+            return "a --label"
+        if metric.is_rate and sample.thresholds is None:
+            return "a --threshold or a --flag-rate. There is no default threshold"
+        if not metric.is_rate and predictions.kind != "score":
+            return "scores to rank, and --prediction gives only 0 or 1. Use --score"
+        return None
 
     for metric in settings.metrics:
-        if not allowed(metric):
-            raise RealgapError(
-                f"--metric {metric.name} needs a --threshold or a --flag-rate. There is no default threshold."
-                if metric.is_rate
-                else "--metric auc needs scores to rank, and --prediction gives only 0 or 1. Use --score."
-            )
-    return settings.metrics or tuple(filter(allowed, DEFAULT_METRICS))
+        if need := obstacle(metric):
+            raise RealgapError(f"--metric {metric.name} needs {need}.")
+    return settings.metrics or tuple(metric for metric in DEFAULT_METRICS if not obstacle(metric))
 
 
 def _thresholds(predictions: Predictions, settings: Settings) -> Floats | None:
@@ -50,4 +52,4 @@ def _thresholds(predictions: Predictions, settings: Settings) -> Floats | None:
         return np.full(n_seeds, float(settings.threshold))
     if settings.flag_rate is not None:
         return np.array([for_flag_rate(row, settings.flag_rate, predictions.weight) for row in predictions.scores])
-    return predictions.thresholds
+    return predictions.thresholds if predictions.labelled else above_median(predictions.scores, predictions.weight)

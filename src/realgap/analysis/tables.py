@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.analysis.measure import Measured, Sets
-from realgap.stats.arrays import Floats, Ints, divide
+from realgap.stats.arrays import Bools, Floats, Ints, divide
 from realgap.stats.intervals import side_interval
 from realgap.stats.metrics import CELLS, Metric
 from realgap.stats.noise import noise_floor
@@ -61,9 +61,7 @@ def group_table(measured: Measured, flagged: bool) -> pl.DataFrame:
 def _estimates(sets: Sets, metrics: Sequence[Metric], flagged: bool) -> dict[str, Any]:
     index, metric = np.indices(sets.sides.estimate.shape).reshape(2, -1)
     sides = sets.sides[index, metric]
-    defined = ~np.isnan(sides.estimate)
-    low, high = np.full((2, len(index)), np.nan)
-    low[defined], high[defined] = side_interval(sides[np.flatnonzero(defined)])
+    defined, (low, high) = ~np.isnan(sides.estimate), side_interval(sides)
     reasons = [
         None if ok else why_undefined(sets, i, metrics[m]) for ok, i, m in zip(defined, index, metric, strict=True)
     ]
@@ -87,13 +85,15 @@ def seed_table(measured: Measured, seeds: Sequence[str]) -> pl.DataFrame:
     return table(**keys(measured, group, metric), seed=text(seeds, seed), estimate=values.ravel(), gap=gaps.ravel())
 
 
-def floor_table(measured: Measured) -> pl.DataFrame:
+def floor_table(measured: Measured, shown: Bools) -> pl.DataFrame:
     """Highest minus lowest known group, beside what equal groups of the same sizes would show."""
     overall, sides, attributes = measured.overall.sides, measured.groups.sides, np.array(measured.attribute)
     rows: list[tuple[Any, ...]] = []
     for attribute in dict.fromkeys(measured.attribute):
         for m, metric in enumerate(measured.metrics):
-            groups = np.flatnonzero((attributes == attribute) & measured.known & ~np.isnan(sides.estimate[:, m]))
+            groups = np.flatnonzero(
+                (attributes == attribute) & measured.known & shown & ~np.isnan(sides.estimate[:, m])
+            )
             if len(groups) < 2:
                 rows.append((attribute, metric.name, len(groups), None, None, None, None, None))
                 continue
@@ -103,3 +103,22 @@ def floor_table(measured: Measured) -> pl.DataFrame:
             rows.append((attribute, metric.name, len(groups), highest, lowest, float(np.ptp(values)), *floor))
     schema = {"attribute": str, "metric": str, "n_groups": int, "highest": str, "lowest": str}
     return pl.DataFrame(rows, schema | dict.fromkeys(("range", "floor_median", "floor_95"), float), orient="row")
+
+
+def concat(tables: Sequence[pl.DataFrame], *order: str) -> pl.DataFrame:
+    """Tables with the same columns as one, with the rows that share these keys together."""
+    whole = pl.concat(tables).with_row_index("place")
+    first = [pl.col("place").min().over(order[: depth + 1]) for depth in range(len(order))]
+    return whole.sort(first, maintain_order=True).drop("place")
+
+
+def intervals(name: str, measured: Measured, metric: int = 0) -> dict[str, Floats]:
+    """Each group's value of one metric, as the columns `name`, `name_low` and `name_high`."""
+    sides = measured.groups.sides[:, metric]
+    low, high = side_interval(sides)
+    return {name: sides.estimate, f"{name}_low": low, f"{name}_high": high}
+
+
+def group_keys(measured: Measured) -> dict[str, Any]:
+    counts = measured.groups.counts.sum(axis=1)
+    return {"attribute": text(measured.attribute), "group": text(measured.group), "n": counts}

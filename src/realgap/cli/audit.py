@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from realgap.cli import options
+from realgap.cli import options, outputs
 from realgap.cli.options import option
-from realgap.report.terminal import show
 from realgap.workflows import audit as workflow
 
 
@@ -49,12 +48,19 @@ def audit(
     ] = None,
     exclude: Annotated[list[str] | None, option("COL=VALUE", "Leave this group out of the gate.")] = None,
     json: options.Json = None,
+    html: outputs.Html = None,
+    context: outputs.Context = None,
+    figures: outputs.Figures = None,
+    figure_format: outputs.FigureFormat = "png",
+    tables: outputs.Tables = None,
+    table_format: outputs.TableFormat = "csv",
+    min_group_size: outputs.MinGroupSize = outputs.MIN_GROUP_SIZE,
 ) -> None:
     """Say of each gap between groups whether it is real.
 
     Example: realgap audit preds.csv --label died --score 'seed_*' --threshold 0.5 --group race --group sex
     """
-    options.protect([table], json)
+    files = outputs.Outputs([table], json, html, context, figures, figure_format, tables, table_format, min_group_size)
     result = workflow.audit(
         table,
         label=label,
@@ -79,8 +85,6 @@ def audit(
         fail_on=fail_on,
         exclude=exclude,
     )
-    if json:
-        result.to_json(json)
-    show(result)
+    files.deliver(result)
     if result.gate and not result.gate.passed:
         raise typer.Exit(3)

@@ -9,7 +9,7 @@ from realgap.workflows import demo as workflow
 
 
 def demo(
-    out: Annotated[Path, option("DIR", "Where to leave the table and its audit. Default: realgap-demo.")] = Path(
+    out: Annotated[Path, option("DIR", "Where to leave the table and report. Default: realgap-demo.")] = Path(
         "realgap-demo"
     ),
 ) -> None:
@@ -18,4 +18,4 @@ def demo(
     Example: realgap demo --out demo
     """
     show(workflow.demo(out))
-    print(f"\nThe simulated table and its audit are in {out}")
+    print(f"\nOpen the report: {out / workflow.REPORT}\nThe simulated table and its audit are beside it.")

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from realgap.cli import options
+from realgap.cli import options, outputs
 from realgap.cli.options import option, switch
-from realgap.report.terminal import show
 from realgap.workflows import study as workflow
 
 
@@ -20,12 +19,19 @@ def study(
     resample_rows: Annotated[bool, switch("--resample-rows", "Bootstrap rows even if the run has clusters.")] = False,
     random_state: Annotated[int, option("N", "Fixes the draws and the resamples (0).")] = 0,
     json: options.Json = None,
+    html: outputs.Html = None,
+    context: outputs.Context = None,
+    figures: outputs.Figures = None,
+    figure_format: outputs.FigureFormat = "png",
+    tables: outputs.Tables = None,
+    table_format: outputs.TableFormat = "csv",
+    min_group_size: outputs.MinGroupSize = outputs.MIN_GROUP_SIZE,
 ) -> None:
     """Say what the training seed does to each group.
 
     Example: realgap study runs/mortality runs/shock --json study.json
     """
-    options.protect(runs, json)
+    files = outputs.Outputs(runs, json, html, context, figures, figure_format, tables, table_format, min_group_size)
     result = workflow.study(
         runs,
         epsilon=epsilon,
@@ -34,7 +40,6 @@ def study(
         resamples=resamples,
         resample_rows=resample_rows,
         random_state=random_state,
+        min_group_size=min_group_size,
     )
-    if json:
-        result.to_json(json)
-    show(result)
+    files.deliver(result)

@@ -165,7 +165,7 @@ def _score_array(scores: Any, role: str, missing: frozenset[str]) -> Column | Sc
 
 
 def _check_lengths(inputs: Inputs) -> None:
-    label = inputs.roles["label"]
+    label = inputs.roles.get("label", inputs.groups[0])
     if not len(label):
         raise RealgapError(f'There are no rows: "{label.name}" is empty.')
     for column in (*inputs.roles.values(), *inputs.groups, *inputs.ids, inputs.scores):

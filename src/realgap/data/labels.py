@@ -15,7 +15,7 @@ from realgap.notes import Note
 from realgap.wording import count, listing
 
 _PAIRS = (("1", "0"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"))
-_TRUTH = {word: word == pair[0] for pair in _PAIRS for word in pair}
+TRUTH = {word: word == pair[0] for pair in _PAIRS for word in pair}
 """The words that need no --positive."""
 
 _MOST_VALUES_SHOWN = 10
@@ -35,19 +35,19 @@ class Labels:
 def to_labels(column: Column, positive: object = None) -> Labels:
     """Read 0/1, true/false and the like, or the value `positive` against all others."""
     if positive is None and is_typed_number(column.values) and is_zero_one(numbers := to_numbers(column)):
-        return Labels(numbers == 1, np.isnan(numbers), _TRUTH)
+        return Labels(numbers == 1, np.isnan(numbers), TRUTH)
     values = to_categories(column)
     # "None" may well be an outcome, as in None / Mild / Severe.
     blanks = {BLANK, *NOT_AVAILABLE} - (set() if positive is None else {"none", key(positive)})
     known = [each for each in values.keys if each not in blanks]
     if positive is None:
-        if unknown := set(known) - set(_TRUTH):
+        if unknown := set(known) - set(TRUTH):
             raise RealgapError(
                 f'Column "{column.name}" is not 0/1, true/false or yes/no.{_contents(values)}'
                 f"{_strays(column, values, unknown)} To count one value as positive and all others as negative, "
                 "name it with --positive."
             )
-        meanings = _TRUTH
+        meanings = TRUTH
     elif key(positive) in known:
         meanings = _meanings(known, key(positive))
     else:
@@ -58,7 +58,7 @@ def to_labels(column: Column, positive: object = None) -> Labels:
     is_positive = values.rows_with({each for each in known if meanings[each]})
     blank = values.rows_with(blanks)
     names = [name for each, name in zip(values.keys, values.names, strict=True) if meanings.get(each)]
-    if not names or (set(known) <= {"0", "1"} and meanings == _TRUTH):
+    if not names or (set(known) <= {"0", "1"} and meanings == TRUTH):
         return Labels(is_positive, blank, meanings)
     positives, rows = int(is_positive.sum()), int((~blank).sum())
     message = f'Positive label: {listing(names)} in "{column.name}" ({positives:,} of {count(rows, "row")}).'
@@ -89,7 +89,7 @@ def is_zero_one(numbers: Floats) -> bool:
 def _meanings(known: list[str], positive: str) -> dict[str, bool]:
     """The label's own values, and each pair such as 0/1 that does not contradict them."""
     meanings = {each: each == positive for each in known}
-    inverted = set(known) <= set(_TRUTH) and not _TRUTH[positive]
+    inverted = set(known) <= set(TRUTH) and not TRUTH[positive]
     for yes, no in _PAIRS:
         pair = {yes: not inverted, no: inverted}
         if all(meanings.get(word, meaning) == meaning for word, meaning in pair.items()):

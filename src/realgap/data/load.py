@@ -10,7 +10,7 @@ import numpy.typing as npt
 from realgap.data.column import Column
 from realgap.data.ids import check_no_seeds
 from realgap.data.inputs import Inputs, gather_inputs
-from realgap.data.labels import Labels, to_labels
+from realgap.data.labels import TRUTH, Labels, to_labels
 from realgap.data.long_form import check_unique, widen
 from realgap.data.predictions import Predictions
 from realgap.data.read import missing_keys
@@ -35,7 +35,7 @@ ArrayLike: TypeAlias = npt.ArrayLike | Sequence[Any]
 def load_predictions(
     data: TableLike | None,
     *,
-    label: str | ArrayLike,
+    label: str | ArrayLike | None,
     groups: str | Sequence[str] | ArrayLike | TableLike,
     score: str | Sequence[str] | ArrayLike | None = None,
     prediction: str | Sequence[str] | ArrayLike | None = None,
@@ -55,7 +55,7 @@ def load_predictions(
     data
         The table whose columns the other arguments name, or None if they are all arrays.
     label, cluster, weight
-        A column name or one value per row.
+        A column name or one value per row. Without a label, `positive` is a value of the predictions.
     groups
         A column name, a list of them, one value per row, or a dictionary or frame of attributes.
     score, prediction
@@ -83,18 +83,19 @@ def load_predictions(
     if seed is not None and row_id is None:
         raise RealgapError("--seed needs --row-id, the column that says which lines are the same row.")
     kind, values = ("score", score) if prediction is None else ("prediction", prediction)
-    optional = {"cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
-    roles = {"label": label} | {role: spec for role, spec in optional.items() if spec is not None}
+    optional = {"label": label, "cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
+    roles = {role: spec for role, spec in optional.items() if spec is not None}
     blanks = missing_keys(missing)
     inputs = gather_inputs(data, roles, groups, values, kind, blanks)
     if (
-        isinstance(inputs.scores, Column)
+        label is not None
+        and isinstance(inputs.scores, Column)
         and inputs.table
         and fold(inputs.scores.name) == fold(inputs.roles["label"].name)
     ):
         raise RealgapError(f'"{inputs.scores.name}" is the label, so it cannot be the --{kind} too.')
     inputs, labels, scores = _one_line_per_row(inputs, positive, blanks, decisions=prediction is not None)
-    unscored = scores.blank_rows(~labels.blank, inputs.roles["label"])
+    unscored = scores.blank_rows(~labels.blank, inputs.groups[0])
     rows, kept = to_rows(inputs, labels, bins, intersect=intersect, lacking={kind: unscored})
     return Predictions(
         **vars(rows),
@@ -108,7 +109,7 @@ def _one_line_per_row(
     inputs: Inputs, positive: object, missing: frozenset[str], *, decisions: bool
 ) -> tuple[Inputs, Labels, Scores]:
     """Read the labels and scores, folding the long form if that is what the table is in."""
-    labels = to_labels(inputs.roles["label"], positive)
+    labels = _labels(inputs, positive)
     assert inputs.scores is not None
     scores = to_scores(inputs.scores, len(labels.blank), missing, labels.meanings if decisions else None)
     if "seed" not in inputs.roles:
@@ -125,4 +126,15 @@ def _one_line_per_row(
         raise RealgapError("--seed is for a table with one column of scores. With a column per seed, omit it.")
     first_lines, scores = widen(inputs, scores.matrix[0])
     inputs = inputs.take(first_lines)
-    return inputs, to_labels(inputs.roles["label"], positive), scores
+    return inputs, _labels(inputs, positive), scores
+
+
+def _labels(inputs: Inputs, positive: object) -> Labels:
+    if "label" in inputs.roles:
+        return to_labels(inputs.roles["label"], positive)
+    nobody = np.zeros(len(inputs.groups[0]), bool)
+    if positive is None:
+        return Labels(nobody, nobody, TRUTH)
+    if not isinstance(inputs.scores, Column):
+        raise RealgapError("Without a --label, --positive names a value of one --prediction column.")
+    return Labels(nobody, nobody, to_labels(inputs.scores, positive).meanings)

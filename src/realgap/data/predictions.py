@@ -32,6 +32,8 @@ class Rows:
     """What is known of some rows before any model sees them. It holds no features and no raw ids."""
 
     label: NDArray[np.bool_]
+    labelled: bool = True
+    """False where there is no outcome, as in hiring data. `label` is then all False."""
     attributes: tuple[Attribute, ...]
     cluster: NDArray[np.int64] | None = None
     """Each row's cluster, numbered from 0 and below the number of rows."""

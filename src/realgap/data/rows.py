@@ -53,7 +53,8 @@ def to_rows(
         attributes=(*attributes, intersection(attributes)) if intersect else tuple(attributes),
         cluster=cluster,
         weight=to_weights(roles["weight"]) if "weight" in roles else None,
-        task=roles["label"].name,
+        labelled="label" in roles,
+        task=roles["label"].name if "label" in roles else "selection",
         notes=(*notes, *remarks),
     )
     return rows, kept

@@ -1,6 +1,6 @@
 """A study's findings in plain words, the same in every output."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
@@ -34,10 +34,11 @@ def span(lows: Iterable[float], highs: Iterable[float] | None = None, form: str 
     return low if low == high else f"{low} to {high}"
 
 
-def subject(study: Study) -> str:
+def subject(study: Study, counted: Callable[[int], str | None] = "{:,}".format) -> str:
     tasks = study.tasks
     name = tasks["task"][0] if len(tasks) == 1 else count(len(tasks), "task")
-    seeds, rows = span(tasks["n_seeds"], form=","), span(tasks["n"], form=",")
+    seeds = span(tasks["n_seeds"], form=",")
+    rows = " to ".join(dict.fromkeys(str(counted(n)) for n in (min(tasks["n"]), max(tasks["n"]))))
     return f"{name}: {seeds} seed{'s' * (seeds != '1')}, {rows} test rows"
 
 
@@ -45,7 +46,7 @@ def headline(study: Study) -> str:
     ranges = _ranges(study, "all")
     if ranges.is_empty():
         return "No two groups have an AUC to compare."
-    if ranges["n"].max() == 1:
+    if ranges["n_seeds"].max() == 1:
         return f"With one seed, the best group's AUC is {span(ranges['max'])} above the worst's."
     widest = _widest(ranges)
     if widest["max"] - widest["min"] < 0.0005:
@@ -58,12 +59,12 @@ def headline(study: Study) -> str:
 
 def findings(study: Study) -> Iterator[str]:
     """What the seeds do, short of whether picking one carries over."""
-    near = _ranges(study, "near_best").filter(pl.col("n") > 1)
+    near = _ranges(study, "near_best").filter(pl.col("n_seeds") > 1)
     if len(near):
         widest = _widest(near)
         yield (
-            f"Among {widest['n']:,} seeds within {study.settings['epsilon']:g} of the best validation AUC, that gap "
-            f"is {span([widest['min']], [widest['max']])}{_most_in(study, widest)}."
+            f"Among {widest['n_seeds']:,} seeds within {study.settings['epsilon']:g} of the best validation AUC, "
+            f"that gap is {span([widest['min']], [widest['max']])}{_most_in(study, widest)}."
         )
     if len(slopes := study.tasks["size_slope"].drop_nulls()):
         yield (

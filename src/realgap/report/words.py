@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import polars as pl
+
 from realgap.analysis.audit import Audit
 from realgap.analysis.gate import Gate
 from realgap.analysis.settings import METRICS
@@ -29,6 +31,29 @@ URGENT = {
 """Notes that change how the verdicts should be read, and so stand above them."""
 
 
+PLAIN = {
+    "auc": "ranking quality",
+    "selection_rate": "share flagged",
+    "tpr": "true cases caught",
+    "fpr": "false alarms",
+    "ppv": "flags that are right",
+    "npv": "all-clears that are right",
+    "accuracy": "decisions that are right",
+    "fnr": "true cases missed",
+    "specificity": "non-cases cleared",
+}
+VERDICTS = {
+    "gap": "real gap",
+    "equivalent": "within tolerance",
+    "inconclusive": "cannot tell yet",
+    "undefined": "undefined",
+}
+
+
+def both_names(metric: str) -> str:
+    return f"{PLAIN[metric].capitalize()} ({title(metric)})"
+
+
 def title(metric: str) -> str:
     return METRICS[metric].title
 
@@ -52,6 +77,12 @@ def value(number: float | None, metric: str, width: float = 1.0) -> str:
 
 def difference(number: float, metric: str, *, signed: bool = True, width: float = 1.0) -> str:
     return figure(number, metric, signed=signed, width=width) + " pts" * METRICS[metric].is_rate
+
+
+def percent(row: Row, name: str, low: str | None = None, high: str | None = None) -> str:
+    """A proportion with its interval, from the columns `name`, `name_low` and `name_high` or those given."""
+    limits = {"conf_low": row[low or f"{name}_low"], "conf_high": row[high or f"{name}_high"]}
+    return "-" if row[name] is None else estimate({"metric": "tpr", "estimate": row[name], **limits})
 
 
 def width_of(row: Row) -> float:
@@ -92,7 +123,9 @@ def p_value(p: float) -> str:
 
 
 def base_rates(row: Row) -> str:
-    return f"base rates {row['base_rate']:.1%} vs {row['reference_base_rate']:.1%}"
+    """Beside a gap in the selection rate, where they are known."""
+    own, other = row["base_rate"], row["reference_base_rate"]
+    return "" if row["metric"] != "selection_rate" or None in (own, other) else f"base rates {own:.1%} vs {other:.1%}"
 
 
 def seed_story(row: Row) -> str | None:
@@ -111,25 +144,28 @@ def seed_story(row: Row) -> str | None:
 
 def needs(row: Row, n_rows: int) -> str:
     """What it would take to settle an undecided gap."""
-    confirm, rule_out = (_need(row, goal, n_rows) for goal in ("confirm", "rule_out"))
+    confirm, rule_out = (need(row, goal, n_rows) for goal in ("confirm", "rule_out"))
     if row["rule_out_if"] == "as seen":
         return f"if it is as seen: {confirm} to confirm, {rule_out} to show it small"
     return f"if it is as seen: {confirm} to confirm; if there is none: {rule_out} to rule out"
 
 
-def _need(row: Row, goal: str, n_rows: int) -> str:
+def need(row: Row, goal: str, n_rows: int) -> str:
     rows, seeds = row[f"rows_to_{goal}"], row[f"seeds_to_{goal}"]
     if rows is None:
         return "no number of rows" if seeds is None else f"{about(seeds)}+ seeds"
-    factor = rows / n_rows
-    return f"{math.ceil(10 * factor) / 10:.1f}x rows" if factor < 9.9 else f"{about(factor)}x rows"
+    return f"{times(rows / n_rows)} rows"
 
 
-def subject(audit: Audit) -> str:
+def times(factor: float) -> str:
+    return f"{math.ceil(10 * factor) / 10:.1f}x" if factor < 9.9 else f"{about(factor)}x"
+
+
+def subject(audit: Audit, rows: str | None = None) -> str:
     """What was audited."""
     settings = audit.settings
     parts = [
-        count(settings["n_rows"], "row"),
+        f"{rows} rows" if rows else count(settings["n_rows"], "row"),
         "1 model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} seeds",
     ]
     if settings["threshold"] is not None:
@@ -141,8 +177,8 @@ def subject(audit: Audit) -> str:
     return f"{settings['task']}: " + ", ".join(parts + [how for how in ("clustered", "weighted") if settings[how]])
 
 
-def headline(audit: Audit) -> str:
-    verdicts = audit.gaps["verdict"].to_list()
+def headline(audit: Audit, gaps: pl.DataFrame) -> str:
+    verdicts = gaps["verdict"].to_list()
     if not verdicts:
         return "There are no two groups to compare."
     real, small, open_, undefined = map(verdicts.count, ("gap", "equivalent", "inconclusive", "undefined"))
@@ -157,7 +193,7 @@ def headline(audit: Audit) -> str:
     ]
     whom = "this model" if audit.settings["n_seeds"] == 1 else "this training recipe"
     found = f"{real:,} {'is' if real == 1 else 'are'} real" if real else "none is shown to be real"
-    if not real and audit.gaps["p_adjusted"].lt(0.05).any():
+    if not real and gaps["p_adjusted"].lt(0.05).any():
         found = "none is shown to be beyond tolerance"
     return f"Of {count(len(verdicts), 'gap')} measured for {whom}, {found}." + f" {', '.join(rest)}." * bool(rest)
 
@@ -176,7 +212,17 @@ def family(audit: Audit) -> str:
     )
 
 
+def criterion(row: Row) -> str:
+    if row["verdict"] == "gap":
+        return f"not met: real gaps in {row['n_groups_with_gap']} of {count(row['n_groups'], 'group')}"
+    return "met, within tolerance" if row["verdict"] == "equivalent" else VERDICTS[row["verdict"]]
+
+
 def gate_outcome(gate: Gate) -> str:
+    return gate_counts(gate) + f" Excluded: {', '.join(gate.excluded)}." * bool(gate.excluded)
+
+
+def gate_counts(gate: Gate) -> str:
     total = gate.gap + gate.equivalent + gate.inconclusive + gate.undefined
     counts = f"{gate.gap} real, {gate.equivalent} equivalent, {gate.inconclusive} undecided, {gate.undefined} undefined"
     sentences = [f"Gate '{gate.fail_on}' {'passed' if gate.passed else 'FAILED'} on {count(total, 'gap')}: {counts}."]
@@ -184,6 +230,4 @@ def gate_outcome(gate: Gate) -> str:
         sentences.append(f"{total - gate.equivalent} of {total} remain open, so this does not show the groups equal.")
     if not gate.passed and gate.fail_on == "not-equivalent" and gate.undefined:
         sentences.append("An undefined gap fails this gate unless --exclude names its group.")
-    if gate.excluded:
-        sentences.append(f"Excluded: {', '.join(gate.excluded)}.")
     return " ".join(sentences)

@@ -136,7 +136,7 @@ def excess(value: Floats, limit: Floats) -> Floats:
 
 
 def side_interval(sides: Sides) -> tuple[Floats, Floats]:
-    """The interval of each side's own value: that of a gap in which the other side has no weight."""
+    """The interval of each side's own value, NaN where it has none: a gap's, with no weight on the other side."""
     alone = Gaps.between(sides, sides, 1.0, 0.0)
     down, up = _reaches(sides)
     low, high = (
@@ -174,3 +174,10 @@ def _ratio_root(beyond: Callable[[Floats], Floats], centre: Floats, sign: int) -
 
 def _reaches(sides: Sides) -> tuple[Floats, Floats]:
     return reach(sides.estimate, sides.size, ALPHA / 2), reach(1 - sides.estimate, sides.size, ALPHA / 2)
+
+
+def normal_margin(row_variance: Floats, freedom: Floats, spread: Floats, interaction: Floats, n_seeds: int) -> Floats:
+    """The margin of an estimate that is no proportion: Student's for the rows, joined with the seeds as above."""
+    none = np.zeros_like(row_variance)
+    alone = Gaps(none + 0.5, none, divide(0.25, row_variance), none + 1, none, spread, interaction, none + n_seeds)
+    return alone.join(-special.stdtrit(freedom, ALPHA / 2) * np.sqrt(row_variance), none, Z)

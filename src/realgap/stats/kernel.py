@@ -13,7 +13,7 @@ from realgap.stats.arrays import Bools, Floats, Ints
 def add_seeds(
     order: Ints,
     tied: Bools,
-    flags: Bools,
+    flags: Bools | Floats,
     rows: NDArray[Any],
     weight: Floats,
     left: Ints,
@@ -27,7 +27,7 @@ def add_seeds(
 ) -> None:
     """Add a block of seeds to `unit_sums`, `totals` and `products`.
 
-    `rows` holds a `tally.ROW` for each row. `order` ranks each seed's rows, and `tied` marks a
+    `rows` holds a `layout.ROW` for each row. `order` ranks each seed's rows, and `tied` marks a
     place whose score the next place shares. With an empty `order` or `flags`, that part is skipped.
 
     Each seed gives every unit three numbers in `scratch`: the flagged weight of its positives, that of

@@ -39,4 +39,6 @@ METRICS = {
         Metric("specificity", "specificity", ("tn",), ("fp", "tn"), "negative cases", (-1, 1), "fpr"),
     )
 }
+BASE_RATE = Metric("base_rate", "base rate", ("tp", "fn"), CELLS, "rows with weight", (0, 0))
+"""A fact of the data, which no audit tests."""
 DEFAULT_METRICS = tuple(metric for metric in METRICS.values() if metric.mirror_of is None)

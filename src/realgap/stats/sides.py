@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from realgap.stats.arrays import Floats, Ints, divide
+from realgap.stats.arrays import Floats, divide
 from realgap.stats.metrics import CELLS, Metric
 from realgap.stats.tally import Tally
 
@@ -38,7 +38,7 @@ class Sides:
     per_seed: Floats
     """Each seed's own value, along a third axis."""
 
-    def __getitem__(self, index: Ints | slice | tuple[Ints, Ints]) -> Self:
+    def __getitem__(self, index: Any) -> Self:
         return type(self)(*(getattr(self, field.name)[index] for field in fields(self)))
 
     @classmethod

@@ -16,6 +16,12 @@ def for_flag_rate(scores: NDArray[Any], rate: float, weight: Floats | None = Non
     return float(scores[order[ends[miss.argmin()]]])
 
 
+def above_median(scores: NDArray[Any], weight: Floats | None = None) -> Floats:
+    """For each seed, the threshold that flags the scores strictly above its median."""
+    medians = [np.quantile(row, 0.5, method="inverted_cdf", weights=weight) for row in scores]
+    return np.asarray(np.nextafter(np.array(medians, scores.dtype), np.inf), np.float64)
+
+
 def best_f1(scores: NDArray[Any], label: Bools, weight: Floats | None = None) -> float:
     """The score at which F1 is highest, and the highest such score."""
     order, ends = _descending(scores)

@@ -10,6 +10,7 @@ from realgap.files import write_whole
 from realgap.notes import Note
 from realgap.workflows.audit import audit
 
+REPORT = "simulated-report.html"
 SIMULATED = Note(
     "simulated",
     "This is simulated data, so the truth is known: the model really serves South worse. "
@@ -18,11 +19,12 @@ SIMULATED = Note(
 
 
 def demo(out: str | PathLike[str] | None = None) -> Audit:
-    """Audit 20 seeds of a simulated model. With `out`, leave the table and the audit in that folder."""
+    """Audit 20 seeds of a simulated model. With `out`, leave the table, audit and report in that folder."""
     table = simulated_predictions()
     result = audit(table, label="outcome", groups="region", score="seed_*", threshold=THRESHOLD, metrics="tpr")
     result = replace(result, notes=(SIMULATED, *result.notes), settings=result.settings | {"task": "SIMULATED outcome"})
     if out is not None:
         write_whole(Path(out, "simulated-predictions.csv"), table.write_csv().encode())
+        result.to_html(Path(out, REPORT))
         result.to_json(Path(out, "simulated-audit.json"))
     return result

@@ -18,10 +18,12 @@ def is_folder(data: object) -> bool:
 def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any) -> Predictions:
     """`columns` are the arguments of `load_predictions`, none of which a run needs."""
     if not (isinstance(data, Predictions) or is_folder(data)):
-        if columns["label"] is None or groups is None:
+        if groups is None:
             there = not isinstance(data, str | os.PathLike) or os.path.lexists(Path(data).expanduser())
             raise RealgapError(
-                "A table needs a --label and a --group." if there else f"There is no file or run {data}."
+                "A table needs a --group, and a --label if it has outcomes."
+                if there
+                else f"There is no file or run {data}."
             )
         return load_predictions(data, groups=groups, intersect=intersect, **columns)
     predictions = data if isinstance(data, Predictions) else load_run(data)

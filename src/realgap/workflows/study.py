@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
+from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.study import Study, run_study
 from realgap.analysis.study.task import StudySettings
 from realgap.data.predictions import Predictions
@@ -24,6 +25,7 @@ def study(
     resamples: int = 1000,
     resample_rows: bool = False,
     random_state: int = 0,
+    min_group_size: int = MIN_GROUP_SIZE,
 ) -> Study:
     """Say what the training seed does to each group, and whether picking a "fair" seed carries over.
 
@@ -40,8 +42,10 @@ def study(
         The bootstrap of Table B.1. It draws clusters if the run has them, unless told to draw rows.
     random_state
         Fixes the draws and the resamples.
+    min_group_size
+        Groups with fewer test rows keep their own figures, but are compared with no other.
     """
-    settings = StudySettings(epsilon, equal_size, draws, resamples, resample_rows, random_state)
+    settings = StudySettings(epsilon, equal_size, draws, resamples, resample_rows, random_state, min_group_size)
     listed = [runs] if isinstance(runs, str | PathLike) or not isinstance(runs, Iterable) else runs
     sources = [_source(run) for run in listed]
     if not sources:

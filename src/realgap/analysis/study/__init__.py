@@ -6,16 +6,18 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from realgap.analysis.result import Result
+from realgap.analysis.disclosure import Disclosure
+from realgap.analysis.result import Published, Reportable
 from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, grid, picks, seeds
 from realgap.analysis.study.task import StudySettings, Task, measure_task
 from realgap.data.predictions import Predictions
+from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.stats.intervals import ALPHA
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Study(Result):
+class Study(Reportable):
     """A seed study's findings. Print it to read them; docs/study.md lists the tables' columns."""
 
     kind: ClassVar[str] = "study"
@@ -50,6 +52,17 @@ class Study(Result):
     """A row per group and rate: Zhang's gap and bootstrap test over seeds, beside the audit's verdict."""
     gap_counts: pl.DataFrame
     """The same over tasks, which is the paper's Table B.1."""
+
+    def publish(self, min_group_size: int | None = None) -> Published:
+        """The study as the page, the figures and the exports show it."""
+        studied = self.settings["min_group_size"]
+        rules = Disclosure.of(self.by_group, studied if min_group_size is None else min_group_size)
+        if self.by_group.filter("compared", pl.col("n") < rules.min_size).height:
+            raise RealgapError(
+                f"Groups under {rules.min_size:,} rows are part of this study's figures for other groups. "
+                f"To withhold them, study the runs again with min_group_size={rules.min_size}."
+            )
+        return Published(self, rules, lambda name: getattr(self, name))
 
 
 def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) -> Study:

@@ -88,7 +88,7 @@ def _about_groups(task: Task) -> Iterator[Note]:
                 f"On the {part} rows, {names(~aucs.defined)} lack positives or negatives, and so an AUC. "
                 f"Missing and left out: {count(int(np.isnan(aucs.groups).sum()), 'AUC')}.",
             )
-    known = task.groups["known"].to_numpy()
+    known = task.groups["compared"].to_numpy()
     thin = np.any([aucs.defined & (aucs.counts.min(axis=1) < FEW_CASES) for aucs in parts.values()], axis=0) & known
     if thin.any():
         yield Note(
@@ -99,7 +99,7 @@ def _about_groups(task: Task) -> Iterator[Note]:
     if not known.all():
         yield Note(
             "unknown-groups",
-            f"Shown, but left out of best minus worst, the picks and the gaps in rates: {names(~known)}.",
+            f"Unknown or too small, so left out of best minus worst, the picks and the gaps in rates: {names(~known)}.",
         )
     size = common_size(task)
     if (small := task.test.counts.sum(axis=1) < size).any():

@@ -77,7 +77,7 @@ def subsets(rng: np.random.Generator, rows: Ints, size: int, count: int) -> Ints
 
 def size_table(task: Task, by_group: pl.DataFrame) -> pl.DataFrame:
     """One row: the line of log variance on log size, and how unequal the SDs are before and after the cut."""
-    moving = by_group.filter("known", pl.col("sd") > ROUNDING)
+    moving = by_group.filter("compared", pl.col("sd") > ROUNDING)
     fit = moving.select(x=pl.col("n_adjusted").log10(), y=2 * pl.col("sd").log10()).drop_nulls().select(**line())
     ratios = moving.filter(pl.col("same_rows_sd") > ROUNDING).select(
         pl.when(pl.len() > 1).then(pl.col(name).max() / pl.col(name).min()).alias(f"{name}_ratio")

@@ -32,6 +32,6 @@ def fit_table(differences: pl.DataFrame, draws: pl.DataFrame) -> pl.DataFrame:
         for name, (source, x, y) in relations.items()
     )
     keys = ["relation", *GROUP]
-    lines = points.drop_nulls().group_by(keys).agg(n=pl.len().cast(int), **line())
+    lines = points.drop_nulls().group_by(keys).agg(n_points=pl.len().cast(int), **line())
     every = points.select(keys).unique(maintain_order=True)
-    return every.join(lines, keys, "left", maintain_order="left").with_columns(pl.col("n").fill_null(0))
+    return every.join(lines, keys, "left", maintain_order="left").with_columns(pl.col("n_points").fill_null(0))

@@ -70,7 +70,7 @@ def spread_table(
         subset.with_columns(seeds=pl.lit(name))
         .group_by("measure", "seeds", "scope", "attribute", "group", maintain_order=True)
         .agg(
-            n=value.count().cast(int),
+            n_seeds=value.count().cast(int),
             n_undefined=value.null_count().cast(int),
             mean=value.mean(),
             sd=value.std(),

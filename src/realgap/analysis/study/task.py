@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.settings import check_count, check_range
 from realgap.analysis.tables import table, text
 from realgap.data.groups import with_absent
@@ -34,6 +35,7 @@ class StudySettings:
     resamples: int
     resample_rows: bool
     random_state: int
+    min_group_size: int = MIN_GROUP_SIZE
 
     def __post_init__(self) -> None:
         check_range("--epsilon", self.epsilon, 0, 1)
@@ -41,6 +43,7 @@ class StudySettings:
         check_count("--draws", self.draws, 1, 1000)
         check_count("--resamples", self.resamples, 100, 100_000)
         check_count("--random-state", self.random_state, 0, 2**32 - 1)
+        check_count("--min-group-size", self.min_group_size, 1, 10**9)
         for name, value in vars(self).items():  # JSON takes no NumPy scalars
             plain = {"epsilon": float, "resample_rows": bool}.get(name, int)
             vars(self)[name] = None if value is None else plain(value)
@@ -75,7 +78,7 @@ class Task:
     predictions: Predictions
     settings: StudySettings
     groups: pl.DataFrame
-    """The attribute, name and whether it is known, of each group in the test or validation rows."""
+    """The attribute, name and whether it is `compared`, of each group in the test or validation rows."""
     test: Aucs
     validation: Aucs
 
@@ -97,7 +100,7 @@ class Task:
     @cached_property
     def scopes(self) -> dict[str, Bools]:
         """The known groups of each attribute, and of all but intersections, which would count rows again."""
-        known, attributes = self.groups["known"].to_numpy(), self.predictions.attributes
+        known, attributes = self.groups["compared"].to_numpy(), self.predictions.attributes
         own = {each.name: known & (self.groups["attribute"] == each.name).to_numpy() for each in attributes}
         plain = [each for each in attributes if not each.parts] or attributes
         return {ALL: np.any([own[each.name] for each in plain], axis=0)} | own
@@ -127,11 +130,13 @@ def measure_task(predictions: Predictions, settings: StudySettings) -> Task:
             for group, is_known in zip(attribute.groups, attribute.known, strict=True):
                 known.setdefault((attribute.name, group), is_known)
     names, groups = zip(*known, strict=True)
+    test, validation = (
+        _aucs(rows, list(known), len(predictions.seeds)) for rows in (predictions, predictions.validation)
+    )
+    # A handful of rows would be every other group's farthest, and could be read off their figures.
+    compared = np.array([*known.values()]) & (test.counts.sum(axis=1) >= settings.min_group_size)
     return Task(
-        predictions,
-        settings,
-        table(attribute=text(names), group=text(groups), known=np.array([*known.values()])),
-        *(_aucs(rows, list(known), len(predictions.seeds)) for rows in (predictions, predictions.validation)),
+        predictions, settings, table(attribute=text(names), group=text(groups), compared=compared), test, validation
     )
 
 

@@ -14,7 +14,7 @@ from realgap.wording import count
 
 def audit_page(audit: Audit) -> Page:
     page, settings = Page(), audit.settings
-    page.say(words.headline(audit), "bold")
+    page.say(words.headline(audit, audit.gaps), "bold")
     page.say(words.subject(audit), "dim")
     for note in audit.notes:
         if note.code in words.URGENT:
@@ -31,6 +31,7 @@ def audit_page(audit: Audit) -> Page:
     ruled_out = f"A gap beyond the tolerance is ruled out{', on average over seeds' * (settings['n_seeds'] > 1)}."
     section("equivalent", ("WITHIN TOLERANCE", "green", ruled_out), _small)
     section("undefined", ("UNDEFINED", "", ""), lambda row: iter(()))
+    _criteria(page, audit)
     _groups(page, audit)
     _noise_floor(page, audit)
 
@@ -56,8 +57,8 @@ def _list_gaps(page: Page, rows: Sequence[Row], details: Callable[[Row], Iterato
                 continue
             line = f"{name}{words.both_values(row):<17} {words.gap(row):<29} {words.p_value(row['p_adjusted'])}"
             page.say(line, indent=4, hang=21)
-            if row["metric"] == "selection_rate" and row["base_rate"] is not None:
-                page.say(words.base_rates(row), indent=8)
+            if base_rates := words.base_rates(row):
+                page.say(base_rates, indent=8)
             for detail in filter(None, (*details(row), words.seed_story(row))):
                 page.say(detail, "dim", indent=8)
 
@@ -86,6 +87,14 @@ def _small(row: Row) -> Iterator[str]:
     yield f"inside the tolerance of {words.difference(row['tolerance'], row['metric'], signed=False)}{small}"
 
 
+def _criteria(page: Page, audit: Audit) -> None:
+    if audit.criteria["criterion"].n_unique() > 1:
+        page.heading("CRITERIA OF FAIRNESS", explanation="Each is judged on its own, from the verdicts above.")
+        for (attribute,), table in audit.criteria.group_by("attribute", maintain_order=True):
+            page.say()
+            page.table([attribute, "verdict"], ([row["criterion"], words.criterion(row)] for row in table.to_dicts()))
+
+
 def _groups(page: Page, audit: Audit) -> None:
     metrics = audit.settings["metrics"]
     cells = ["tp", "fp", "fn", "tn"] * (audit.overall["tp"][0] is not None)
@@ -98,7 +107,12 @@ def _groups(page: Page, audit: Audit) -> None:
         page.table(
             [attribute[0], "rows", "positives", "base rate", *map(str.upper, cells)],
             (
-                [name, f"{row['n']:,}", f"{row['n_positive']:,}", words.value(row["base_rate"], "tpr")]
+                [
+                    name,
+                    f"{row['n']:,}",
+                    "-" if row["n_positive"] is None else f"{row['n_positive']:,}",
+                    words.value(row["base_rate"], "tpr"),
+                ]
                 + [f"{row[cell]:,.1f}".removesuffix(".0") for cell in cells]
                 for name, (row, *_) in groups
             ),

@@ -14,6 +14,18 @@ def visible(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
+def wrap(text: str, room: int, hang: int = 0) -> list[str]:
+    """Lines of at most `room` columns, or `hang` fewer after the first. Chinese characters take two."""
+    lines = []
+    while cell_len(text) > room:
+        head = chop_cells(text[: 4 * room], room)[0]
+        cut = text.rfind(" ", 1, len(head) + 1)
+        cut = cut if cut > 0 else len(head)
+        lines.append(text[:cut].rstrip())
+        text, room, hang = text[cut:].lstrip(), room - hang, 0
+    return [*lines, text]
+
+
 class Page:
     def __init__(self) -> None:
         self.lines: list[tuple[str, str]] = []
@@ -24,14 +36,8 @@ class Page:
 
     def say(self, text: str = "", style: str = "", indent: int = 0, hang: int = 0) -> None:
         """Add a paragraph, wrapped between words. Lines after the first are indented by `hang` more."""
-        text, room = visible(text), WIDTH - indent
-        while cell_len(text) > room:
-            head = chop_cells(text[: 4 * room], room)[0]
-            cut = text.rfind(" ", 1, len(head) + 1)
-            cut = cut if cut > 0 else len(head)
-            self.lines.append((" " * indent + text[:cut].rstrip(), style))
-            text, room, indent, hang = text[cut:].lstrip(), room - hang, indent + hang, 0
-        self.lines.append(((" " * indent + text).rstrip(), style))
+        lines = wrap(visible(text), WIDTH - indent, hang)
+        self.lines += [(f"{' ' * (indent + hang * (n > 0))}{line}".rstrip(), style) for n, line in enumerate(lines)]
 
     def heading(self, text: str, colour: str = "", explanation: str = "") -> None:
         self.say()

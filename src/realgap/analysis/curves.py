@@ -1,0 +1,44 @@
+"""Rates and gaps across thresholds, which are also the points of ROC and precision-recall curves."""
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.source import Source
+from realgap.analysis.tables import concat, keys, table, text
+from realgap.stats.intervals import Gaps, side_interval
+from realgap.stats.metrics import METRICS
+from realgap.stats.tally import Rule, flag
+
+QUANTILES = np.array([1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 85, 90, 95, 97.5, 99]) / 100
+
+
+def curves(source: Source) -> pl.DataFrame:
+    if source.predictions.kind != "score":
+        return pl.DataFrame()
+
+    def at(threshold: float) -> Rule:
+        return lambda scores, seeds: flag(scores, np.full(len(seeds), threshold))
+
+    names = ("selection_rate", "tpr", "fpr", "ppv") if source.predictions.labelled else ("selection_rate",)
+    thresholds, tables = source.cuts(QUANTILES), []
+    each = source.under(list(map(at, thresholds)), *(METRICS[name] for name in names), references=source.references)
+    for threshold, measured in zip(thresholds, each, strict=True):
+        group, metric = np.indices(measured.groups.sides.estimate.shape).reshape(2, -1)
+        own, other = measured.groups.sides[group, metric], measured.references.sides[group, metric]
+        (low, high), gaps = side_interval(own), Gaps.between(own, other)
+        gap, gap_low, gap_high = np.where(measured.compared[group], [gaps.estimate, *gaps.interval()], np.nan)
+        tables.append(
+            table(
+                **keys(measured, group, metric),
+                n=source.sizes[group],
+                threshold=np.full(len(group), threshold),
+                estimate=own.estimate,
+                conf_low=low,
+                conf_high=high,
+                reference=text(measured.reference, group),
+                gap=gap,
+                gap_low=gap_low,
+                gap_high=gap_high,
+            )
+        )
+    return concat(tables, "attribute", "group", "metric")

@@ -1,0 +1,79 @@
+"""What an audit keeps, so that its further analyses can be worked out when they are asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from realgap.analysis.measure import Measured, measure, measure_rules
+from realgap.data.predictions import Attribute, Predictions
+from realgap.stats.arrays import Bools, Floats
+from realgap.stats.metrics import BASE_RATE, METRICS, Metric
+from realgap.stats.tally import Rule, Sample
+
+SMALLEST_GROUP = 11
+RATES = (BASE_RATE, *(METRICS[name] for name in ("selection_rate", "fpr", "fnr", "ppv", "npv")))
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    predictions: Predictions
+    sample: Sample
+    attributes: list[Attribute]
+    references: list[int]
+    measured: Measured
+    withhold_below: int = 0
+    """Groups with fewer rows than this must leave no trace in other groups' figures."""
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.asarray(self.measured.groups.counts.sum(axis=1))
+
+    @property
+    def flagged(self) -> bool:
+        return self.sample.thresholds is not None
+
+    @property
+    def can_lead(self) -> Bools:
+        """The groups that may set a standard for others, as the most selected or the least precise."""
+        return self.measured.known & (self.sizes >= max(SMALLEST_GROUP, self.withhold_below))
+
+    @cached_property
+    def has_probabilities(self) -> bool:
+        scores = self.sample.scores
+        in_range = self.predictions.labelled and scores.min() >= 0 and scores.max() <= 1
+        return bool(in_range and any(((row > 0) & (row < 1)).any() for row in scores))
+
+    @cached_property
+    def rates(self) -> Measured:
+        """Every group's `RATES`, whichever metrics were audited."""
+        return measure(self.sample, self.attributes, self.largest, RATES)
+
+    @property
+    def largest(self) -> list[int]:
+        """References for when none is needed. Unlike the rest, they cost no pass of their own."""
+        return [max(reference, 0) for reference in self.references]
+
+    def under(self, rules: list[Rule], *metrics: Metric, references: list[int] | None = None) -> list[Measured]:
+        return measure_rules(self.sample, self.attributes, references or self.largest, metrics, rules)
+
+    def cuts(self, quantiles: Floats) -> Floats:
+        """Scores at about these quantiles, or every distinct score if there are as few.
+
+        They are rounded as far as keeps them apart, so that none is one row's own score.
+        """
+        scores = self.sample.scores
+        pool = np.concatenate([scores[seed] for seed in self.sample.seed_index[: max(1, 2**21 // scores.shape[1])]])
+        distinct = np.unique(pool)
+        if len(distinct) <= len(quantiles) + 1:
+            return np.array([float(str(value)) for value in distinct])
+        exact = np.unique(np.quantile(pool, quantiles, method="lower")).astype(np.float64)
+        for digits in range(2, 17):
+            rounded = np.array([float(f"{value:.{digits}g}") for value in exact])
+            if (
+                len(exact) < 2
+                or abs(rounded - exact).max() == 0
+                or (abs(rounded - exact) < np.gradient(exact) / 8).all()
+            ):
+                break
+        return np.unique(rounded)
