@@ -8,6 +8,7 @@ from realgap.analysis.run import Run
 from realgap.analysis.study import Study
 from realgap.errors import RealgapError
 from realgap.notes import Note
+from realgap.workflows.acs import acs, load_acs
 from realgap.workflows.audit import audit
 from realgap.workflows.demo import demo
 from realgap.workflows.study import study
@@ -21,9 +22,11 @@ __all__ = [
     "RealgapError",
     "Run",
     "Study",
+    "acs",
     "audit",
     "demo",
     "figures",
+    "load_acs",
     "plan",
     "study",
     "sweep",

@@ -10,8 +10,8 @@ import polars as pl
 from realgap.analysis.result import Result
 from realgap.analysis.tables import table, text
 from realgap.data.predictions import Predictions
-from realgap.data.runs.layout import read_manifest
-from realgap.data.runs.read import load_run
+from realgap.data.runs.layout import Pair, read_manifest
+from realgap.data.runs.read import load_remarks, load_run
 from realgap.notes import Note
 from realgap.stats.metrics import METRICS
 from realgap.stats.sides import seed_values
@@ -29,6 +29,8 @@ class Run(Result):
     notes: tuple[Note, ...]
     seeds: pl.DataFrame
     """A row per finished seed, with its threshold and its AUC on the validation rows."""
+    search: pl.DataFrame
+    """For `svc`, the first seed's search for C."""
 
     def __fspath__(self) -> str:
         return self.path
@@ -47,8 +49,9 @@ def summarise_run(folder: Path) -> Run:
         if predictions.validation
         else np.full(len(predictions.seeds), np.nan),
     )
+    search = pl.DataFrame(load_remarks(folder, Pair(*predictions.pairs[0])).get("search"))
     settings = {"task": manifest["task"], "rows": manifest["rows"], **manifest["settings"]}
-    return Run(str(folder), settings, predictions.notes, seeds)
+    return Run(str(folder), settings, predictions.notes, seeds, search)
 
 
 def _aucs(predictions: Predictions) -> Any:

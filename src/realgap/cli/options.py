@@ -36,6 +36,8 @@ Crossed = Annotated[bool, switch("--crossed", "Train the K x K grid, to learn wh
 Out = Annotated[Path, option("RUN", "The folder for the run.")]
 Split = Annotated[str | None, option("COL", "Your own split: train, validation or test.")]
 SweepThreshold = Annotated[float | None, option("T", "Default: each seed's best F1 on the validation rows.")]
+ResampleTrain = Annotated[bool, switch("--resample-train", "Draw each seed's training rows afresh.")]
+Cache = Annotated[Path | None, option("DIR", "Where to keep what need not be fetched or worked out again.")]
 Jobs = Annotated[int | None, option("N", "Trainings at a time. Default: all cores.")]
 Scheduler = Annotated[str | None, option("ADDRESS", "Train on this Dask cluster. The rows travel to it.")]
 

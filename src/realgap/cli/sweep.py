@@ -28,7 +28,7 @@ def sweep(
     split_seed: Annotated[int, option("N", "Another split. Default: 0.")] = 0,
     threshold: options.SweepThreshold = None,
     crossed: options.Crossed = False,
-    resample_train: Annotated[bool, switch("--resample-train", "Draw each seed's training rows afresh.")] = False,
+    resample_train: options.ResampleTrain = False,
     positive: options.Positive = None,
     missing: options.Missing = None,
     bins: options.Bins = None,

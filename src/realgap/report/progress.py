@@ -15,7 +15,7 @@ def tell(*paragraphs: str) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, done: int, total: int, *, shown: bool = True) -> Iterator[Callable[..., None]]:
+def progress_bar(title: str, done: int, total: int | None, *, shown: bool = True) -> Iterator[Callable[..., None]]:
     """A bar with the time left. Call what it gives with each step, or with a number of steps."""
     from rich import progress
     from rich.console import Console

@@ -1,6 +1,6 @@
 """What a training is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import narwhals as nw
@@ -39,6 +39,10 @@ class Data:
     train: Part
     validation: Part
     test: Part
+    cores: int = 1
+    """How many cores this training may fill."""
+    remarks: dict[str, Any] = field(default_factory=dict)
+    """Plain data that a training leaves here is kept with its scores."""
 
 
 def encode(features: Features, train: NDArray[np.bool_], *, scale: bool) -> NDArray[Any]:

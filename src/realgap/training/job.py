@@ -1,7 +1,7 @@
 """One training, as a worker does it."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ class Outcome:
     pair: Pair
     scores: tuple[NDArray[Any], ...] = ()
     warnings: tuple[str, ...] = ()
+    remarks: dict[str, Any] = field(default_factory=dict)
     failure: str | None = None
 
 
@@ -42,13 +43,15 @@ class Job:
             warnings.simplefilter("always")
             warnings.simplefilter("ignore", DeprecationWarning)
             try:
-                data = replace(self.data, train=self.data.train.take(self._order(pair.shuffle)))
+                data = replace(self.data, train=self.data.train.take(self._order(pair.shuffle)), remarks={})
                 scores = self._checked(self.recipe.train(pair.shuffle, pair.init, data))
             except Exception as error:
                 if self.debug:
                     raise
                 return Outcome(pair, failure=describe(error))
-        return Outcome(pair, scores, tuple(sorted({warning.category.__name__ for warning in caught or ()})))
+        return Outcome(
+            pair, scores, tuple(sorted({warning.category.__name__ for warning in caught or ()})), data.remarks
+        )
 
     @property
     def is_constant(self) -> bool:

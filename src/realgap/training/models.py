@@ -9,8 +9,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
-from sklearn.svm import SVC
 
+from realgap.training import svc as support_vectors
 from realgap.training.inputs import Data
 
 
@@ -19,7 +19,9 @@ def logistic(shuffle_seed: int, init_seed: int, data: Data) -> Any:
 
 
 def svc(shuffle_seed: int, init_seed: int, data: Data) -> Any:
-    return SVC(cache_size=1000).fit(data.train.matrix, data.train.label)
+    found = support_vectors.search(data.train.matrix, data.train.label, data.cores)
+    data.remarks["search"] = found.table
+    return support_vectors.Model(data.train.matrix, data.train.label, found.best)
 
 
 def forest(shuffle_seed: int, init_seed: int, data: Data) -> Any:

@@ -35,7 +35,14 @@ class Recipe:
 def make_recipe(model: Any) -> Recipe:
     if isinstance(model, str) and (built_in := MODELS.get(model.strip().lower())):
         train = partial(_run_built_in, built_in)
-        return Recipe(built_in.__name__, fingerprint(built_in), train, frame=False, seedless=built_in in SEEDLESS)
+        return Recipe(
+            built_in.__name__,
+            fingerprint(built_in),
+            train,
+            frame=False,
+            scaled=built_in is not MODELS["svc"],
+            seedless=built_in in SEEDLESS,
+        )
     model = _imported(model) if isinstance(model, str) else model
     if hasattr(model, "fit") and not isinstance(model, type):
         if not any(hasattr(model, method) for method in ("predict_proba", "decision_function", "predict")):

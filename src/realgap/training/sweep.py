@@ -27,7 +27,7 @@ def save_outcomes(
             if outcome.failure is None:
                 validation, test = outcome.scores
                 threshold = best_f1(validation, label, weight) if given is None else given
-                writer.save(outcome.pair, validation, test, threshold, outcome.warnings)
+                writer.save(outcome.pair, validation, test, threshold, outcome.warnings, outcome.remarks)
                 finished += 1
             else:
                 writer.fail(outcome.pair, outcome.failure)

@@ -21,8 +21,8 @@ _KEPT = "The finished seeds are kept, and the same command resumes."
 
 def outcomes(job: Job, pairs: Sequence[Pair], jobs: int | None = None, scheduler: Any = None) -> Generator[Outcome]:
     """Each pair's outcome, as it finishes."""
-    if job.is_constant and len(pairs) > 1:
-        (only,) = outcomes(job, pairs[:1], jobs, scheduler)
+    if job.is_constant:  # one fit, here, with all the cores
+        only = replace(job, data=replace(job.data, cores=jobs or joblib.cpu_count()))(pairs[0])
         yield from (replace(only, pair=pair) for pair in pairs)
     elif scheduler is None or job.debug:
         yield from _on_cores(job, pairs, 1 if job.debug else jobs or max(1, joblib.cpu_count() // job.threads))

@@ -144,7 +144,7 @@ def sweep(
         if writer.pending:
             clusters = (np.arange(len(part)) if rows.cluster is None else rows.cluster)[part == TRAIN]
             resample = np.unique(clusters, return_inverse=True)[1] if resample_train else None
-            job = Job(recipe, _training_data(data, cohort, columns, part, recipe), resample, threads, debug)
+            job = Job(recipe, _training_data(data, cohort, columns, part, recipe, threads), resample, threads, debug)
             results = outcomes(job, writer.pending, None if jobs == -1 else jobs, scheduler)
             with progress_bar("Training", len(pairs) - len(writer.pending), len(pairs), shown=progress) as advance:
                 save_outcomes(writer, description, results, advance)
@@ -155,12 +155,14 @@ def _names(names: str | Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
 
 
-def _training_data(source: Any, cohort: Cohort, features: Features, part: NDArray[np.int8], recipe: "Recipe") -> Data:
+def _training_data(
+    source: Any, cohort: Cohort, features: Features, part: NDArray[np.int8], recipe: "Recipe", threads: int
+) -> Data:
     frame = _frame_like(source, cohort, features) if recipe.frame else None
     matrix = encode(features, part == TRAIN, scale=recipe.scaled) if recipe.matrix else None
     whole = Part(frame, matrix, cohort.rows.label.astype(np.int64), cohort.rows.weight)
     train, validation, test = (whole.take(np.flatnonzero(part == which)) for which in (TRAIN, VALIDATION, TEST))
-    return Data(train, validation, replace(test, label=None))
+    return Data(train, validation, replace(test, label=None), threads)
 
 
 def _frame_like(source: Any, cohort: Cohort, features: Features) -> Any:

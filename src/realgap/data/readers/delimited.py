@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -37,22 +38,23 @@ class Delimited(Table):
         with reading(self._path, "CSV", _FIX), open_text(self._path, self._encoding) as stream:
             dialect, _ = next(islice(_opening_rows(stream), self._header_row, None))
             for block in _blocks(stream):
-                cells = self._parse(block, dialect, start)
+                cells = self._parse(block, dialect, start, [places[name] for name in names])
                 for name in names:
-                    yield Column(name, cells.to_series(places[name]), semicolons=dialect.delimiter == ";", start=start)
+                    yield Column(name, cells[str(places[name])], semicolons=dialect.delimiter == ";", start=start)
                 start += len(cells)
 
-    def _parse(self, block: str, dialect: type[csv.Dialect], start: int) -> pl.DataFrame:
+    def _parse(self, block: str, dialect: type[csv.Dialect], start: int, wanted: list[int]) -> pl.DataFrame:
         separator, width = dialect.delimiter, len(self.header.names)
         if dialect.skipinitialspace:
             block = block.replace(f'{separator} "', f'{separator}"')
         # One column more than the header has, to catch the rows that spill over.
         places = separator.join(map(str, range(width + 1)))
         text = f"{places}\n{block}".encode()
-        cells = without_empty_rows(
-            pl.read_csv(text, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-        )
-        spill = cells.to_series(width)
+        read = partial(pl.read_csv, text, separator=separator, infer_schema=False, truncate_ragged_lines=True)
+        cells = read(columns=sorted({0, *wanted, width}))
+        if len(without_empty_rows(cells)) < len(cells):  # only all its cells can show that a row is empty
+            cells = without_empty_rows(read())
+        spill = cells[str(width)]
         if (spills := (spill.str.strip_chars().fill_null("") != "").to_numpy()).any():
             raise RealgapError(
                 f"In {self._path.name}, {Column('', spill, start=start).locate(spills)} has more cells than "

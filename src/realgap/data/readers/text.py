@@ -79,6 +79,8 @@ def _open_bytes(path: Path) -> Any:
 def _only_member(path: Path) -> str:
     with zipfile.ZipFile(path) as archive:
         files = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+    if len(tables := [name for name in files if PurePath(name).suffix.lower() != ".pdf"]) == 1:
+        return tables[0]  # it may come with its documentation
     if len(files) != 1:
         raise RealgapError(f"{path.name} holds {len(files)} files. Unzip it and name the one to read.")
     return files[0]

@@ -1,5 +1,6 @@
 """From a run folder to `Predictions`."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -31,6 +32,11 @@ def load_run(path: str | PathLike[str]) -> Predictions:
         return _load(folder, manifest)
     except (KeyError, TypeError, IndexError):
         raise RealgapError(f"{folder} is damaged: its files do not agree. Sweep again into a new folder.") from None
+
+
+def load_remarks(folder: Path, pair: Pair) -> dict[str, Any]:
+    """What one seed's training had to say, such as the table of a search."""
+    return dict(json.loads(_arrays(layout.scores_file(folder, pair)).get("remarks", np.bytes_(b"{}")).item()))
 
 
 def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:

@@ -43,10 +43,18 @@ class Writer:
     n_finished: int
 
     def save(
-        self, pair: Pair, validation: NDArray[Any], test: NDArray[Any], threshold: float, warnings: Sequence[str] = ()
+        self,
+        pair: Pair,
+        validation: NDArray[Any],
+        test: NDArray[Any],
+        threshold: float,
+        warnings: Sequence[str],
+        remarks: Mapping[str, Any],
     ) -> None:
         arrays = {"validation": validation, "test": test, "threshold": threshold, "warnings": np.array(warnings, str)}
-        _write_arrays(layout.scores_file(self.folder, pair), arrays)
+        _write_arrays(
+            layout.scores_file(self.folder, pair), arrays | {"remarks": json.dumps(remarks, default=float).encode()}
+        )
         layout.failure_file(self.folder, pair).unlink(missing_ok=True)
 
     def fail(self, pair: Pair, cause: str) -> None:

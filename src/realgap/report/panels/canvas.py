@@ -4,10 +4,11 @@ import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import figure, font_manager
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
@@ -116,7 +117,8 @@ class _Frame:
         self.columns = 2 if all(_inches(" ".join(lines)) < inner / 2 - 0.45 for lines in self.legend) else 1
         legend_lines = -(-sum(map(len, self.legend)) // self.columns)
         self.top = EDGE + LINE * len(self.title) + 0.08
-        self.plot = (0.09 + LINE * max(map(len, self.rows))) * len(self.rows) if self.rows else panel.height
+        self.depths = np.cumsum([0, *(0.09 + LINE * len(lines) for lines in self.rows)])  # of the rows' edges
+        self.plot = self.depths[-1] if self.rows else panel.height
         self.axis = 0.3 + LINE * len(self.x)
         self.height = self.top + self.plot + self.axis + (LINE + 0.02) * legend_lines + EDGE
 
@@ -137,10 +139,15 @@ class _Frame:
         ax.set_xlabel("\n".join(self.x))
         ax.set_ylabel(panel.y)
         if self.rows:
-            ax.set(ylim=(len(self.rows) - 0.5, -0.5), yticks=[])
+            edges = np.arange(len(self.depths)) - 0.5  # each row is as tall as its name
+            ax.set_yscale(
+                "function",
+                functions=(partial(np.interp, xp=edges, fp=self.depths), partial(np.interp, xp=self.depths, fp=edges)),
+            )
+            ax.set(ylim=(edges[-1], edges[0]), yticks=[])
             ax.spines["left"].set_visible(False)
         for number, (row, lines) in enumerate(zip(panel.rows, self.rows, strict=True)):
-            y = bottom + self.plot * (1 - (number + 0.5) / len(self.rows))
+            y = top - self.top - self.depths[number : number + 2].mean()
             if isinstance(row, Heading):
                 write(EDGE, y, lines, va="center", weight="bold", color=GREY, backgroundcolor="white")
             else:

@@ -1,0 +1,61 @@
+"""`realgap acs`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from realgap.analysis.run import summarise_run
+from realgap.cli import options
+from realgap.cli.options import option, switch
+from realgap.datasets.acs.tasks import TASKS
+from realgap.report.terminal import show
+from realgap.workflows import acs as workflow
+
+
+def acs(
+    out: options.Out,
+    states: Annotated[
+        list[str] | None, option("CODE", "A state to download, such as TN. Repeat for more.", "--state")
+    ] = None,
+    year: Annotated[int | None, option("YEAR", "The survey's year, from 2014.", "--year")] = None,
+    horizon: Annotated[int, option("1|5", "The 1-year or the 5-year file. Default: 1.")] = 1,
+    file: Annotated[Path | None, option("FILE", "Or else a person file, as a zip or CSV.", "--file")] = None,
+    task: Annotated[str, option("NAME", f"{', '.join(TASKS)}. Default: employment.")] = "employment",
+    model: Annotated[str, option("NAME", "Any model of `realgap sweep`. Default: svc.")] = "svc",
+    seeds: options.Seeds = 1,
+    all_races: Annotated[bool, switch("--all-races", "All nine races, not White, Black and Other.")] = False,
+    intersect: Annotated[bool, switch("--intersect", "Also audit race by sex.")] = False,
+    weighted: Annotated[bool, switch("--weighted", "Use the survey's weights.")] = False,
+    households: Annotated[bool, switch("--households", "Treat each household as a cluster.")] = False,
+    resample_train: options.ResampleTrain = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    base_url: Annotated[str | None, option("URL", "A mirror of the Census Bureau's files.")] = None,
+    cache: options.Cache = None,
+) -> None:
+    """Train a model on census records, and audit it by race and sex.
+
+    Example: realgap acs --state TN --year 2018 --out tennessee
+    """
+    result = workflow.acs(
+        out=out,
+        states=states,
+        year=year,
+        horizon=horizon,
+        file=file,
+        task=task,
+        model=model,
+        seeds=seeds,
+        all_races=all_races,
+        intersect=intersect,
+        weighted=weighted,
+        households=households,
+        resample_train=resample_train,
+        jobs=jobs,
+        scheduler=scheduler,
+        base_url=base_url,
+        cache=cache,
+    )
+    show(result)
+    print()
+    show(summarise_run(out.expanduser()))
+    print(f"\nThe report, with calibration and the trade-off plot: {out / workflow.REPORT}")

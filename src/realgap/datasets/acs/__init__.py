@@ -1,0 +1,1 @@
+"""Person records of the American Community Survey, as the tables of eight prediction tasks."""

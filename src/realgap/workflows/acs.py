@@ -1,0 +1,143 @@
+"""`realgap.acs` and `realgap.load_acs`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.audit import Audit
+from realgap.datasets.acs.download import check, fetch
+from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task
+from realgap.datasets.acs.tasks import QUANTITIES, find_task
+from realgap.errors import RealgapError
+from realgap.report.progress import progress_bar
+from realgap.workflows.audit import audit
+from realgap.workflows.sweep import sweep
+
+METRICS = ("selection_rate", "fpr", "fnr", "ppv", "npv", "accuracy")
+REPORT = "report.html"
+
+
+def load_acs(
+    *,
+    states: str | Sequence[str] | None = None,
+    year: int | None = None,
+    horizon: int = 1,
+    file: str | PathLike[str] | None = None,
+    task: str = "employment",
+    all_races: bool = False,
+    base_url: str | None = None,
+    cache: str | PathLike[str] | None = None,
+    progress: bool = True,
+) -> pl.DataFrame:
+    """One of the eight census tasks as a plain table: its features, its label, `race` and `sex`.
+
+    Parameters
+    ----------
+    states, year, horizon
+        What to download: two-letter codes, and the 1-year or the 5-year file.
+    file
+        Or else a person file of your own, as the Bureau's zip or a CSV.
+    task
+        employment, employment-filtered, income, health-insurance, public-coverage, travel-time,
+        mobility or income-poverty-ratio.
+    all_races
+        All nine races, in place of White, Black and Other.
+    base_url, cache
+        Another server, and another folder for downloads.
+    """
+    chosen, codes = find_task(task), [states] if isinstance(states, str) else states or []
+    if file is not None and not codes and year is None:
+        return read_task(file, chosen, all_races=all_races)
+    if file is not None or not codes or year is None:
+        raise RealgapError("Give --state and --year to download the records, or else --file.")
+
+    def bar(title: str, size: int) -> Any:
+        return progress_bar(title, 0, size or None, shown=progress)
+
+    folder = None if cache is None else Path(cache)
+    files = [
+        fetch(code, year, horizon, base_url, folder, bar) for code in sorted({check(c, year, horizon) for c in codes})
+    ]
+    return pl.concat(read_task(each, chosen, all_races=all_races) for each in files)
+
+
+def acs(
+    *,
+    out: str | PathLike[str],
+    task: str = "employment",
+    model: Any = "svc",
+    seeds: int = 1,
+    intersect: bool = False,
+    weighted: bool = False,
+    households: bool = False,
+    resample_train: bool = False,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    progress: bool = True,
+    **source: Any,
+) -> Audit:
+    """Train a model on census records without their race, and audit it by race and sex.
+
+    The run is left in `out`, with the audit as audit.json and report.html. The same call resumes it.
+
+    Parameters
+    ----------
+    model, seeds, resample_train, jobs, scheduler
+        As in `sweep`. The default is an RBF support vector classifier, judged by its own decisions.
+    intersect
+        Also audit race by sex.
+    weighted, households
+        Use the survey's weights, and treat each household as a cluster.
+    source
+        The other arguments of `load_acs`: `states` and `year`, or `file`.
+    """
+    table, chosen = load_acs(task=task, progress=progress, **source), find_task(task)
+    for asked, option, column in ((weighted, "--weighted", WEIGHT), (households, "--households", HOUSEHOLD)):
+        if asked and column not in table.columns:
+            raise RealgapError(f"{option} needs the column {column}, which this file lacks.")
+    if len(table) < 2:
+        raise RealgapError(f"The {chosen.name} task keeps too few of these records to train on.")
+    features = [name for name in chosen.features if not name.startswith("RAC")]
+    is_svc = isinstance(model, str) and model.strip().lower() == "svc"
+    recipe: dict[str, Any] = (
+        {"threshold": 0, "validation_share": 0}  # it takes codes as numbers, and its own decision is at 0
+        if is_svc
+        else {"categorical": [name for name in features if name not in QUANTITIES]}
+    )
+    run = sweep(
+        table,
+        label=chosen.label,
+        groups=["race", "sex"],
+        features=features,
+        model=model,
+        seeds=seeds,
+        out=out,
+        split=None if households else _split(len(table)),
+        cluster=HOUSEHOLD if households else None,
+        weight=WEIGHT if weighted else None,
+        resample_train=resample_train,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        **recipe,
+    )
+    result = audit(run, metrics=METRICS, intersect=intersect)
+    notes = (replace(n, message=n.message.replace(f"--cluster {HOUSEHOLD}", "--households")) for n in result.notes)
+    result = replace(result, notes=tuple(notes))
+    result.to_json(Path(run, "audit.json"))
+    result.to_html(Path(run, REPORT))
+    return result
+
+
+def _split(n: int) -> Any:
+    """The usual notebook's 80/20 split, so that its figures can be matched."""
+    from sklearn.model_selection import train_test_split
+
+    return np.where(
+        np.isin(np.arange(n), train_test_split(np.arange(n), test_size=0.2, random_state=0)[1]), "test", "train"
+    )
