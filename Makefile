@@ -17,6 +17,7 @@ bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.sweep_speed
 	$(BIN)/python -m benchmarks.study_speed
+	$(BIN)/python -m benchmarks.census_speed
 
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate

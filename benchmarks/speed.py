@@ -5,11 +5,12 @@ Ours is always the public call with every default metric, interval and verdict.
 
 import os
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 from rapidstats import Bootstrap
-from scipy import stats
+from scipy import special, stats
 from sklearn.metrics import roc_auc_score
 
 import realgap
@@ -95,6 +96,25 @@ def whole_command():
         env = os.environ | {"NUMBA_CACHE_DIR": cache}
         yield "The COMPAS command, first run (compiles)", seconds(best(lambda: command(*line, env=env), 1)), "5 s"
         yield "The COMPAS command", seconds(best(lambda: command(*line, env=env))), "1.5 s"
+    yield report("COMPAS", line[1:], "5 s, 2 MB")
+
+
+def reports():
+    """From the call to the finished page, with every further analysis. Scores are probabilities."""
+    for work, shape in {"1,000 seeds × 4,919 rows": (1000, 4919), "1 model × 1,000,000 rows": (1, 1_000_000)}.items():
+        table, _, _, scores = make(*shape)
+        with tempfile.TemporaryDirectory() as folder:
+            wide = table.hstack(pl.DataFrame(special.expit(scores - 2).T))
+            wide.write_parquet(file := Path(folder, "t.parquet"))
+            line = [file, "--label", "label", "--group", "sex", "--group", "ethnicity", "--score", "column_*"]
+            yield report(work, [*line, "--threshold", "0.3"], "15 s, 5 MB")
+
+
+def report(work, line, target):
+    with tempfile.TemporaryDirectory() as folder:
+        page = Path(folder, "report.html")
+        elapsed = best(lambda: command("audit", *line, "--html", page), 2)
+        return f"The command with a report: {work}", f"{seconds(elapsed)}, {page.stat().st_size / 1e6:.1f} MB", target
 
 
 def memory():
@@ -111,4 +131,4 @@ scores = np.random.default_rng(0).standard_normal((100, 1_000_000), np.float32)
 
 if __name__ == "__main__":
     print_table(["Work", "Peer", "Its time", "realgap", "Faster by", "Target"], [many_seeds(), many_rows(), few_rows()])
-    print_table(["Work", "Measured", "Target"], [*(whole_command() if DATA.is_dir() else []), memory()])
+    print_table(["Work", "Measured", "Target"], [*(whole_command() if DATA.is_dir() else []), *reports(), memory()])

@@ -123,3 +123,18 @@ def test_a_study_withholds_small_groups_too(tmp_path):
     with pytest.raises(RealgapError, match="min_group_size=100"):
         study.to_html(min_group_size=100)
     assert "Hills" not in cases.study_of(["one"], min_group_size=100).to_html()
+
+
+def test_a_stricter_export_leaves_nothing_of_a_laxer_one(tmp_path):
+    result = cases.audit_of({"Mainland": 900, "Rockall": 200})
+    result.export_tables(tmp_path)
+    result.export_tables(tmp_path, min_group_size=600)
+    assert not any("Rockall" in path.read_text() for path in tmp_path.iterdir())
+    assert "its reference is withheld" in result.to_html(min_group_size=600)
+
+
+def test_no_step_of_a_published_curve_holds_a_handful_of_rows():
+    curve = cases.audit_of({"a": 900, "b": 70}, seeds=1).publish()["curves"].filter(group="b", metric="selection_rate")
+    steps = (pl.Series([1, *curve["estimate"], 0], dtype=float).diff().drop_nulls() * -70).round()
+    assert len(curve) >= 2
+    assert not steps.is_between(1, 10).any()

@@ -119,12 +119,16 @@ def test_a_folder_that_is_no_run_is_left_alone(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
 
 
-@pytest.mark.parametrize("edit", [("DEPTH = 3", "DEPTH = 4"), ("x + 1", "x + 2"), ("rate = 0.1", "rate = 0.2")])
+@pytest.mark.parametrize(
+    "edit", [("DEPTH = 3", "DEPTH = 4"), ("x + 1", "x + 2"), ("rate = 0.1", "rate = 0.2"), ("return 8", "return 9")]
+)
 def test_a_recipes_fingerprint_sees_what_it_refers_to(edit):
     source = """
 DEPTH = 3
 class Net:
-    rate = 0.1
+    _rate = 0.1
+    @property
+    def size(self): return 8
     def forward(self, x): return x + 1
 def helper(): return Net(), [DEPTH for _ in "ab"]
 def recipe(a, b): return helper()
@@ -135,6 +139,20 @@ def recipe(a, b): return helper()
         return fingerprint(scope["recipe"])
 
     assert of(source) == of("# a comment\n" + source) != of(source.replace(*edit))
+
+
+def test_a_recipes_fingerprint_sees_what_it_imports_as_it_runs(tmp_path, monkeypatch):
+    def recipe(a, b):
+        from my_settings import C
+
+        return C
+
+    monkeypatch.syspath_prepend(tmp_path)
+    prints = set()
+    for c in (1, 2, 1):
+        (tmp_path / "my_settings.py").write_text(f"C = {c}")
+        prints.add(fingerprint(recipe))
+    assert len(prints) == 2
 
 
 def test_a_failed_seed_is_reported_without_its_data_and_tried_again(tmp_path, monkeypatch):

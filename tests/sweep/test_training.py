@@ -183,3 +183,31 @@ def test_the_audit_of_a_grid_uses_its_diagonal(tmp_path):
 def test_bad_sweeps_name_the_cause(tmp_path, options, message):
     with pytest.raises(RealgapError, match=message):
         sweep(tmp_path, **options)
+
+
+def test_a_factorys_settings_are_not_taken_for_seeds(tmp_path):
+    def make(trees=3, depth=2):
+        assert (trees, depth) == (3, 2)
+        return RandomForestClassifier(trees, max_depth=depth)
+
+    assert codes(sweep(tmp_path / "a", make)) == []
+    assert (
+        codes(sweep(tmp_path / "b", lambda shuffle_seed, init_seed, data=None: recipes.noisy(0, init_seed, data))) == []
+    )
+
+
+def test_a_training_cannot_change_the_next_ones_data(tmp_path):
+    def in_place(shuffle_seed, init_seed, data):
+        data.test.matrix[:, 0] += 1
+        return data.validation.matrix[:, 0], data.test.matrix[:, 0]
+
+    assert len(np.unique(scores(sweep(tmp_path, in_place)), axis=0)) == 1
+
+
+def test_a_patchy_copy_of_the_label_is_no_feature_and_stray_words_are_named(tmp_path):
+    early = pl.int_range(pl.len()) < 4
+    table = stays().with_columns(outcome=pl.when(~early).then("died"))
+    assert "outcome" not in sweep(tmp_path / "a", "logistic", 1, table).settings["features"]
+    table = table.with_columns(dose=pl.when(early).then(pl.lit("unk")).otherwise((pl.col("stay_id") / 7).cast(str)))
+    with pytest.raises(RealgapError, match="--missing"):
+        sweep(tmp_path / "b", "logistic", 1, table)

@@ -131,6 +131,7 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
             "task": predictions.task,
             "n_rows": len(predictions.label),
             "n_seeds": len(sample.seed_index),
+            "training": predictions.training or None,
             "labelled": predictions.labelled,
             "score_kind": predictions.kind,
             "threshold": _number(settings.threshold),

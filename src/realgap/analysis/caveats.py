@@ -130,6 +130,8 @@ def _about_scores(sample: Sample, measured: Measured, settings: Settings) -> Ite
         )
     for m, metric in enumerate(measured.metrics):
         overall = measured.overall.sides[np.array([0]), np.array([m])]
+        if not metric.is_rate and overall.estimate[0] > 0.995 and overall.base_size[0] > 20:
+            yield Note("near-perfect", "The ranking is all but perfect. Check that no feature gives the outcome away.")
         if not metric.is_rate and overall.estimate[0] < 0.5 and side_interval(overall)[1][0] < 0.5:
             yield Note(
                 "backward-scores",

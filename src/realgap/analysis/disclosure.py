@@ -13,11 +13,19 @@ MIN_GROUP_SIZE = 11
 SMALL_COUNT = 11
 
 _CELLS = ("tp", "fp", "fn", "tn")
-_COUNTS = ("n", "n_positive", "validation_n", "validation_n_positive", "reference_n", "n_in_bin", *_CELLS)
+_COUNTS = ("n", "n_positive", "validation_n", "validation_n_positive", "equal_size", "reference_n", "n_in_bin", *_CELLS)
 _FRACTIONS = ("tolerance", "p_value", "p_adjusted", "threshold", "bin_low", "bin_high")
 _SAFE_NOTES = {
     *("one-seed", "few-seeds", "rough-shares", "identical-seeds", "repeated-seeds", "crossed-seeds", "no-label"),
-    *("no-threshold", "constant-flags", "constant-scores", "flag-rate-missed", "backward-scores", "simulated"),
+    *(
+        "no-threshold",
+        "constant-flags",
+        "constant-scores",
+        "flag-rate-missed",
+        "backward-scores",
+        "near-perfect",
+        "simulated",
+    ),
     *("unfinished-run", "seeds-changed-nothing", "training-warnings", "mixed-versions"),
     *("no-validation", "unmatched-seeds", "same-rows", "grid-shares"),
 }
@@ -33,12 +41,12 @@ class Disclosure:
     withheld: frozenset[tuple[str, str]]
     """Each one's attribute and name."""
     decimals: int
-    """Where a group is withheld, rates keep too few digits to be read back as a large group's exact fraction."""
+    """Where a group is withheld, the last digit of a rate stands for 5 or more rows of the largest group."""
 
     @classmethod
     def of(cls, sizes: pl.DataFrame, min_size: int) -> "Disclosure":
         check_count("--min-group-size", min_size, 1, 10**9)
-        decimals = max(3, len(str(sizes["n"].max())) - 1)
+        decimals = max(2, int(math.log10(max(sizes["n"]) / 5 + 1)))
         small = sizes.filter(pl.col("n").is_between(1, min_size - 1))
         return cls(sizes, min_size, frozenset(small.select("attribute", "group").rows()), decimals)
 
@@ -64,19 +72,34 @@ class Disclosure:
                 table = table.join(hidden, ["attribute", column], "anti", maintain_order="left")
         if "n_in_bin" in table.columns:
             table = table.filter(pl.col("n_in_bin") >= max(self.min_size, SMALL_COUNT))
+        if "threshold" in table.columns:
+            table = self._coarse_steps(table)
         table = table.with_columns(self._derivable(table)).drop("n_effective", "n_adjusted", strict=False)
         counts = [name for name in _COUNTS if name in table.columns]
         texts = [pl.Series(name, list(map(self.count, table[name])), pl.String) for name in counts]
         shown = table.with_columns(texts)
         if self.withheld:
+            shown = shown.drop(_CELLS, strict=False)
             if {"share", "attribute"} <= set(shown.columns):
                 shown = shown.with_columns(pl.col("share") / pl.col("share").sum().over("attribute"))
-            shown = shown.with_columns(
-                pl.selectors.float().exclude(*_FRACTIONS, "^.*(sd|variance|difference)$").round(self.decimals)
-            )
+            shown = shown.with_columns(pl.selectors.float().exclude(*_FRACTIONS, "seed_sd").round(self.decimals))
         if "reason" in shown.columns:
             shown = shown.with_columns(pl.col("reason").str.replace(r" among [\d,]+ rows?$", ""))
         return shown
+
+    def _coarse_steps(self, curves: pl.DataFrame) -> pl.DataFrame:
+        """Only the points of a group's curves that have enough of its rows, or none, between them and the ends."""
+        least, keys, kept = max(self.min_size, SMALL_COUNT), ["attribute", "group", "threshold"], []
+        points = curves.filter(metric="selection_rate").drop_nulls("estimate").select(*keys, "n", "estimate")
+        for own in points.partition_by(keys[:2]):
+            last = own["n"][0]
+            for *key, n, rate in own.rows():
+                if not any(1e-6 < rows < least - 1e-6 for rows in (last - n * rate, n * rate)):
+                    kept.append(key)
+                    last = n * rate
+        return curves.join(
+            pl.DataFrame(kept, points.select(keys).schema, orient="row"), keys, "semi", maintain_order="left"
+        )
 
     def _derivable(self, table: pl.DataFrame) -> Iterable[pl.Expr]:
         """Blank what would give a small count back: its complement, the other cells, or the base rate."""

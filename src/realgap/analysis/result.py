@@ -61,11 +61,10 @@ class Published:
             self._tables[name] = self.rules.table(self.raw(name))
         return self._tables[name]
 
-    @property
-    def names(self) -> list[str]:
-        """Of the tables that have rows."""
-        tables = (name for name in self.result.parts if isinstance(getattr(self.result, name), pl.DataFrame))
-        return [name for name in tables if not self[name].is_empty()]
+    def tables(self) -> list[tuple[str, pl.DataFrame]]:
+        return [
+            (name, self[name]) for name in self.result.parts if isinstance(getattr(self.result, name), pl.DataFrame)
+        ]
 
     def largest(self, attribute: str, most: int, least_rows: int = 0) -> list[str]:
         """An attribute's largest groups, largest first."""

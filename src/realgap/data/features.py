@@ -101,17 +101,16 @@ def _unfit(column: Column, series: pl.Series, label: NDArray[np.bool_]) -> str |
     if known.is_empty():
         return "empty"
     distinct = known.n_unique()
-    if (
-        distinct <= 2
-        and series.n_unique() == 2
-        and len(np.unique(series.eq_missing(known[0]).to_numpy() == label)) == 1
-    ):
+    agrees = series.eq_missing(known[0]).to_numpy() == label
+    if distinct <= 2 and len(np.unique(agrees if distinct == 1 else agrees[series.is_not_null().to_numpy()])) == 1:
         return "a copy of the label"
     if distinct <= max(_FEW_VALUES, len(known) // 2):
         return None
     if _NUMBERING.fullmatch(column.name.strip()):
         return "like an id"
     if known.dtype == pl.String:
+        if 0 < known.cast(pl.Float64, strict=False).null_count() < len(known) / 10:
+            to_numbers(column)  # numbers with a few stray words: this names the first, and the fix
         return "like an id or free text"
     numbers = known.to_numpy()
     counts_up = distinct == len(known) and (numbers % 1 == 0).all()

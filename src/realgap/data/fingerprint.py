@@ -1,11 +1,14 @@
 """Fingerprints of data and recipes, the same in every process."""
 
+import dis
 import functools
 import hashlib
 import inspect
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Set
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -53,6 +56,8 @@ def _parts(value: Any) -> list[Any]:
             return sorted(map(fingerprint, value))
         case functools.partial():
             return [value.func, value.args, value.keywords]
+        case property():
+            return [value.fget, value.fset]
         case CodeType():
             return [value.co_code, value.co_consts, value.co_names]
         case ModuleType():
@@ -60,9 +65,13 @@ def _parts(value: Any) -> list[Any]:
         case FunctionType() | type() if not _is_own(value):
             return [_name(value)]
         case FunctionType():
-            return [value.__code__, value.__defaults__, value.__kwdefaults__, _referred_to(value)]
+            return [value.__code__, value.__defaults__, value.__kwdefaults__, _referred_to(value), _imported_by(value)]
         case type():
-            own = {name: each for name, each in vars(value).items() if callable(each) or not name.startswith("_")}
+            own = {
+                name: each
+                for name, each in vars(value).items()
+                if callable(each) or not name.startswith(("__", "_abc"))
+            }
             return [value.__qualname__, value.__bases__, own]
     if inspect.ismethod(value):
         return [value.__func__, value.__self__]
@@ -90,6 +99,29 @@ def _referred_to(function: FunctionType) -> list[Any]:
     return [enclosed, *({name: scope[name] for name in names & scope.keys() if name[:2] != "__"} for scope in scopes)]
 
 
+def _imported_by(function: FunctionType) -> list[bytes]:
+    """The source of the user's modules that a function imports as it runs."""
+    sources = []
+    for name in sorted(set(_imports(function.__code__))):
+        for candidate in (name, f"{function.__globals__.get('__package__')}.{name}"):  # absolute, or relative
+            for folder in sys.path:
+                stem = Path(folder, *candidate.split("."))
+                files = [file for file in (Path(f"{stem}.py"), stem / "__init__.py") if os.path.isfile(file)]  # noqa: PTH113
+                sources += [file.read_bytes() for file in files if not _is_installed(str(file), candidate)]
+    return sorted(set(sources))
+
+
+def _imports(code: CodeType) -> Iterator[str]:
+    module = ""
+    for step in dis.get_instructions(code):
+        if step.opname == "IMPORT_NAME":
+            yield (module := step.argval)
+        elif step.opname == "IMPORT_FROM":
+            yield f"{module}.{step.argval}".lstrip(".")
+        elif isinstance(step.argval, CodeType):
+            yield from _imports(step.argval)
+
+
 def _names(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
@@ -101,9 +133,12 @@ def _is_own(thing: Any) -> bool:
     """Whether a module, class or function is the user's code, as opposed to Python's or a library's."""
     name = thing.__name__ if isinstance(thing, ModuleType) else str(thing.__module__)
     file = getattr(sys.modules.get(name), "__file__", None) or ""
-    package = name.partition(".")[0]
-    installed = file.startswith(_LIBRARIES) or "site-packages" in file or package in sys.stdlib_module_names
-    return name == "__main__" or not (installed or package == "realgap")
+    return name == "__main__" or not _is_installed(file, name)
+
+
+def _is_installed(file: str, module: str) -> bool:
+    package = module.partition(".")[0]
+    return file.startswith(_LIBRARIES) or "site-packages" in file or package in {*sys.stdlib_module_names, "realgap"}
 
 
 def _name(thing: Any) -> str:

@@ -57,6 +57,8 @@ class Predictions(Rows):
     """One per seed. A row is flagged when its score is at or above it."""
     pairs: NDArray[np.int64] | None = None
     """Seeds × 2, from a sweep: the shuffle seed and the initialisation seed."""
+    training: str = ""
+    """From a sweep: how the models were trained, in words."""
     crossed: bool = False
     """Whether the pairs form a grid. A failed or unfinished seed leaves a hole in it."""
     validation: "Predictions | None" = None

@@ -24,19 +24,31 @@ def export_figures(published: Published, folder: Path, format: str) -> list[Path
 
     check_choice("--figure-format", format, FIGURE_FORMATS)
     figures = {figure.__name__: [*figure(published)] for figure in FIGURES[published.result.kind]}
-    return _write(folder, format, ((name, render(draw(panels), format)) for name, panels in figures.items() if panels))
+    return _write(
+        folder, format, ((name, render(draw(panels), format) if panels else b"") for name, panels in figures.items())
+    )
 
 
 def export_tables(published: Published, folder: Path, format: str) -> list[Path]:
     check_choice("--table-format", format, TABLE_FORMATS)
-    return _write(folder, format, ((name, TABLE_FORMATS[format](published[name]).encode()) for name in published.names))
+    return _write(
+        folder,
+        format,
+        ((name, TABLE_FORMATS[format](table).encode() if len(table) else b"") for name, table in published.tables()),
+    )
 
 
 def _write(folder: Path, suffix: str, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+    """What has no content now is removed: an earlier export of it may show a group that is now withheld."""
     paths = []
     for name, content in files:
-        paths.append(folder / f"{name}.{suffix}")
-        write_whole(paths[-1], content)
+        path = folder.expanduser() / f"{name}.{suffix}"
+        if content or path.is_file():
+            write_whole(path, content)
+        if content:
+            paths.append(path)
+        else:
+            path.unlink(missing_ok=True)
     return paths
 
 

@@ -9,6 +9,9 @@ from realgap.analysis.study.task import ALL
 from realgap.report.words import Row
 from realgap.wording import count, listing
 
+Counted = Callable[[int], str | None]
+"""How a number of rows is shown."""
+
 CRITERIA = {
     "overall_auc": "best overall AUC",
     "macro_auc": "best macro AUC",
@@ -34,11 +37,11 @@ def span(lows: Iterable[float], highs: Iterable[float] | None = None, form: str 
     return low if low == high else f"{low} to {high}"
 
 
-def subject(study: Study, counted: Callable[[int], str | None] = "{:,}".format) -> str:
+def subject(study: Study, counted: Counted = "{:,}".format) -> str:
     tasks = study.tasks
     name = tasks["task"][0] if len(tasks) == 1 else count(len(tasks), "task")
     seeds = span(tasks["n_seeds"], form=",")
-    rows = " to ".join(dict.fromkeys(str(counted(n)) for n in (min(tasks["n"]), max(tasks["n"]))))
+    rows = _rows(tasks["n"], counted)
     return f"{name}: {seeds} seed{'s' * (seeds != '1')}, {rows} test rows"
 
 
@@ -57,7 +60,7 @@ def headline(study: Study) -> str:
     )
 
 
-def findings(study: Study) -> Iterator[str]:
+def findings(study: Study, counted: Counted = "{:,}".format) -> Iterator[str]:
     """What the seeds do, short of whether picking one carries over."""
     near = _ranges(study, "near_best").filter(pl.col("n_seeds") > 1)
     if len(near):
@@ -75,7 +78,7 @@ def findings(study: Study) -> Iterator[str]:
         yield (
             f"The shakiest group's SD over seeds is {span(cut['sd_ratio'], form='.1f')} times the steadiest's, and "
             f"{span(cut['same_rows_sd_ratio'], form='.1f')} times with each cut to "
-            f"{span(cut['equal_size'], form=',')} rows."
+            f"{_rows(cut['equal_size'], counted)} rows."
         )
     if len(grid := study.variance.filter(measure="auc").drop_nulls("init_share")):
         shuffle, init, both = (span(grid[f"{of}_share"], form=".0%") for of in ("shuffle", "init", "interaction"))
@@ -121,6 +124,10 @@ def _carries_over(row: Row) -> str:
         f"{joint} the quarter that looked fairest has a mean |difference| of {row['fairest_difference']:.3f} and the "
         f"others {row['others_difference']:.3f}."
     )
+
+
+def _rows(sizes: pl.Series, counted: Counted) -> str:
+    return " to ".join(dict.fromkeys(str(counted(n)) for n in (min(sizes), max(sizes))))
 
 
 def _ranges(study: Study, seeds: str) -> pl.DataFrame:

@@ -26,6 +26,7 @@ URGENT = {
     "flag-rate-missed",
     "unfinished-run",
     "backward-scores",
+    "near-perfect",
     "constant-flags",
 }
 """Notes that change how the verdicts should be read, and so stand above them."""
@@ -180,7 +181,8 @@ def subject(audit: Audit, rows: str | None = None) -> str:
 def headline(audit: Audit, gaps: pl.DataFrame) -> str:
     verdicts = gaps["verdict"].to_list()
     if not verdicts:
-        return "There are no two groups to compare."
+        withheld = "No gap can be shown: in each, the group or its reference is withheld."
+        return withheld if len(audit.gaps) else "There are no two groups to compare."
     real, small, open_, undefined = map(verdicts.count, ("gap", "equivalent", "inconclusive", "undefined"))
     rest = [
         f"{n:,} {one if n == 1 else many}"

@@ -1,7 +1,7 @@
 """One training, as a worker does it."""
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,9 @@ class Job:
             warnings.simplefilter("always")
             warnings.simplefilter("ignore", DeprecationWarning)
             try:
-                data = replace(self.data, train=self.data.train.take(self._order(pair.shuffle)), remarks={})
+                # Copies, so that a training which changes its data in place cannot reach the next.
+                validation, test = (part.take(np.arange(len(part))) for part in (self.data.validation, self.data.test))
+                data = Data(self.data.train.take(self._order(pair.shuffle)), validation, test, self.data.cores)
                 scores = self._checked(self.recipe.train(pair.shuffle, pair.init, data))
             except Exception as error:
                 if self.debug:

@@ -95,9 +95,11 @@ def _n_arguments(function: Any) -> int | None:
     if not callable(function):
         return None
     parameters = [p for p in inspect.signature(function).parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
-    if required := sum(p.default is p.empty for p in parameters):
-        return required
-    return 2 if len(parameters) >= 2 and not isinstance(function, type) else 0
+    required = sum(p.default is p.empty for p in parameters)
+    names = [p.name for p in parameters]
+    if not required and sum("seed" in name for name in names[:2]) < 2:
+        return 0  # defaults such as C=1.0 are settings, not seeds
+    return 3 if required <= 3 and names[2:3] == ["data"] else max(required, 2) if len(names) >= 2 else required
 
 
 def _nested(estimator: Any) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The seed study: what the choice of a training seed does to each group, over one task or many."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar
 
 import polars as pl
@@ -62,16 +62,18 @@ class Study(Reportable):
                 f"Groups under {rules.min_size:,} rows are part of this study's figures for other groups. "
                 f"To withhold them, study the runs again with min_group_size={rules.min_size}."
             )
-        return Published(self, rules, lambda name: getattr(self, name))
+        # Means and AUCs over seeds give no counts back, and their figures need the digits.
+        return Published(self, replace(rules, decimals=6), lambda name: getattr(self, name))
 
 
 def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) -> Study:
     """Study named tasks. Only tables outlive a task, so a lazy `runs` keeps one in memory."""
-    parts, notes = [], {}
+    parts, notes, training = [], {}, set()
     for name, predictions in runs:
         task = measure_task(predictions, settings)
         parts.append({key: part.select(pl.lit(name).alias("task"), pl.all()) for key, part in _tables(task).items()})
         notes[name] = list(caveats.about_task(task))
+        training.add(predictions.training)
         del task, predictions
     tables = {key: pl.concat(part[key] for part in parts) for key in parts[0]}
 
@@ -79,7 +81,12 @@ def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) 
     tests, matched_by = gap_tests.match_seeds(tables.pop("seed_tests"))
     tables["gap_tests"], tables["gap_counts"] = gap_tests.over_seeds_and_tasks(tests, tables.pop("audited"))
     return Study(
-        settings={**asdict(settings), "confidence_level": 1 - ALPHA, "seeds_matched_by": matched_by},
+        settings={
+            **asdict(settings),
+            "confidence_level": 1 - ALPHA,
+            "seeds_matched_by": matched_by,
+            "training": sorted(training - {""}),
+        },
         notes=(*caveats.merged(notes), *caveats.about_study(tests)),
         **tables,
     )

@@ -62,12 +62,24 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:
             seeds=tuple(map(str, finished)),
             thresholds=thresholds,
             pairs=np.array(finished),
+            training=_in_words(manifest),
             crossed=manifest["settings"]["crossed"],
         )
 
     test = on(layout.TEST)
     notes = (*rows.notes, *_missing_seeds(folder, planned, finished), *_about_training(manifest, test.scores, warned))
     return replace(test, notes=notes, validation=on(layout.VALIDATION) if (part == layout.VALIDATION).any() else None)
+
+
+def _in_words(manifest: dict[str, Any]) -> str:
+    settings, rows = manifest["settings"], manifest["rows"]
+    shares = ", ".join(f"{n / sum(rows.values()):.0%} {part}" for part, n in rows.items() if n)
+    threshold = "each seed's best F1 on the validation rows" if settings["threshold"] is None else settings["threshold"]
+    resampled = " Each seed drew its training rows afresh, with replacement, so the verdicts cover that sample too."
+    return (
+        f"The model ({settings['model']}) was trained on one fixed split: {shares}. The threshold was {threshold}."
+        + resampled * bool(settings.get("resample_train"))
+    )
 
 
 def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:

@@ -167,7 +167,7 @@ def _check_same(folder: Path, stored: dict[str, Any], wanted: dict[str, Any]) ->
     elif stored["fingerprints"]["data"] != wanted["fingerprints"]["data"]:
         difference = "other data"
     elif stored["fingerprints"]["recipe"] != wanted["fingerprints"]["recipe"]:
-        difference = "another recipe: the model's parameters or code have changed"
+        difference = "another recipe: the model's parameters, code or a variable that it uses have changed"
     else:
         return
     raise RealgapError(f"{folder} holds a run with {difference}. Nothing was changed. Choose another --out.")

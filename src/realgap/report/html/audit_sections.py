@@ -72,11 +72,12 @@ def sections(audit: Published) -> Iterator[Section]:
         _calibration(audit),
     )
     yield Section(
-        "What equal false alarms would cost",
+        "What equal false alarms and equal PPV would cost",
         [
             "If flags are to be right equally often for every group, each group is confined to its line: fewer "
             "false alarms, more misses. The marks show where the groups are now. The table gives the misses that "
-            "each would need to match the lowest rate of false alarms. It is arithmetic, not a forecast of any model."
+            "each would need to match both the lowest rate of false alarms and the lowest PPV, so the cost covers "
+            "both changes. It is arithmetic, not a forecast of any model."
         ],
         curves.tradeoff(audit),
         _tradeoff(audit),
@@ -105,7 +106,12 @@ def sections(audit: Published) -> Iterator[Section]:
     advice = "The rows needed are for a fresh test set with the same mix of groups."
     yield Section("Every gap in figures", [advice], table=_gaps(audit))
     notes = [note.message for note in audit.notes if note.code not in words.URGENT]
-    yield Section("Method", [_method(audit), words.family(audit.result)], points=notes, needs_content=False)
+    yield Section(
+        "Method",
+        [*filter(None, (audit.result.settings["training"], _method(audit), words.family(audit.result)))],
+        points=notes,
+        needs_content=False,
+    )
 
 
 def _gaps(audit: Published) -> Table | None:
@@ -160,13 +166,18 @@ def _tradeoff(audit: Published) -> Table | None:
     columns: Columns = {
         "Group": _GROUP,
         "False alarms now": lambda row: percent(row, "fpr"),
+        "PPV now": lambda row: words.value(row["ppv"], "ppv"),
         "Misses now": lambda row: percent(row, "fnr"),
         "Misses needed": lambda row: percent(row, "fnr_at_target"),
         "Cost in misses": cost,
     }
-    table = audit["tradeoff"].drop_nulls("target_fpr") if len(audit["tradeoff"]) else audit["tradeoff"]
+    table = audit["tradeoff"].drop_nulls(["target_fpr", "common_ppv"]) if len(audit["tradeoff"]) else audit["tradeoff"]
     return tabulate(
-        table, lambda row: f"{row['attribute']}: every group at {row['target_fpr']:.1%} false alarms", columns
+        table,
+        lambda row: (
+            f"{row['attribute']}: every group at {row['target_fpr']:.1%} false alarms and PPV {row['common_ppv']:.1%}"
+        ),
+        columns,
     )
 
 

@@ -71,6 +71,6 @@ def withholding(published: Published) -> str:
         return f"0 groups were withheld: none has under {rules.min_size:,} rows."
     return (
         f"{count(len(rules.withheld), 'group')} of under {rules.min_size:,} rows "
-        f"{'was' if len(rules.withheld) == 1 else 'were'} withheld for privacy. Counts marked ~ are rounded, "
-        "so that subtracting them gives nothing away."
+        f"{'was' if len(rules.withheld) == 1 else 'were'} withheld for privacy. Against subtraction, counts marked ~ "
+        f"are rounded{', and so are rates, to whole points' * (rules.decimals == 2)}."
     )

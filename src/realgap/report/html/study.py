@@ -18,7 +18,7 @@ _TASK = itemgetter("task")
 
 def study_document(study: Published) -> Document:
     result = study.result
-    findings = [("", [finding]) for finding in study_words.findings(result)]
+    findings = [("", [finding]) for finding in study_words.findings(result, study.rules.count)]
     cards = [
         Card("", "What the seed does", "The same recipe and data, trained again with only the seed changed.", findings),
         Card(
@@ -56,16 +56,17 @@ def _sections(study: Published) -> Iterator[Section]:
         "Are better models fairer?",
         [
             "A falling line means that better seeds leave the group nearer to the overall AUC; r is the "
-"correlation. (Figure 4.)"
+            "correlation. (Figure 4.)"
         ],
         seeds.overall_against_groups(study),
     )
     yield Section(
         "Is it only size?",
         [
-            "Here every group is cut at random to one small size. If large groups then scatter as widely as small "
-            "ones, the scatter came from the number of rows, not from who they are. The smallest group has no rows "
-"to spare, so it scatters less. (Figures 6 and A.1.)"
+            "In the first panel, size explains the spread if the filled dots follow the line and the hollow ones "
+            "are level. The others draw fresh rows of one size for every seed, as the paper does. Their scatter is "
+            "mostly the luck of those rows, and is less for the smallest group, which has none to spare. "
+            "(Figures 6 and A.1.)"
         ],
         chain(seeds.size_against_variance(study), seeds.equal_size(study), seeds.equal_size_against_overall(study)),
     )
@@ -73,8 +74,8 @@ def _sections(study: Published) -> Iterator[Section]:
         "Picking a seed",
         [
             study_words.carry_over(study.result),
-            "If picking worked, the lines would rise, and the seeds picked for fairness would have a smaller mean "
-            "distance on test than the average seed. Intervals are 95%.",
+            "The lines can rise or fall by luck, since all seeds share the same rows. The sentence above allows "
+            "for that, and the plots do not. Intervals are 95%.",
         ],
         seeds.validation_against_test(study),
         _picks(study),
@@ -90,13 +91,13 @@ def _sections(study: Published) -> Iterator[Section]:
     )
     method = (
         'The study follows "On the Impact of Random Seeds on the Fairness of Clinical Classifiers". For every seed '
-        "we computed the AUC overall and in each group, on fixed validation and test rows, leaving out undefined ones. "
+        "we computed the AUC overall and in each group, on fixed validation and test rows, where it was defined. "
         f"The equal-size experiment used {settings['draws']} draws a seed. Gaps in rates were tested with "
         f"{settings['resamples']:,} bootstrap resamples and corrected over tasks by Benjamini and Hochberg's method. "
         f"Groups under {settings['min_group_size']:,} rows took no part in comparisons between groups."
     )
     notes = [note.message for note in study.notes if note.code not in words.URGENT]
-    yield Section("Method", [method], points=notes, needs_content=False)
+    yield Section("Method", [method, *study.result.settings["training"]], points=notes, needs_content=False)
 
 
 def _picks(study: Published) -> Table | None:

@@ -91,16 +91,20 @@ def equal_size_against_overall(study: Published) -> Iterator[Panel]:
 
 
 def validation_against_test(study: Published) -> Iterator[Panel]:
-    x = "Distance from the overall AUC on validation"
-    return _scatters(study, "differences", "validation_difference", "validation_to_test_absolute", x, FEW_TASKS)
+    x = "The same on the validation rows"
+    return _scatters(study, "differences", "validation_difference", "validation_to_test_signed", x, FEW_TASKS)
 
 
 def _scatters(study: Published, name: str, x: str, relation: str, label: str, most: int | None) -> Iterator[Panel]:
     """A panel per task and attribute, with its largest groups' seeds and fitted lines."""
-    tasks = study["tasks"]["task"].to_list()[:most]
-    table = (
-        study[name].filter(pl.col("task").is_in(tasks)).select(*_GROUP, x=pl.col(x).abs(), y=pl.col("difference").abs())
+    signed = relation.endswith("signed")
+    y, name_of_y = (
+        (pl.col("difference"), "AUC minus overall, on test")
+        if signed
+        else (pl.col("difference").abs(), "Distance from overall AUC")
     )
+    tasks = study["tasks"]["task"].to_list()[:most]
+    table = study[name].filter(pl.col("task").is_in(tasks)).select(*_GROUP, x=x, y=y)
     points = (
         table.join(study["by_group"].filter("compared"), _GROUP, "semi", maintain_order="left")
         .drop_nulls()
@@ -117,9 +121,7 @@ def _scatters(study: Published, name: str, x: str, relation: str, label: str, mo
             series.append((points[task, attribute, group], fit.get("slope"), fit.get("intercept"), style))
             legend[group + ("" if fit.get("correlation") is None else f" (r {fit['correlation']:+z.2f})")] = style
         if series:
-            yield Panel(
-                f"{task}, by {attribute}", partial(_scatter, series), label, "Distance from overall AUC", legend=legend
-            )
+            yield Panel(f"{task}, by {attribute}", partial(_scatter, series), label, name_of_y, legend=legend)
 
 
 def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]], ax: "Axes") -> None:
@@ -136,9 +138,9 @@ def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]
 def size_against_variance(study: Published) -> Iterator[Panel]:
     groups = study.raw("by_group").join(study["by_group"].select(_GROUP), _GROUP).filter(pl.col("sd") > 0)
     if len(groups):
-        legend = {"one group": panel.DOT, "if size were all": RULE}
+        legend = {"one group": panel.DOT, "if size were all": RULE, "the same, cut to one size": panel.HOLLOW}
         yield Panel(
-            "Small groups move more",
+            "Size and spread",
             partial(_sizes, groups),
             "Rows in the group (rounded, and adjusted for its share of all rows)",
             "SD over seeds",
@@ -150,8 +152,12 @@ def _sizes(groups: pl.DataFrame, ax: "Axes") -> None:
     n, sd = groups["n_adjusted"].round_sig_figs(1).to_numpy(), groups["sd"].to_numpy()
     ends = np.array([n.min() / 1.5, n.max() * 1.5])
     dots(ax, n, sd, panel.DOT, markersize=4, alpha=0.7)
+    dots(ax, n, groups["same_rows_sd"], panel.HOLLOW, markersize=4)
     ax.loglog(ends, sd[n.argmax()] * np.sqrt(n.max() / ends), **RULE)
-    for axis, values in ((ax.xaxis, ends), (ax.yaxis, sd)):
+    for axis, values in (
+        (ax.xaxis, ends),
+        (ax.yaxis, np.append(sd, groups["same_rows_sd"].filter(groups["same_rows_sd"] > 0))),
+    ):
         powers = np.arange(np.floor(np.log10(values.min())), np.ceil(np.log10(values.max())) + 1)
         axis.set_ticks(10**powers, [f"{10**power:,g}" if power < 6 else f"1e{power:.0f}" for power in powers])
     ax.minorticks_off()
