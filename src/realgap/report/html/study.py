@@ -85,7 +85,8 @@ def _sections(study: Published) -> Iterator[Section]:
         "Significant gaps in rates",
         [
             "The number of tasks with a significant gap, as mean ± SD over seeds, and the share of those that favour "
-            f"the group: first uncorrected, then corrected for the number of tasks. {study_words.GAP_COUNTS} (Table B.1.)"
+            "the group: first uncorrected, then corrected for the number of tasks. "
+            f"{study_words.GAP_COUNTS} (Table B.1.)"
         ],
         table=_gap_counts(study),
     )
