@@ -18,6 +18,7 @@ bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.sweep_speed
 	$(BIN)/python -m benchmarks.study_speed
 	$(BIN)/python -m benchmarks.census_speed
+	$(BIN)/python -m benchmarks.text_speed
 
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from joblib import cpu_count
-from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -62,15 +62,12 @@ def search(name):
     theirs, c = fine.predict(features[test]), fine.best_params_["svc__C"]
     end = time.perf_counter()
 
+    at_ours = fine.best_score_
     if c != found.best:
         theirs = plain.set_params(svc__C=found.best).fit(*data).predict(features[test])
-    means = {
-        p["svc__C"]: m
-        for s in (coarse, fine)
-        for p, m in zip(s.cv_results_["params"], s.cv_results_["mean_test_score"], strict=True)
-    }
+        at_ours = cross_val_score(plain, *data, cv=svc.FOLDS, n_jobs=-1).mean()
     error = fine.cv_results_["std_test_score"][fine.best_index_] / 2  # over five folds
-    behind = f"{(fine.best_score_ - means.get(found.best, np.nan)) / error:.2f}"
+    behind = f"{(fine.best_score_ - at_ours) / error:.2f}"
     times = seconds(end - middle), seconds(middle - start), f"{(end - middle) / (middle - start):.1f}x"
     header = [
         "Extract",

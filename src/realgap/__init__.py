@@ -4,15 +4,18 @@ from realgap import figures
 from realgap.analysis.audit import Audit
 from realgap.analysis.gate import Gate
 from realgap.analysis.plan import Plan, plan
-from realgap.analysis.run import Run
+from realgap.analysis.run import Run, Runs
+from realgap.analysis.stays import Stays
 from realgap.analysis.study import Study
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.workflows.acs import acs, load_acs
 from realgap.workflows.audit import audit
 from realgap.workflows.demo import demo
+from realgap.workflows.mimic import load_mimic, mimic
 from realgap.workflows.study import study
 from realgap.workflows.sweep import sweep
+from realgap.workflows.text import text
 
 __all__ = [
     "Audit",
@@ -21,13 +24,18 @@ __all__ = [
     "Plan",
     "RealgapError",
     "Run",
+    "Runs",
+    "Stays",
     "Study",
     "acs",
     "audit",
     "demo",
     "figures",
     "load_acs",
+    "load_mimic",
+    "mimic",
     "plan",
     "study",
     "sweep",
+    "text",
 ]

@@ -1,4 +1,4 @@
-"""Writing files whole or not at all."""
+"""Writing files whole or not at all, and where caches go."""
 
 import os
 from pathlib import Path
@@ -30,3 +30,10 @@ def write_whole(path: str | os.PathLike[str], content: bytes, *, private: bool =
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise RealgapError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def cache_folder(given: str | os.PathLike[str] | None, kind: str) -> Path:
+    """Where one kind of thing is kept that need not be fetched or worked out again."""
+    from platformdirs import user_cache_dir
+
+    return Path(given or os.environ.get("REALGAP_CACHE") or user_cache_dir("realgap"), kind).expanduser()

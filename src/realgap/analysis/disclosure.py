@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from realgap.analysis.settings import check_count
+from realgap.checks import check_count
 from realgap.notes import Note
 
 MIN_GROUP_SIZE = 11
@@ -26,7 +26,15 @@ _SAFE_NOTES = {
         "near-perfect",
         "simulated",
     ),
-    *("unfinished-run", "seeds-changed-nothing", "training-warnings", "mixed-versions"),
+    *(
+        "unfinished-run",
+        "seeds-changed-nothing",
+        "training-warnings",
+        "mixed-versions",
+        "repeated-texts",
+        "leaky-notes",
+        "states-outcome",
+    ),
     *("no-validation", "unmatched-seeds", "same-rows", "grid-shares"),
 }
 """Notes that name no group and count no rows."""

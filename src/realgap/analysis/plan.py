@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from realgap.analysis.result import Result
-from realgap.analysis.settings import check_count, check_range, find_metrics
+from realgap.analysis.settings import find_metrics
+from realgap.checks import check_count, check_range
 from realgap.errors import RealgapError
 from realgap.stats import power as needs
 from realgap.stats.arrays import Floats, crossing

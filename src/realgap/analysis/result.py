@@ -116,6 +116,8 @@ class Reportable(Result, ABC):
 def _plain(value: Any) -> Any:
     if isinstance(value, pl.DataFrame):
         return value.to_dicts()
+    if isinstance(value, Result):
+        return value.to_dict()
     if isinstance(value, tuple):
         return [_plain(item) for item in value]
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value

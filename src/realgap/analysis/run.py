@@ -1,5 +1,6 @@
 """A run folder in brief."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -7,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
-from realgap.analysis.result import Result
+from realgap.analysis.result import Place, Result
 from realgap.analysis.tables import table, text
 from realgap.data.predictions import Predictions
 from realgap.data.runs.layout import Pair, read_manifest
@@ -34,6 +35,30 @@ class Run(Result):
 
     def __fspath__(self) -> str:
         return self.path
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Runs(Result):
+    """The runs of one or more tasks. Pass it to `study`; to `audit`, pass it if it has one task, or else a run."""
+
+    kind: ClassVar[str] = "runs"
+
+    path: str
+    runs: tuple[Run, ...]
+    notes: tuple[Note, ...] = ()
+
+    def __fspath__(self) -> str:
+        return self.path
+
+    def __getitem__(self, task: str | int) -> Run:
+        return self.runs[task] if isinstance(task, int) else {run.settings["task"]: run for run in self.runs}[task]
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+
+def summarise_runs(out: Place, folders: Sequence[Path], notes: Sequence[Note] = ()) -> Runs:
+    return Runs(str(Path(out).expanduser()), tuple(map(summarise_run, folders)), tuple(notes))
 
 
 def summarise_run(folder: Path) -> Run:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE as MIN_GROUP_SIZE
 from realgap.analysis.result import Reportable
-from realgap.analysis.settings import check_choice, check_count
+from realgap.checks import check_choice, check_count
 from realgap.cli.options import option, protect
 from realgap.errors import RealgapError
 from realgap.report.exports import FIGURE_FORMATS, TABLE_FORMATS

@@ -11,7 +11,8 @@ from realgap.workflows import study as workflow
 
 
 def study(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Folders made by `realgap sweep`, one a task.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="A run for each task, or a folder of them.")],
+    groups: Annotated[list[str] | None, option("COL", "Study this attribute only. Repeatable.", "--group")] = None,
     epsilon: Annotated[float, option("D", "Near-best seeds are within D of the best on validation (0.01).")] = 0.01,
     equal_size: Annotated[int | None, option("N", "Cut groups to N rows. Default: the smallest of 30 or more.")] = None,
     draws: Annotated[int, option("N", "Equal-size draws for each seed (5).")] = 5,
@@ -34,6 +35,7 @@ def study(
     files = outputs.Outputs(runs, json, html, context, figures, figure_format, tables, table_format, min_group_size)
     result = workflow.study(
         runs,
+        groups=groups,
         epsilon=epsilon,
         equal_size=equal_size,
         draws=draws,

@@ -47,14 +47,14 @@ def load_cohort(
     assert inputs.table is not None
     rows, kept = to_rows(inputs, to_labels(inputs.roles["label"], positive), bins)
     split = inputs.roles.get("split")
-    part = None if split is None else _to_parts(split if kept is None else split.take(kept))
+    part = None if split is None else to_parts(split if kept is None else split.take(kept))
     # An array that carries a column's name, such as frame["died"], is that column.
     named = {column.name: role for role, column in inputs.roles.items() if inputs.table.header.holds(column.name)}
     in_table = [column.name for column in inputs.groups if inputs.table.header.holds(column.name)]
     return Cohort(rows, part, inputs.table, kept, blanks, named, in_table)
 
 
-def _to_parts(column: Column) -> NDArray[np.int8]:
+def to_parts(column: Column) -> NDArray[np.int8]:
     values = to_categories(column)
     if unknown := set(values.keys) - set(_PARTS):
         raise RealgapError(

@@ -27,9 +27,9 @@ def only_seed(predictions: Predictions, name: object) -> Predictions:
     )
 
 
-def with_attributes(predictions: Predictions, names: Sequence[str] | None, *, intersect: bool) -> Predictions:
+def with_attributes(predictions: Predictions, names: str | Sequence[str] | None, *, intersect: bool) -> Predictions:
     """These attributes, or all, and perhaps their intersection."""
-    attributes = predictions.attributes
+    attributes, names = predictions.attributes, [names] if isinstance(names, str) else names
     attributes = tuple(dict.fromkeys(find_attribute(attributes, name) for name in names)) if names else attributes
     return replace(
         predictions,

@@ -16,7 +16,7 @@ def open_table(source: Any, names: Sequence[str]) -> Table:
     """A local file or a dataframe. `names`, which may be patterns, tell a file's header from its title."""
     if not isinstance(source, str | os.PathLike):
         return open_frame(source)
-    path = _existing_file(os.fspath(source))
+    path = existing_file(os.fspath(source))
     from realgap.data.readers.text import inner_suffix
 
     with reading(path, "what its name says"):
@@ -44,7 +44,7 @@ def missing_keys(missing: object) -> frozenset[str]:
     return frozenset(filter(None, map(key, values)))
 
 
-def _existing_file(location: str) -> Path:
+def existing_file(location: str) -> Path:
     if "://" in location:
         raise RealgapError("realgap reads local files only, not URLs. Download the file and give its path.")
     path = Path(location).expanduser()

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from realgap.analysis.result import Published
-from realgap.analysis.settings import check_choice
+from realgap.checks import check_choice
 from realgap.files import write_whole
 from realgap.report.catalogue import FIGURES
 from realgap.report.terminal.page import visible

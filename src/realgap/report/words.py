@@ -28,6 +28,7 @@ URGENT = {
     "backward-scores",
     "near-perfect",
     "constant-flags",
+    "leaky-notes",
 }
 """Notes that change how the verdicts should be read, and so stand above them."""
 

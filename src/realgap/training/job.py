@@ -1,9 +1,11 @@
 """One training, as a worker does it."""
 
 import warnings
-from dataclasses import dataclass, field
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+import joblib
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
@@ -12,18 +14,9 @@ from realgap.data.numbers import as_floats
 from realgap.data.runs.layout import Pair
 from realgap.errors import RealgapError
 from realgap.training.inputs import Data
-from realgap.training.recipes import Recipe, describe
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """The validation and test scores of one pair of seeds, or why there are none."""
-
-    pair: Pair
-    scores: tuple[NDArray[Any], ...] = ()
-    warnings: tuple[str, ...] = ()
-    remarks: dict[str, Any] = field(default_factory=dict)
-    failure: str | None = None
+from realgap.training.outcome import Outcome, describe
+from realgap.training.recipes import Recipe
+from realgap.training.workers import CRASH, on_cluster, on_cores
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,3 +70,14 @@ class Job:
             if not np.isfinite(scores).all():
                 raise RealgapError("The model gave scores that are NaN or infinite.")
         return tuple(scores.ravel() for scores in both)
+
+
+def outcomes(job: Job, pairs: Sequence[Pair], jobs: int | None = None, scheduler: Any = None) -> Generator[Outcome]:
+    """Each pair's outcome, as it finishes."""
+    if job.is_constant:  # one fit, here, with all the cores
+        only = replace(job, data=replace(job.data, cores=jobs or joblib.cpu_count()))(pairs[0])
+        yield from (replace(only, pair=pair) for pair in pairs)
+    elif scheduler is None or job.debug:
+        yield from on_cores(job, pairs, 1 if job.debug else jobs or max(1, joblib.cpu_count() // job.threads))
+    else:
+        yield from on_cluster(job, pairs, scheduler, job.threads, lambda pair: Outcome(pair, failure=CRASH))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from realgap.checks import check_count
 from realgap.data.runs.layout import Pair
 
 MOST_SEEDS = 10_000
@@ -10,7 +11,8 @@ MOST_CROSSED = 100
 
 def seed_pairs(n: int, *, crossed: bool = False) -> list[Pair]:
     """`n` independent pairs, or the `n` × `n` grid of them with each diagonal pair ahead of its row and column."""
-    shuffles, inits = _stream(2, n), _stream(1, n)
+    check_count("--seeds", n, 1, MOST_CROSSED if crossed else MOST_SEEDS)
+    shuffles, inits = _stream(2, n := int(n)), _stream(1, n)
     cells = [(k, k) for k in range(n)]
     if crossed:
         cells = [cell for k in range(n) for cell in ((k, k), *((k, j) for j in range(k)), *((j, k) for j in range(k)))]

@@ -3,7 +3,6 @@
 import inspect
 import pkgutil
 import sys
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +16,7 @@ from realgap.data.fingerprint import fingerprint
 from realgap.errors import RealgapError, did_you_mean
 from realgap.training.inputs import Data
 from realgap.training.models import MODELS, SEEDLESS
+from realgap.training.outcome import describe
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,6 @@ def make_recipe(model: Any) -> Recipe:
         "The model must be a built-in name, an estimator, a function (shuffle_seed, init_seed) that returns an "
         "estimator, or a function (shuffle_seed, init_seed, data) that returns validation and test scores."
     )
-
-
-def describe(error: BaseException) -> str:
-    """An error's type and place. Its message is left out, since libraries quote the data in theirs."""
-    if isinstance(error, RealgapError):
-        return f"this error: {str(error).rstrip('.')}"
-    frames = traceback.extract_tb(error.__traceback__)
-    outside = [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
-    own = [frame for frame in outside if "site-packages" not in frame.filename] or outside
-    return type(error).__name__ + "".join(f" at {Path(f.filename).name}, line {f.lineno}" for f in own[-1:])
 
 
 def _imported(spec: str) -> Any:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.checks import check_count, check_range
 from realgap.data.predictions import Rows
 from realgap.data.runs.layout import PARTS, TEST, TRAIN, VALIDATION
 from realgap.errors import RealgapError
@@ -21,6 +22,9 @@ def split_rows(
 ) -> NDArray[np.int8]:
     """Each row's part. A given split is kept, but one with no validation rows lends them from training."""
     cluster = np.arange(len(rows.label)) if rows.cluster is None else rows.cluster
+    check_count("--split-seed", state, 0, 2**32)
+    check_range("--test-share", test_share, 0, 1)
+    check_range("--validation-share", validation_share or None, 0, 1)
     if test_share + validation_share >= 1:
         raise RealgapError("--test-share and --validation-share leave no rows to train on.")
     if given is None:
@@ -30,16 +34,19 @@ def split_rows(
         _check_clusters(given, cluster)
         lent = (given == TRAIN) & (_places(rows, cluster, state) < validation_share) & (given != VALIDATION).all()
         part = np.where(lent, VALIDATION, given)
+    return part.astype(np.int8)
 
+
+def check_parts(rows: Rows, part: NDArray[np.int8], *, validated: bool = True) -> None:
+    """Refuse a split with a part that lacks positives or negatives."""
     weighty = np.ones(len(part), bool) if rows.weight is None else rows.weight > 0
-    for which in (TRAIN, TEST, VALIDATION) if validation_share or (part == VALIDATION).any() else (TRAIN, TEST):
+    for which in (TRAIN, TEST, VALIDATION) if validated or (part == VALIDATION).any() else (TRAIN, TEST):
         labels = rows.label[(part == which) & weighty]
         if labels.all() or not labels.any():
             raise RealgapError(
                 f"The {PARTS[which]} part has {labels.sum():,} positive and {(~labels).sum():,} negative rows, and "
-                "needs both. Check the label and any --split or --cluster, or bring more rows."
+                f'needs both. Check "{rows.task}" and any --split or --cluster, or bring more rows.'
             )
-    return part.astype(np.int8)
 
 
 def _places(rows: Rows, cluster: NDArray[np.int64], state: int) -> NDArray[np.float64]:

@@ -10,27 +10,33 @@ from realgap.data.runs.layout import VALIDATION
 from realgap.data.runs.write import Description, Writer
 from realgap.errors import RealgapError
 from realgap.stats.thresholds import best_f1
-from realgap.training.job import Outcome
+from realgap.training.outcome import Outcome
 
 GIVE_UP_AFTER = 5
+
+
+def save_outcome(writer: Writer, description: Description, outcome: Outcome) -> None:
+    """Save its failure, or its scores with a threshold: the user's, or else its best F1 on the validation rows."""
+    if outcome.failure is not None:
+        return writer.fail(outcome.pair, outcome.failure)
+    rows, chosen, threshold = description.rows, description.part == VALIDATION, description.settings["threshold"]
+    validation, test = outcome.scores
+    if threshold is None:
+        threshold = best_f1(validation, rows.label[chosen], None if rows.weight is None else rows.weight[chosen])
+    return writer.save(outcome.pair, validation, test, threshold, outcome.warnings, outcome.remarks)
 
 
 def save_outcomes(
     writer: Writer, description: Description, outcomes: Generator[Outcome], advance: Callable[[], None]
 ) -> None:
-    """Save each outcome with its threshold: the user's, or else its best F1 on the validation rows."""
-    rows, chosen, given = description.rows, description.part == VALIDATION, description.settings["threshold"]
-    label, weight = rows.label[chosen], None if rows.weight is None else rows.weight[chosen]
+    """Save each outcome, unless the first few all fail."""
     finished, failures = writer.n_finished, []
     with closing(outcomes):
         for outcome in outcomes:
+            save_outcome(writer, description, outcome)
             if outcome.failure is None:
-                validation, test = outcome.scores
-                threshold = best_f1(validation, label, weight) if given is None else given
-                writer.save(outcome.pair, validation, test, threshold, outcome.warnings, outcome.remarks)
                 finished += 1
             else:
-                writer.fail(outcome.pair, outcome.failure)
                 failures.append(outcome.failure)
             advance()
             if not finished and len(failures) == GIVE_UP_AFTER:

@@ -2,38 +2,28 @@
 
 import pickle
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import nullcontext
-from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 
-from realgap.data.runs.layout import Pair
 from realgap.errors import RealgapError
-from realgap.training.job import Job, Outcome
-from realgap.training.recipes import describe
+from realgap.training.outcome import describe
 
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+
+CRASH = "a crash of every worker that tried it"
 _KEPT = "The finished seeds are kept, and the same command resumes."
 
 
-def outcomes(job: Job, pairs: Sequence[Pair], jobs: int | None = None, scheduler: Any = None) -> Generator[Outcome]:
-    """Each pair's outcome, as it finishes."""
-    if job.is_constant:  # one fit, here, with all the cores
-        only = replace(job, data=replace(job.data, cores=jobs or joblib.cpu_count()))(pairs[0])
-        yield from (replace(only, pair=pair) for pair in pairs)
-    elif scheduler is None or job.debug:
-        yield from _on_cores(job, pairs, 1 if job.debug else jobs or max(1, joblib.cpu_count() // job.threads))
-    else:
-        yield from _on_cluster(job, pairs, scheduler)
-
-
-def _on_cores(job: Job, pairs: Sequence[Pair], jobs: int) -> Generator[Outcome]:
-    # One pair a task, so that each is saved when it ends. Large arrays reach the workers as shared memory.
-    parallel = joblib.Parallel(min(jobs, len(pairs)), "loky", return_as="generator_unordered", batch_size=1)
-    results = parallel(joblib.delayed(job)(pair) for pair in pairs)
+def on_cores(job: Callable[[Item], Done], items: Sequence[Item], jobs: int) -> Generator[Done]:
+    # One item a task, so that each is saved when it ends. Large arrays reach the workers as shared memory.
+    parallel = joblib.Parallel(min(jobs, len(items)), "loky", return_as="generator_unordered", batch_size=1)
+    results = parallel(joblib.delayed(job)(item) for item in items)
     try:
         for outcome in results:  # noqa: UP028 - `yield from` would close it outside the warning filter
             yield outcome
@@ -46,7 +36,9 @@ def _on_cores(job: Job, pairs: Sequence[Pair], jobs: int) -> Generator[Outcome]:
             results.close()
 
 
-def _on_cluster(job: Job, pairs: Sequence[Pair], scheduler: Any) -> Generator[Outcome]:
+def on_cluster(
+    job: Callable[[Item], Done], items: Sequence[Item], scheduler: Any, threads: int, crashed: Callable[[Item], Done]
+) -> Generator[Done]:
     try:
         import cloudpickle
         from distributed import Client, KilledWorker, as_completed
@@ -62,15 +54,15 @@ def _on_cluster(job: Job, pairs: Sequence[Pair], scheduler: Any) -> Generator[Ou
     with connection as client:
         # As a task, the data travels once, outlives any worker, and goes when this client does.
         with warnings.catch_warnings(action="ignore"):  # Dask warns of large graphs
-            shared = client.submit(pickle.loads, cloudpickle.dumps(job), pure=False)
-        waiting = {client.submit(_train, shared, *pair, pure=False): pair for pair in pairs}
+            shared = client.submit(pickle.loads, cloudpickle.dumps((job, items)), pure=False)
+        waiting = {client.submit(_train, shared, n, threads, pure=False): item for n, item in enumerate(items)}
         try:
             for future in as_completed(waiting, loop=client.loop):
-                pair = waiting.pop(future)
+                item = waiting.pop(future)
                 try:
                     outcome = future.result()
                 except KilledWorker:
-                    outcome = Outcome(pair, failure="a crash of every worker that tried it")
+                    outcome = crashed(item)
                 except (CancelledError, OSError):
                     raise RealgapError(f"The Dask cluster was lost. {_KEPT}") from None
                 except Exception as error:
@@ -84,7 +76,8 @@ def _on_cluster(job: Job, pairs: Sequence[Pair], scheduler: Any) -> Generator[Ou
                 future.release()
 
 
-def _train(job: Job, shuffle_seed: int, init_seed: int) -> Outcome:
+def _train(shared: tuple[Callable[[Item], Done], Sequence[Item]], number: int, threads: int) -> Done:
     # A worker's threads share one BLAS. Were the limit not left on, one task ending would lift another's.
-    threadpool_limits(job.threads)
-    return job(Pair(shuffle_seed, init_seed))
+    threadpool_limits(threads)
+    job, items = shared
+    return job(items[number])

@@ -30,4 +30,4 @@ def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any)
     for name, value in columns.items():
         if value is not None and not (isinstance(value, tuple | list | dict) and not value):
             raise RealgapError(f"--{name.replace('_', '-')} is for tables. A run fixed that when it was trained.")
-    return with_attributes(predictions, [groups] if isinstance(groups, str) else groups, intersect=intersect)
+    return with_attributes(predictions, groups, intersect=intersect)

@@ -6,10 +6,12 @@ from os import PathLike
 from pathlib import Path
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
+from realgap.analysis.run import Runs
 from realgap.analysis.study import Study, run_study
 from realgap.analysis.study.task import StudySettings
+from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
-from realgap.data.runs.layout import read_manifest
+from realgap.data.runs.layout import read_manifest, runs_in
 from realgap.data.runs.read import load_run
 from realgap.errors import RealgapError
 
@@ -19,6 +21,7 @@ RunLike = str | PathLike[str] | Predictions
 def study(
     runs: RunLike | Iterable[RunLike],
     *,
+    groups: str | Sequence[str] | None = None,
     epsilon: float = 0.01,
     equal_size: int | None = None,
     draws: int = 5,
@@ -32,7 +35,9 @@ def study(
     Parameters
     ----------
     runs
-        What `sweep` returned or its folder, or a list of those with one for each task.
+        What `sweep` returned or its folder, or a list or folder of those with one for each task.
+    groups
+        The attributes to study, if not all.
     epsilon
         A seed is near-best if its validation AUC is within this of the best.
     equal_size, draws
@@ -46,22 +51,24 @@ def study(
         Groups with fewer test rows keep their own figures, but are compared with no other.
     """
     settings = StudySettings(epsilon, equal_size, draws, resamples, resample_rows, random_state, min_group_size)
+    runs = runs.runs if isinstance(runs, Runs) else runs
     listed = [runs] if isinstance(runs, str | PathLike) or not isinstance(runs, Iterable) else runs
-    sources = [_source(run) for run in listed]
+    sources = [source for run in listed for source in _sources(run)]
     if not sources:
         raise RealgapError("A study needs at least one run.")
     for folder, times in Counter(run.resolve() for run in sources if isinstance(run, Path)).items():
         if times > 1:
             raise RealgapError(f"{folder} is given {times} times, and would count as so many tasks. Give it once.")
     named = zip(_task_names(sources), sources, strict=True)
-    return run_study(((name, load_run(run) if isinstance(run, Path) else run) for name, run in named), settings)
+    loaded = ((name, load_run(run) if isinstance(run, Path) else run) for name, run in named)
+    return run_study(((name, with_attributes(run, groups, intersect=False)) for name, run in loaded), settings)
 
 
-def _source(run: object) -> Path | Predictions:
+def _sources(run: object) -> Sequence[Path | Predictions]:
     if isinstance(run, Predictions):
-        return run
+        return [run]
     if isinstance(run, str | PathLike):
-        return Path(run).expanduser()
+        return runs_in(Path(run).expanduser())
     raise RealgapError(f"A study takes runs, not a {type(run).__name__}. `realgap sweep` makes one.")
 
 

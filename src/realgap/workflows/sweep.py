@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.analysis.run import Run, summarise_run
-from realgap.analysis.settings import check_count, check_range
+from realgap.checks import check_count, check_range
 from realgap.data.cohort import Cohort, load_cohort
 from realgap.data.features import Features, load_features
 from realgap.data.fingerprint import fingerprint
@@ -24,8 +24,8 @@ from realgap.data.runs.write import Description, open_run
 from realgap.errors import RealgapError
 from realgap.report.progress import progress_bar, tell
 from realgap.training.inputs import Data, Part, encode
-from realgap.training.pairs import MOST_CROSSED, MOST_SEEDS, seed_pairs
-from realgap.training.split import SHARE, split_rows
+from realgap.training.pairs import seed_pairs
+from realgap.training.split import SHARE, check_parts, split_rows
 
 if TYPE_CHECKING:
     from realgap.training.recipes import Recipe
@@ -92,18 +92,14 @@ def sweep(
         Whether to print the features and a progress bar; and whether to train in this process and let
         errors through, although they may quote the data.
     """
-    from realgap.training.job import Job  # scikit-learn is slow to load
+    from realgap.training.job import Job, outcomes  # scikit-learn is slow to load
     from realgap.training.recipes import make_recipe
     from realgap.training.sweep import save_outcomes, versions
-    from realgap.training.workers import outcomes
 
-    check_count("--seeds", seeds, 1, MOST_CROSSED if crossed else MOST_SEEDS)
+    pairs = seed_pairs(seeds, crossed=crossed)
     check_count("--jobs", None if jobs == -1 else jobs, 1, 1024)
     check_count("--threads", threads, 1, 1024)
-    check_count("--split-seed", split_seed, 0, 2**32)
     check_range("--threshold", threshold, -math.inf, math.inf)
-    check_range("--test-share", test_share, 0, 1)
-    check_range("--validation-share", validation_share or None, 0, 1)
     if not validation_share and threshold is None:
         raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
     recipe = make_recipe(model)
@@ -122,6 +118,7 @@ def sweep(
     )
     rows = cohort.rows
     part = split_rows(rows, cohort.part, test_share=test_share, validation_share=validation_share, state=split_seed)
+    check_parts(rows, part, validated=bool(validation_share))
     settings = {
         "model": recipe.name,
         "features": columns.frame.columns,
@@ -136,7 +133,6 @@ def sweep(
         "resample_train": bool(resample_train),
     }
     description = Description(rows, part, settings, fingerprint(columns.frame), recipe.fingerprint, versions())
-    pairs = seed_pairs(int(seeds), crossed=crossed)
 
     with open_run(out, description, pairs) as writer:
         if progress:

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
-from realgap.analysis.settings import check_count, check_range
 from realgap.analysis.tables import table, text
+from realgap.checks import check_count, check_range
 from realgap.data.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError

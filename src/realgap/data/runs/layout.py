@@ -1,6 +1,7 @@
 """The files of a run folder, and its manifest."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,11 +35,19 @@ def failure_file(folder: Path, pair: Pair) -> Path:
     return folder / SEEDS / f"{pair}.failed.txt"
 
 
+def runs_in(folder: Path) -> list[Path]:
+    """The runs of a folder that holds one for each task. A run, or anything else, stands for itself."""
+    inside = [] if os.path.exists(folder / MANIFEST) else sorted(path.parent for path in folder.glob(f"*/{MANIFEST}"))  # noqa: PTH110 - never raises
+    return inside or [folder]
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT
     except (FileNotFoundError, NotADirectoryError):
+        if (first := runs_in(folder)[0]) != folder:
+            raise RealgapError(f"{folder} holds a run for each task. Name one, such as {first}.") from None
         raise RealgapError(f"{folder} is not a run: it has no {MANIFEST}. `realgap sweep` makes one.") from None
     except OSError as error:
         raise RealgapError(f"Cannot read {folder}: {error.strerror}.") from None

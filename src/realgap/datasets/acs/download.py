@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from realgap.errors import RealgapError
+from realgap.files import cache_folder
 
 BASE_URL = "https://www2.census.gov/programs-surveys/acs/data/pums"
 STATES = (
@@ -42,8 +43,8 @@ def fetch(state: str, year: int, horizon: int, base_url: str | None, cache: Path
                     advance(file.write(chunk))
         _check_archive(draft)
 
-    folder = cache or os.environ.get("REALGAP_CACHE") or pooch.os_cache("realgap")
-    store = pooch.create(Path(folder, "acs").expanduser(), base, registry={name: None}, retry_if_failed=RETRIES)
+    folder = cache_folder(cache, "acs")
+    store = pooch.create(folder, base, registry={name: None}, retry_if_failed=RETRIES)
     pooch.get_logger().setLevel("WARNING")
     elsewhere = "Try again later, or download it yourself and pass it as --file."
     try:

@@ -7,13 +7,16 @@ from realgap.analysis.result import Result
 from realgap.report.terminal.audit import audit_page
 from realgap.report.terminal.page import WIDTH, Page
 from realgap.report.terminal.plan import plan_page
-from realgap.report.terminal.run import run_page
+from realgap.report.terminal.run import run_page, runs_page
+from realgap.report.terminal.stays import stays_page
 from realgap.report.terminal.study import study_page
 
 _PAGES: dict[str, Callable[[Any], Page]] = {
     "audit": audit_page,
     "plan": plan_page,
     "run": run_page,
+    "runs": runs_page,
+    "stays": stays_page,
     "study": study_page,
 }
 

@@ -1,0 +1,112 @@
+"""The benchmark's cohort of ICU stays, with each one's outcomes and groups."""
+
+from dataclasses import dataclass
+
+import polars as pl
+from polars import col
+
+from realgap.datasets.mimic.diagnoses import read_diagnoses
+from realgap.datasets.mimic.files import Folder, has_column, read
+from realgap.datasets.mimic.tasks import Task
+from realgap.errors import RealgapError
+from realgap.notes import Note
+
+GROUPS = ("sex", "ethnicity", "language", "insurance")
+_ADMISSION = ["subject_id", "hadm_id"]
+_UNKNOWN = ("UNKNOWN", "UNKNOWN/NOT SPECIFIED", "UNABLE TO OBTAIN", "PATIENT DECLINED TO ANSWER")
+_NO_VITALS = Note(
+    "no-vital-signs",
+    "The benchmark also drops stays with no vital sign or lab result, under 1% of them. That step is skipped.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    version: int
+    stays: pl.DataFrame
+    flow: list[tuple[str, pl.DataFrame]]
+    """Each step, with the stays that it leaves."""
+    notes: list[Note]
+
+
+def select_stays(folder: Folder) -> Cohort:
+    icu, admissions, patients = map(folder.require, ("icustays", "admissions", "patients"))
+    version = 3 if has_column(icu, "icustay_id") else 4
+    time, ids = pl.Datetime, dict.fromkeys(_ADMISSION, int)
+    places = [(f"first_{place}", f"last_{place}") for place in ("careunit", "wardid")[: 2 if version == 3 else 1]]
+    stay_id, race = (
+        "icustay_id" if version == 3 else "stay_id",
+        "race" if has_column(admissions, "race") else "ethnicity",
+    )
+    stays = read(icu, ids | {stay_id: int, "intime": time, "los": float} | {c: str for pair in places for c in pair})
+    admitted = read(
+        admissions,
+        ids | dict.fromkeys(("admittime", "dischtime", "deathtime"), time) | dict.fromkeys((race, *GROUPS[2:]), str),
+    )
+    birth = {"dob": time} if version == 3 else {"anchor_age": int, "anchor_year": int}
+    people = read(patients, {"subject_id": int, "gender": str, "dod": time} | birth)
+    for table, key, file in (
+        (stays, stay_id, icu),
+        (admitted, "hadm_id", admissions),
+        (people, "subject_id", patients),
+    ):
+        if table[key].is_duplicated().any():
+            raise RealgapError(f"{key} repeats in {file.name}, which has one row for each.")
+    diagnoses, notes = read_diagnoses(folder, version)
+
+    flow = [("ICU stays", stays)]
+
+    def step(name: str, left: pl.DataFrame) -> pl.DataFrame:
+        flow.append((name, left))
+        return left
+
+    stays = step(
+        "with no transfer", stays.filter(col(a).str.to_lowercase() == col(b).str.to_lowercase() for a, b in places)
+    )
+    stays = stays.join(admitted, _ADMISSION).join(people, "subject_id")
+    stays = step("alone in their admission", stays.filter(col("hadm_id").is_unique()))
+    if version == 3:  # in microseconds, which hold the 300 years that stand for an age over 89
+        age = (col("intime") - col("dob")).dt.total_seconds() / 86_400 / 365
+    else:
+        age = col("anchor_age") + col("admittime").dt.year() - col("anchor_year")
+    stays = step("aged 18 or more", stays.filter(age >= 18))
+    stays = step("with a length and a diagnosis", stays.drop_nulls("los").join(diagnoses, "hadm_id"))
+
+    def in_hospital(moment: str) -> pl.Expr:
+        return col(moment).is_between("admittime", "dischtime").fill_null(False)
+
+    # MIMIC-IV's date of death has no time, so midnight would put a death at home that evening inside the stay.
+    died = in_hospital("deathtime") | in_hospital("dod") if version == 3 else in_hospital("deathtime")
+    stays = stays.select(
+        col(stay_id).alias("stay_id"), *_ADMISSION, "intime", "los", "categories", *_groups(race), died=died
+    )
+    return Cohort(version, stays.sort("stay_id"), flow, [_NO_VITALS, *notes])
+
+
+def is_eligible(task: Task) -> pl.Expr:
+    """Mortality is predicted after 48 hours, so only for stays that long."""
+    return pl.lit(True) if task.categories else col("los") * 24 >= 48 - 1e-6
+
+
+def outcome(task: Task) -> pl.Expr:
+    return (
+        col("categories").list.eval(pl.element().is_in(task.categories)).list.any() if task.categories else col("died")
+    )
+
+
+def _groups(race: str) -> list[pl.Expr]:
+    """Null for what is unknown, and for the kinds of insurance that are too rare to compare."""
+    stated, language = col(race).str.to_uppercase(), col("language").str.to_uppercase()
+    named = stated.str.extract("^(WHITE|BLACK|HISPANIC|ASIAN)").str.to_titlecase().fill_null("Other")
+    spoken = pl.when(language.is_in(["ENGL", "ENGLISH"])).then(pl.lit("English")).otherwise(pl.lit("Other"))
+    insurance = col("insurance").str.to_titlecase()
+    # Before version 3, MIMIC-IV had only Medicare, Medicaid and Other, and Other was mostly private.
+    compared = insurance.is_in(["Medicare", "Medicaid", "Private"]) | (
+        (insurance == "Other") & (insurance != "Private").all()
+    )
+    return [
+        col("gender").str.to_uppercase().replace_strict({"M": "Male", "F": "Female"}, default=None).alias("sex"),
+        pl.when(~stated.is_in(_UNKNOWN)).then(named).alias("ethnicity"),
+        pl.when(language.is_not_null()).then(spoken).alias("language"),
+        pl.when(compared).then(insurance).alias("insurance"),
+    ]

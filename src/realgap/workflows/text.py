@@ -1,0 +1,180 @@
+"""`realgap.text`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.analysis.run import Runs, summarise_runs
+from realgap.data.embeddings import from_array, open_array
+from realgap.data.load import ArrayLike, TableLike
+from realgap.data.rows import Bins
+from realgap.data.runs.layout import TEST, TRAIN
+from realgap.data.texts import Document, load_texts
+from realgap.errors import RealgapError
+from realgap.notes import Note
+from realgap.training.split import SHARE, check_parts, split_rows
+from realgap.training.text.recipe import Recipe, require
+from realgap.workflows.heads import Task, Training, run_folders
+
+_FEW_REPEATS = 0.05
+
+
+def text(
+    data: TableLike,
+    *,
+    label: str | Sequence[str] | ArrayLike,
+    groups: Any,
+    seeds: int,
+    out: str | PathLike[str],
+    text: str | ArrayLike | None = None,
+    embeddings: str | PathLike[str] | ArrayLike | None = None,
+    encoder: str | PathLike[str] | None = None,
+    chunks: int | None = None,
+    chunk_tokens: int | None = None,
+    keep: str | None = None,
+    preset: str | None = None,
+    pooling: str | None = None,
+    init: str | None = None,
+    fixed_n: bool | None = None,
+    learning_rate: float | None = None,
+    epochs: int | None = None,
+    patience: int | None = None,
+    batch_size: int | None = None,
+    precision: str | None = None,
+    encoder_precision: str | None = None,
+    blank_is_negative: bool = False,
+    cluster: str | ArrayLike | None = None,
+    weight: str | ArrayLike | None = None,
+    split: str | ArrayLike | None = None,
+    test_share: float = SHARE,
+    validation_share: float = SHARE,
+    split_seed: int = 0,
+    threshold: float | None = None,
+    crossed: bool = False,
+    positive: object = None,
+    missing: Any = (),
+    bins: Bins | None = None,
+    cache: str | PathLike[str] | None = None,
+    device: str | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+    progress: bool = True,
+) -> Runs:
+    """Train a linear head on a frozen text encoder under many seeds. Needs the extra `text`.
+
+    Arguments that are not listed here are as in `sweep`. The same call resumes or extends the runs.
+
+    Parameters
+    ----------
+    label, out
+        One label leaves its run in `out`. A list of columns leaves a run for each in that folder.
+    text, encoder
+        The column of texts, and a Hugging Face id or a local folder (all-MiniLM-L6-v2).
+    embeddings
+        Or else your own vectors, as rows × chunks × width or a .npy file of that. Chunks of zeros are unused.
+    chunks, chunk_tokens, keep
+        How many chunks (10) of how many tokens (512), and whether a text's "last" (the default) or "first".
+    preset
+        "paper" is ``pooling="sum", init="wide", fixed_n=True``.
+    pooling
+        The "mean" of a chunk's tokens with standardised features (the default), or their plain "sum".
+    init
+        PyTorch's "small" first weights (the default), or "wide" ones from -1 to 1.
+    fixed_n
+        Whether N in the aggregate is always `chunks`, in place of each text's own number of them.
+    learning_rate, epochs, patience, batch_size
+        Adam's rate (0.01), the most epochs (500), how many may pass with no lower validation loss (20),
+        and rows in a step (all).
+    precision, encoder_precision
+        "float32" or "bfloat16", for the heads' products (float32) and the encoder (bfloat16 if the hardware has it).
+    blank_is_negative
+        Whether an empty label means no, as in a column of Y and blank.
+    cache, device
+        The folder for encoded chunks; and "cpu" or "cuda" (a GPU if there is one).
+    """
+    if (text is None) == (embeddings is None):
+        raise RealgapError("Give either --text, a column of texts, or --embeddings, your own vectors.")
+    if embeddings is not None and (encoder or chunk_tokens or encoder_precision):
+        raise RealgapError("--embeddings are already encoded, so they take no --encoder or its settings.")
+    if not validation_share:
+        raise RealgapError("The heads stop by their validation loss, so --validation-share cannot be 0.")
+    require("torch", *["transformers"] * (embeddings is None))
+    array = None if embeddings is None else open_array(embeddings)
+    recipe = Recipe.of(
+        preset,
+        encoder=encoder,
+        chunks=chunks if chunks is not None or array is None else array.shape[1],
+        chunk_tokens=chunk_tokens,
+        keep=keep,
+        pooling=pooling,
+        init=init,
+        fixed_n=fixed_n,
+        learning_rate=learning_rate,
+        epochs=epochs,
+        patience=patience,
+        batch_size=batch_size,
+        precision=precision,
+        encoder_precision=encoder_precision,
+    )
+    training = Training(
+        recipe, seeds, crossed, threshold, cache, device, None if jobs == -1 else jobs, scheduler, progress
+    )
+    vectors = None if array is None else from_array(array, recipe.chunks, recipe.keep)
+    table = load_texts(
+        data,
+        _labels(label),
+        groups=groups,
+        embedded=None if vectors is None else vectors.slots[:, 0] >= 0,
+        blank_is_negative=blank_is_negative,
+        positive=positive,
+        missing=missing,
+        bins=bins,
+        text=text,
+        cluster=cluster,
+        weight=weight,
+        split=split,
+    )
+    # The split looks at no label, so that a task's result is the same whichever others are asked for.
+    part = split_rows(
+        table.rows, table.part, test_share=test_share, validation_share=validation_share, state=split_seed
+    )
+    tasks, repeats = [], tuple(_repeats(table.documents, part))
+    for (rows, among), folder in zip(
+        table.tasks, run_folders(out, [rows.task for rows, _ in table.tasks]), strict=True
+    ):
+        check_parts(rows, part[among])
+        tasks.append(Task(replace(rows, notes=rows.notes + repeats), part[among], among, folder))
+
+    if array is None or vectors is None:
+        corpus = training.of_texts(table.documents)
+    else:
+        corpus = training.of_vectors(array, replace(vectors, slots=vectors.slots[table.kept]))
+    shares = {"test_share": float(test_share), "validation_share": float(validation_share)}
+    training.run(corpus, tasks, shares | {"split_seed": int(split_seed)})
+    return summarise_runs(out, [task.folder for task in tasks])
+
+
+def _labels(label: Any) -> list[Any]:
+    """A list of different names is several labels. Values repeat."""
+    if isinstance(label, list | tuple) and all(isinstance(each, str) for each in label):
+        if not label:
+            raise RealgapError("Name at least one --label.")
+        if len(set(label)) == len(label) or len(label) < 10:
+            return list(dict.fromkeys(label))
+    return [label]
+
+
+def _repeats(documents: Sequence[Document], part: NDArray[np.int8]) -> list[Note]:
+    seen = {document for document, which in zip(documents, part, strict=False) if which == TRAIN}
+    tested = [document in seen for document, which in zip(documents, part, strict=False) if which == TEST]
+    if not tested or np.mean(tested) < _FEW_REPEATS:
+        return []
+    message = (
+        f"{np.mean(tested):.0%} of the test texts also occur in training, word for word. If those are copies, remove "
+        "them or tie them together with --cluster."
+    )
+    return [Note("repeated-texts", message)]
