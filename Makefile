@@ -23,6 +23,7 @@ bench: .venv/.installed-bench
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate
 	$(BIN)/python -m benchmarks.study_simulate
+	$(BIN)/python -m benchmarks.compare_simulate
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,5 +1,7 @@
 """Tables as the docs hold them."""
 
+import argparse
+
 
 def print_table(header, rows):
     """Floats are shares, and print as percentages."""
@@ -12,3 +14,14 @@ def print_table(header, rows):
     print()
     for row in (header, ["---"] * len(header), *rows):
         print("|", " | ".join(map(cell, row)), "|", flush=True)
+
+
+def main(description, *functions):
+    """A command line that prints the tables asked for, or all."""
+    tables, parser = {each.__name__: each for each in functions}, argparse.ArgumentParser(description=description)
+    parser.add_argument("tables", nargs="*", default=list(tables), help=", ".join(tables))
+    parser.add_argument("--scale", type=float, default=1, help="a factor on the number of replications")
+    arguments = parser.parse_args()
+    for name in arguments.tables:
+        print(f"\n## {name}")
+        tables[name](arguments.scale)

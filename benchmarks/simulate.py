@@ -1,6 +1,5 @@
 """Print the tables of docs/evidence.md: python -m benchmarks.simulate [--scale 0.1] [TABLE ...]"""
 
-import argparse
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import polars as pl
 from joblib import Parallel, delayed
 
 from benchmarks import advice, real_scores, rivals, trials
-from benchmarks.markdown import print_table
+from benchmarks.markdown import main, print_table
 from benchmarks.trials import default_family, false_alarms, spec_family, worst
 from benchmarks.world import World, edge_worlds, paper_worlds
 
@@ -146,13 +145,5 @@ def rows_needed(scale):
     print_table(header, Parallel(-1)(delayed(row)(seeds) for seeds in (1, 20)))
 
 
-TABLES = {table.__name__: table for table in (paper, equivalence, bootstrap, households, stress, real, rows_needed)}
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=list(TABLES), help=", ".join(TABLES))
-    parser.add_argument("--scale", type=float, default=1, help="a factor on the number of replications")
-    arguments = parser.parse_args()
-    for name in arguments.tables:
-        print(f"\n## {name}")
-        TABLES[name](arguments.scale)
+    main(__doc__, paper, equivalence, bootstrap, households, stress, real, rows_needed)

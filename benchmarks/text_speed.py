@@ -87,7 +87,7 @@ def notes():
         mimic_world.write_tables(Path(folder), 50_000)
         mimic_world.write_many_notes(Path(folder), 2_000_000)
         setup = (
-            "import torch, transformers\nfrom realgap.datasets.mimic import files, notes, stays\n"
+            "from realgap.datasets.mimic import files, notes, stays\n"
             f"folder, windows = files.Folder({folder!r}), ['first 48 hours', 'whole stay', 'first note']"
         )
         work = (

@@ -52,13 +52,17 @@ class World:
         codes = np.repeat(groups, self.sizes).astype(np.int32)
         return Attribute("group", tuple(map(str, groups)), codes, (True,) * len(groups))
 
-    def draw(self, rng):
-        """A sample, and the truth: of the recipe for several seeds, and of that model for one."""
+    def draw(self, rng, noise=None, effects=None):
+        """A sample, and the truth: of the recipe for several seeds, and of that model for one.
+
+        Given `noise` and `effects`, `rng` draws only what belongs to the rows.
+        """
+        noise, effects = noise or rng, effects or rng
         group = self.attribute.codes
         n, k = len(group), self.seeds
         cluster, sign = self._clusters(rng, group)
 
-        def normal(*shape):
+        def normal(*shape, rng=rng):
             own = rng.standard_normal((*shape, n), np.float32)
             if cluster is None:
                 return own
@@ -67,9 +71,9 @@ class World:
 
         prevalence = np.broadcast_to(self.prevalence, len(self.sizes))
         label = normal() < ndtri(prevalence)[group]
-        offset, shift = rng.normal(0, OFFSET_SD, (k, 1)), rng.normal(0, self.shift_sd, (k, len(self.sizes)))
+        offset, shift = effects.normal(0, OFFSET_SD, (k, 1)), effects.normal(0, self.shift_sd, (k, len(self.sizes)))
         steady = np.broadcast_to(self.row_share, len(self.sizes))[group]
-        scores = np.sqrt(1 - steady) * normal(k) + np.sqrt(steady) * normal() + offset
+        scores = np.sqrt(1 - steady) * normal(k, rng=noise) + np.sqrt(steady) * normal() + offset
         scores[:, label] += (self.signal + shift)[:, group[label]]
         weight = rng.lognormal(0, self.weight_sd, n) if self.weight_sd else None
         sample = Sample(scores, label, np.full(k, self.threshold), weight, cluster)
@@ -94,6 +98,24 @@ class World:
             return None, 1
         first = (rng.random(len(group)) < 1 / self.stays) | (np.diff(group, prepend=-1) > 0)
         return np.cumsum(first) - 1, 1
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """A baseline and a candidate on the same rows, with the same row effects. Their seeds are independent."""
+
+    baseline: World
+    candidate: World
+    equal: bool = False
+    """Whether two single models share their offset and shifts, and so are truly equal."""
+
+    def draw(self, rng):
+        """Both samples, and both truths."""
+        rows, seeds = rng.integers(2**63, size=2)
+        own = [np.random.default_rng([seeds, side * (not self.equal)]) for side in range(2)]
+        worlds = self.baseline, self.candidate
+        drawn = [w.draw(np.random.default_rng(rows), rng, effects) for w, effects in zip(worlds, own, strict=True)]
+        return zip(*drawn, strict=True)
 
 
 def true_values(sums, metrics):

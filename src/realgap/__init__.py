@@ -2,8 +2,10 @@
 
 from realgap import figures
 from realgap.analysis.audit import Audit
+from realgap.analysis.comparison import Comparison
 from realgap.analysis.gate import Gate
 from realgap.analysis.plan import Plan, plan
+from realgap.analysis.remedies import Remedies
 from realgap.analysis.run import Run, Runs
 from realgap.analysis.stays import Stays
 from realgap.analysis.study import Study
@@ -11,30 +13,36 @@ from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.workflows.acs import acs, load_acs
 from realgap.workflows.audit import audit
+from realgap.workflows.compare import compare
 from realgap.workflows.demo import demo
 from realgap.workflows.mimic import load_mimic, mimic
+from realgap.workflows.remedy import remedy
 from realgap.workflows.study import study
 from realgap.workflows.sweep import sweep
 from realgap.workflows.text import text
 
 __all__ = [
     "Audit",
+    "Comparison",
     "Gate",
     "Note",
     "Plan",
     "RealgapError",
+    "Remedies",
     "Run",
     "Runs",
     "Stays",
     "Study",
     "acs",
     "audit",
+    "compare",
     "demo",
     "figures",
     "load_acs",
     "load_mimic",
     "mimic",
     "plan",
+    "remedy",
     "study",
     "sweep",
     "text",

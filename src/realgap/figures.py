@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from realgap.analysis.result import Reportable
 from realgap.errors import RealgapError
 from realgap.report import catalogue
-from realgap.report.panels import curves, gaps, groups, seeds
+from realgap.report.panels import changes, curves, gaps, groups, seeds
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,6 +47,11 @@ roc = _figure(curves.roc, "ROC curves by group.", _SCORES)
 precision_recall = _figure(curves.precision_recall, "Precision-recall curves by group.", _SCORES)
 composition = _figure(groups.composition, "Group sizes and base rates.")
 impact = _figure(groups.impact, "Impact ratios beside the four-fifths line.")
+
+gap_changes = _figure(changes.gap_changes, "The change in each gap's size, with its interval and verdict.")
+before_and_after = _figure(changes.before_and_after, "Each gap under the baseline and under the candidate.")
+group_changes = _figure(changes.group_changes, "The change in each group's own value.")
+gap_against_accuracy = _figure(changes.gap_against_accuracy, "What each remedy leaves of a gap, and of the accuracy.")
 
 near_best_differences = _figure(
     seeds.near_best_differences, "Figure 1: differences of the near-best seeds.", "validation rows"

@@ -41,12 +41,14 @@ def test_windows_categories_order_and_cleaning(tmp_path):
     pl.concat(notes).write_csv(tmp_path / "NOTEEVENTS.csv", datetime_format=TIME)
     folder = Folder(tmp_path)
     source = find_notes(folder, 3, WINDOWS), 3, select_stays(folder).stays, WINDOWS
-    early, whole, earliest = read_notes(*source, 100).values()
+    early, whole, earliest = (
+        {stay: tuple(own) for stay, own in each.items()} for each in read_notes(*source, 100).values()
+    )
     clean = 'T 98.6 "warm", today'
     assert early == {200_000: ("edge", clean, "other"), 200_001: ("later", "sooner")}
     assert (whole[200_000], whole[200_002]) == (("third day", "edge", clean, "other"), ("late only",))
     assert earliest == {200_000: (clean,), 200_001: ("sooner",)}
-    assert read_notes(*source, 3)["whole stay"][200_000] == ("third day", "edge")
+    assert tuple(read_notes(*source, 3)["whole stay"][200_000]) == ("third day", "edge")
 
 
 def test_a_planted_note_gives_the_outcome_away_only_when_asked_to(tmp_path, tiny_encoder):

@@ -103,7 +103,7 @@ def test_bfloat16_is_close_and_recorded(tmp_path):
     full, half = (train(tmp_path / each, precision=each, epochs=20) for each in ("float32", "bfloat16"))
     assert half[0].settings["precision"] == "bfloat16"
     assert 0 < abs(load_run(full).scores - load_run(half).scores).max() < 0.02
-    assert "training-warnings" in codes(half[0])
+    assert "epoch-limit" in codes(half[0])
 
 
 def test_the_aggregate_by_hand():

@@ -134,15 +134,14 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
             "training": predictions.training or None,
             "labelled": predictions.labelled,
             "score_kind": predictions.kind,
-            "threshold": _number(settings.threshold),
-            "flag_rate": _number(settings.flag_rate),
+            **settings.cut,
             "seed_thresholds": flagged and sample.thresholds is predictions.thresholds,
             "flag_is": settings.flag_is,
             "clustered": predictions.cluster is not None,
             "weighted": predictions.weight is not None,
             "metrics": [metric.name for metric in metrics],
             "references": dict(zip(measured.attribute, measured.reference, strict=True)),
-            "tolerance": _number(settings.tolerance),
+            "tolerance": settings.tolerance and float(settings.tolerance),
             "confidence_level": 1 - ALPHA,
             "correction": "holm",
             "n_tests": n_tests,
@@ -156,7 +155,3 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
         by_seed=seed_table(measured, [predictions.seeds[seed] for seed in sample.seed_index]),
         source=Source(predictions, sample, attributes, references, measured),
     )
-
-
-def _number(value: float | None) -> float | None:
-    return None if value is None else float(value)  # JSON takes no NumPy scalars

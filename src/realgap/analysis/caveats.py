@@ -21,7 +21,7 @@ FEW_CLUSTERS = 20
 
 
 def caveats(
-    predictions: Predictions, sample: Sample, measured: Measured, gaps: pl.DataFrame, settings: Settings
+    predictions: Predictions, sample: Sample, measured: Measured, gaps: pl.DataFrame | None, settings: Settings
 ) -> Iterator[Note]:
     seeds = [predictions.seeds[seed] for seed in sample.seed_index]
     independent = len(predictions.independent)
@@ -32,7 +32,7 @@ def caveats(
             f"diagonal, not on all {len(predictions.seeds):,}.",
         )
     yield from _about_seeds(count_distinct(sample.scores, sample.seed_index), len(seeds), independent)
-    yield from _about_single_models(gaps)
+    yield from () if gaps is None else _about_single_models(gaps)
     yield from _about_failures(measured, seeds)
     if not predictions.labelled:
         by_median = predictions.kind == "score" and settings.threshold is None and settings.flag_rate is None

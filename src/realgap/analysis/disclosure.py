@@ -31,9 +31,13 @@ _SAFE_NOTES = {
         "seeds-changed-nothing",
         "training-warnings",
         "mixed-versions",
+        "epoch-limit",
         "repeated-texts",
         "leaky-notes",
         "states-outcome",
+        "two-models",
+        "group-thresholds",
+        "many-remedies",
     ),
     *("no-validation", "unmatched-seeds", "same-rows", "grid-shares"),
 }
@@ -149,5 +153,6 @@ _PUBLIC_NOTES = {
     "weights": "Rows carry sampling weights.",
     "undefined-aucs": "A group with no positive or no negative cases has no AUC, and is left out.",
     "unknown-groups": "Rows of unknown group take no part in best minus worst, the picks or the gaps in rates.",
+    "too-few-to-fit": "Groups with too few validation cases kept the common threshold or calibration.",
     "one-group": "An attribute has one group only, so it has no gaps.",
 }

@@ -11,8 +11,9 @@ from realgap.data.predictions import Attribute
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.intervals import Gaps
 from realgap.stats.metrics import METRICS, Metric
+from realgap.stats.paired import Moves, pair_sides
 from realgap.stats.sides import Sides, estimate_sides
-from realgap.stats.tally import Partition, Rule, Sample, tally_rules
+from realgap.stats.tally import Partition, Rule, Sample, Tally, tally_rules
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Measured:
     """False for a group that is itself the reference."""
     pair: Ints
     """Numbers the pairs of sides. Women against men and men against women are one pair."""
+    places: tuple[Ints, Ints]
+    """Of each group and of its reference, among the sides of all partitions. The whole set's is 0."""
 
     @property
     def testable(self) -> tuple[Ints, Ints]:
@@ -65,9 +68,13 @@ class Measured:
         """The testable gaps, which of them are rates, and the number of each one's test."""
         group, metric = at = self.testable
         is_rate = np.array([m.is_rate for m in self.metrics])
-        original = np.array([list(METRICS).index(m.mirror_of or m.name) for m in self.metrics])
         gaps = Gaps.between(self.groups.sides[at], self.references.sides[at])
-        return gaps, is_rate[metric], self.pair[group] * len(METRICS) + original[metric]
+        return gaps, is_rate[metric], self.tests(self.pair[group], metric)
+
+    def tests(self, subject: Ints, metric: Ints) -> Ints:
+        """A number for each test of a metric on something numbered. Mirror images share one."""
+        original = np.array([list(METRICS).index(m.mirror_of or m.name) for m in self.metrics])
+        return np.asarray(subject * len(METRICS) + original[metric])
 
 
 def measure(
@@ -84,20 +91,52 @@ def measure_rules(
     rules: Sequence[Rule],
 ) -> list[Measured]:
     """The same under each of several rules for flagging, such as a grid of thresholds."""
-    whole = Partition(np.zeros(len(sample.label), np.uint8), 1)
-    wholes = [whole] if sample.cluster is None else [whole, replace(whole, clustered=False)]
+    by_rule: list[list[Sets]] = [[] for _ in rules]
+    for rule, _, sets in _measure(sample, attributes, references, metrics, rules):
+        by_rule[rule].append(sets)
+    return [_arrange(sets, _n_wholes(sample), attributes, references, metrics) for sets in by_rule]
+
+
+def measure_both(
+    samples: Sequence[Sample], attributes: Sequence[Attribute], references: Sequence[int], metrics: tuple[Metric, ...]
+) -> tuple[Measured, Measured, Moves]:
+    """Two samples on the same rows, and how each side moves from one to the other. `places` index those."""
+    passes = (_measure(sample, attributes, references, metrics, [sample.rule]) for sample in samples)
+    is_rate, n_wholes = np.array([metric.is_rate for metric in metrics]), _n_wholes(samples[0])
+    before, after, moves = [], [], list[Moves]()
+    for (_, old_sums, old), (_, new_sums, new) in zip(*passes, strict=True):
+        before.append(old)
+        after.append(new)
+        overall = moves[:n_wholes] if len(moves) >= n_wholes else []
+        moves.append(pair_sides((old_sums, new_sums), (old.sides, new.sides), is_rate, overall))
+    baseline, candidate = (_arrange(sets, n_wholes, attributes, references, metrics) for sets in (before, after))
+    return baseline, candidate, Moves.stack(moves)
+
+
+def _n_wholes(sample: Sample) -> int:
+    """The whole set is measured first: as it is and, if it has clusters, without them."""
+    return 1 if sample.cluster is None else 2
+
+
+def _measure(
+    sample: Sample,
+    attributes: Sequence[Attribute],
+    references: Sequence[int],
+    metrics: tuple[Metric, ...],
+    rules: Sequence[Rule],
+) -> Iterator[tuple[int, Tally, Sets]]:
+    whole, n_wholes = Partition(np.zeros(len(sample.label), np.uint8), 1), _n_wholes(sample)
 
     def partitions() -> Iterator[Partition]:
-        yield from wholes
+        yield from [whole, replace(whole, clustered=False)][:n_wholes]
         for attribute, reference in zip(attributes, references, strict=True):
             yield from _partitions(attribute, reference)
 
-    by_rule: list[list[Sets]] = [[] for _ in rules]
+    wholes: list[list[Sides]] = [[] for _ in rules]
     for rule, sums in tally_rules(sample, partitions(), rules, ranked=not all(metric.is_rate for metric in metrics)):
-        sets = by_rule[rule]
-        overall = [each.sides for each in sets[: len(wholes)]] if len(sets) >= len(wholes) else []
-        sets.append(Sets(sums.counts, sums.mean[:, :4] * sums.weight_unit, estimate_sides(sums, metrics, overall)))
-    return [_arrange(sets, len(wholes), attributes, references, metrics) for sets in by_rule]
+        sides = estimate_sides(sums, metrics, wholes[rule] if len(wholes[rule]) == n_wholes else [])
+        wholes[rule] = [*wholes[rule], sides][:n_wholes]
+        yield rule, sums, Sets(sums.counts, sums.mean[:, :4] * sums.weight_unit, sides)
 
 
 def _arrange(
@@ -135,6 +174,7 @@ def _arrange(
         known=np.concatenate([attribute.known for attribute in attributes]),
         compared=groups != against,
         pair=np.concatenate(pairs),
+        places=(groups, against),
     )
 
 

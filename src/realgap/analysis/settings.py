@@ -43,6 +43,12 @@ class Settings:
         if self.exclude and not self.fail_on:
             raise RealgapError("--exclude leaves a group out of a gate, so it needs --fail-on.")
 
+    @property
+    def cut(self) -> dict[str, float | None]:
+        """How rows are flagged, as plain numbers."""
+        given = {"threshold": self.threshold, "flag_rate": self.flag_rate}
+        return {name: None if value is None else float(value) for name, value in given.items()}
+
 
 def find_metrics(names: str | Iterable[str] | None) -> tuple[Metric, ...]:
     typed = [names] if isinstance(names, str) else names or ()

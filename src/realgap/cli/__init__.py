@@ -6,13 +6,24 @@ from typing import Annotated
 
 import typer
 
-from realgap.cli import acs, audit, demo, mimic, plan, study, sweep, text
+from realgap.cli import acs, audit, compare, demo, mimic, plan, remedy, study, sweep, text
 from realgap.errors import RealgapError
 from realgap.report.progress import tell
 
 # Typer's own tracebacks can show local variables, which here hold patients' rows.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo.demo, audit.audit, sweep.sweep, study.study, plan.plan, acs.acs, text.text, mimic.mimic):
+for command in (
+    demo.demo,
+    audit.audit,
+    sweep.sweep,
+    study.study,
+    compare.compare,
+    remedy.remedy,
+    plan.plan,
+    acs.acs,
+    text.text,
+    mimic.mimic,
+):
     app.command()(command)
 
 

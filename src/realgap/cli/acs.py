@@ -36,26 +36,7 @@ def acs(
 
     Example: realgap acs --state TN --year 2018 --out tennessee
     """
-    result = workflow.acs(
-        out=out,
-        states=states,
-        year=year,
-        horizon=horizon,
-        file=file,
-        task=task,
-        model=model,
-        seeds=seeds,
-        all_races=all_races,
-        intersect=intersect,
-        weighted=weighted,
-        households=households,
-        resample_train=resample_train,
-        jobs=jobs,
-        scheduler=scheduler,
-        base_url=base_url,
-        cache=cache,
-    )
-    show(result)
+    show(workflow.acs(**options.arguments(locals())))
     print()
     show(summarise_run(out.expanduser()))
     print(f"\nThe report, with calibration and the trade-off plot: {out / workflow.REPORT}")

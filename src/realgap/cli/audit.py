@@ -11,26 +11,16 @@ from realgap.workflows import audit as workflow
 
 
 def audit(
-    table: Annotated[Path, typer.Argument(metavar="TABLE|RUN", help="CSV, TSV, Parquet, xlsx, JSON Lines or a run.")],
+    data: Annotated[Path, typer.Argument(metavar="TABLE|RUN", help="CSV, TSV, Parquet, xlsx, JSON Lines or a run.")],
     label: options.Label = None,
     groups: options.Groups = None,
     score: Annotated[list[str] | None, option("COL|GLOB", "Scores: a column, or one per seed as 'seed_*'.")] = None,
     prediction: Annotated[list[str] | None, option("COL|GLOB", "0/1 predictions, in place of scores.")] = None,
-    threshold: Annotated[float | None, option("T", "Flag rows with score >= T. There is no default.")] = None,
-    flag_rate: Annotated[float | None, option("R", "Flag each seed's top share R of rows.")] = None,
-    metrics: Annotated[
-        list[str] | None,
-        option(
-            "NAME",
-            "auc, selection_rate, tpr, fpr, ppv, npv, accuracy (the default set), fnr, specificity.",
-            "--metric",
-        ),
-    ] = None,
-    reference: Annotated[
-        list[str] | None,
-        option("COL=VALUE", "Compare with this group, or with COL=rest. Default: the largest."),
-    ] = None,
-    tolerance: Annotated[float | None, option("D", "The largest gap that does not matter, such as 0.05.")] = None,
+    threshold: options.Threshold = None,
+    flag_rate: options.FlagRate = None,
+    metrics: options.Metrics = None,
+    reference: options.Reference = None,
+    tolerance: options.Tolerance = None,
     intersect: options.Intersect = False,
     bins: options.Bins = None,
     cluster: options.Cluster = None,
@@ -40,9 +30,7 @@ def audit(
     only_seed: Annotated[str | None, option("NAME", "Audit this one seed, such as the deployed model.")] = None,
     positive: options.Positive = None,
     missing: options.Missing = None,
-    flag_is: Annotated[
-        str | None, option("benefit|harm", "What a flag is to a person, to say who is worse off.")
-    ] = None,
+    flag_is: options.FlagIs = None,
     fail_on: Annotated[
         str | None, option("gap|not-equivalent", "Exit with 3 on such a verdict. Needs --metric.")
     ] = None,
@@ -60,31 +48,4 @@ def audit(
 
     Example: realgap audit preds.csv --label died --score 'seed_*' --threshold 0.5 --group race --group sex
     """
-    files = outputs.Outputs([table], json, html, context, figures, figure_format, tables, table_format, min_group_size)
-    result = workflow.audit(
-        table,
-        label=label,
-        groups=groups,
-        score=score,
-        prediction=prediction,
-        threshold=threshold,
-        flag_rate=flag_rate,
-        metrics=metrics,
-        reference=reference,
-        tolerance=tolerance,
-        intersect=intersect,
-        bins=options.parse_bins(bins),
-        cluster=cluster,
-        weight=weight,
-        seed=seed,
-        row_id=row_id,
-        only_seed=only_seed,
-        positive=positive,
-        missing=missing or (),
-        flag_is=flag_is,
-        fail_on=fail_on,
-        exclude=exclude,
-    )
-    files.deliver(result)
-    if result.gate and not result.gate.passed:
-        raise typer.Exit(3)
+    outputs.run(workflow.audit, locals(), [data])

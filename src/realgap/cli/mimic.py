@@ -52,7 +52,7 @@ def mimic(
 
     Example: realgap mimic mimic-iii --task all --seeds 1000 --out runs
     """
-    given = {name: value for name, value in locals().items() if name != "cohort_only"}
+    given = options.arguments(locals() | {"cohort_only": None})
     if cohort_only:
         cohort = workflow.load_mimic(folder, task=task, test_patients=test_patients, split_seed=split_seed)
         show(cohort)

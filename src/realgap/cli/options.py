@@ -1,13 +1,13 @@
 """Options that several commands share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from realgap.analysis.settings import named_pairs
-from realgap.data.runs.layout import MANIFEST, ROWS
+from realgap.data.runs.layout import MANIFEST, ROWS, runs_in
 from realgap.errors import RealgapError
 
 
@@ -31,6 +31,20 @@ Bins = Annotated[list[str] | None, option("COL=18,65", "Cut a numeric attribute 
 Intersect = Annotated[bool, switch("--intersect", "Also audit the intersection of the attributes.")]
 Json = Annotated[Path | None, option("FILE", "Also write the result as JSON.", "--json")]
 
+Threshold = Annotated[float | None, option("T", "Flag rows with score >= T. There is no default.")]
+FlagRate = Annotated[float | None, option("R", "Flag each seed's top share R of rows.")]
+Metrics = Annotated[
+    list[str] | None,
+    option(
+        "NAME", "auc, selection_rate, tpr, fpr, ppv, npv, accuracy (the default set), fnr, specificity.", "--metric"
+    ),
+]
+Reference = Annotated[
+    list[str] | None, option("COL=VALUE", "Compare with this group, or with COL=rest. Default: the largest.")
+]
+Tolerance = Annotated[float | None, option("D", "The largest gap that does not matter, such as 0.05.")]
+FlagIs = Annotated[str | None, option("benefit|harm", "What a flag is to a person, to say who is worse off.")]
+
 Seeds = Annotated[int, option("K", "How many pairs of a shuffle seed and an initialisation seed.")]
 Crossed = Annotated[bool, switch("--crossed", "Train the K x K grid, to learn which of the two seeds matters.")]
 Out = Annotated[Path, option("RUN", "The folder for the run.")]
@@ -44,7 +58,13 @@ Jobs = Annotated[int | None, option("N", "Trainings at a time. Default: all core
 Scheduler = Annotated[str | None, option("ADDRESS", "Train on this Dask cluster. The rows travel to it.")]
 
 
-def parse_bins(bins: list[str] | None) -> dict[str, list[float]]:
+def arguments(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A command's options as the arguments of its function, which has the same names and the same defaults."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return chosen | ({"bins": _parse_bins(chosen["bins"])} if "bins" in chosen else {})
+
+
+def _parse_bins(bins: list[str]) -> dict[str, list[float]]:
     try:
         return {column: [float(edge) for edge in edges.split(",")] for column, edges in named_pairs("--bins", bins)}
     except ValueError:
@@ -59,4 +79,4 @@ def protect(inputs: Sequence[Path], *outputs: Path | None) -> None:
 
 
 def _files(inputs: Sequence[Path]) -> list[Path]:
-    return [*inputs, *(path / name for path in inputs for name in (MANIFEST, ROWS))]
+    return [*inputs, *(run / name for path in inputs for run in runs_in(path) for name in (MANIFEST, ROWS))]

@@ -1,14 +1,17 @@
 """The files that a command writes beside what it prints."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from inspect import signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
+
+import typer
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE as MIN_GROUP_SIZE
 from realgap.analysis.result import Reportable
 from realgap.checks import check_choice, check_count
-from realgap.cli.options import option, protect
+from realgap.cli.options import arguments, option, protect
 from realgap.errors import RealgapError
 from realgap.report.exports import FIGURE_FORMATS, TABLE_FORMATS
 from realgap.report.progress import tell
@@ -65,3 +68,13 @@ class Outputs:
         show(result)
         if written:
             tell(*written)
+
+
+def run(function: Callable[..., Reportable], given: Mapping[str, Any], inputs: Sequence[Path | None]) -> None:
+    """Call a function with a command's options, deliver its result, and exit with 3 if that fails a gate."""
+    own = {field.name for field in fields(Outputs)} & given.keys()
+    files = Outputs([path for path in inputs if path], **{name: given[name] for name in own})
+    taken = given.keys() - (own - signature(function).parameters.keys())
+    files.deliver(result := function(**arguments({name: given[name] for name in taken})))
+    if (gate := getattr(result, "gate", None)) and not gate.passed:
+        raise typer.Exit(3)

@@ -27,20 +27,7 @@ def plan(
 
     Example: realgap plan --gap 0.05 --prevalence 0.13 --share 0.09 --tests 20
     """
-    result = realgap.plan(
-        share=share,
-        gap=gap,
-        rows=rows,
-        metric=metric,
-        prevalence=prevalence,
-        value=value,
-        reference_share=reference_share,
-        flag_rate=flag_rate,
-        seeds=seeds,
-        seed_sd=seed_sd,
-        tests=tests,
-        power=power,
-    )
+    result = realgap.plan(**options.arguments(locals() | {"json": None}))
     if json:
         result.to_json(json)
     show(result)

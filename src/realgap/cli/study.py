@@ -32,16 +32,4 @@ def study(
 
     Example: realgap study runs/mortality runs/shock --json study.json
     """
-    files = outputs.Outputs(runs, json, html, context, figures, figure_format, tables, table_format, min_group_size)
-    result = workflow.study(
-        runs,
-        groups=groups,
-        epsilon=epsilon,
-        equal_size=equal_size,
-        draws=draws,
-        resamples=resamples,
-        resample_rows=resample_rows,
-        random_state=random_state,
-        min_group_size=min_group_size,
-    )
-    files.deliver(result)
+    outputs.run(workflow.study, locals(), runs)

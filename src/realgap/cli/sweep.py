@@ -10,7 +10,7 @@ from realgap.workflows import sweep as workflow
 
 
 def sweep(
-    table: options.Table,
+    data: options.Table,
     label: options.RequiredLabel,
     groups: options.Groups,
     model: Annotated[str, option("NAME", "logistic, mlp, forest, boosting, svc, or your own as module:factory.")],
@@ -41,32 +41,4 @@ def sweep(
 
     Example: realgap sweep stays.csv --label died --group race --cluster patient --model mlp --seeds 20 --out run
     """
-    run = workflow.sweep(
-        table,
-        label=label,
-        groups=groups,
-        model=model,
-        seeds=seeds,
-        out=out,
-        features=features or (),
-        drop=drop or (),
-        categorical=categorical or (),
-        group_features=group_features,
-        cluster=cluster,
-        weight=weight,
-        split=split,
-        test_share=test_share,
-        validation_share=validation_share,
-        split_seed=split_seed,
-        threshold=threshold,
-        crossed=crossed,
-        resample_train=resample_train,
-        positive=positive,
-        missing=missing or (),
-        bins=options.parse_bins(bins),
-        jobs=jobs,
-        threads=threads,
-        scheduler=scheduler,
-        debug=debug,
-    )
-    show(run)
+    show(workflow.sweep(**options.arguments(locals())))

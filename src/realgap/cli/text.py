@@ -11,7 +11,7 @@ from realgap.workflows import text as workflow
 
 
 def text(
-    table: options.Table,
+    data: options.Table,
     label: Annotated[list[str], option("COL", "The true outcome. Repeat for a run each, in the folder --out.")],
     groups: options.Groups,
     seeds: options.Seeds,
@@ -55,6 +55,4 @@ def text(
 
     Example: realgap text notes.csv --text note --label died --group sex --seeds 1000 --out run
     """
-    given = dict(locals())  # the options have the function's own names
-    given |= {"data": given.pop("table"), "missing": missing or (), "bins": options.parse_bins(bins)}
-    show(workflow.text(**given))
+    show(workflow.text(**options.arguments(locals())))

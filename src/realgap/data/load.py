@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from realgap.data.column import Column
+from realgap.data.fingerprint import fingerprint
 from realgap.data.ids import check_no_seeds
 from realgap.data.inputs import Inputs, gather_inputs
 from realgap.data.labels import TRUTH, Labels, to_labels
@@ -102,6 +103,7 @@ def load_predictions(
         scores=scores.matrix if kept is None else scores.on_rows(kept),
         kind="score" if prediction is None else "decision",
         seeds=scores.seeds,
+        origin=(len(unscored), fingerprint(kept)),
     )
 
 

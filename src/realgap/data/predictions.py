@@ -61,6 +61,8 @@ class Predictions(Rows):
     """From a sweep: how the models were trained, in words."""
     crossed: bool = False
     """Whether the pairs form a grid. A failed or unfinished seed leaves a hole in it."""
+    origin: tuple[int, str] | None = None
+    """How many rows the table had, and a fingerprint of which of them these are."""
     validation: "Predictions | None" = None
     """The same seeds and attributes on the validation rows. A rare group may be in only one of the two."""
 

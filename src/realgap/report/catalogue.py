@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from realgap.analysis.result import Published
-from realgap.report.panels import curves, gaps, groups, seeds
+from realgap.report.panels import changes, curves, gaps, groups, seeds
 from realgap.report.panels.panel import Panel
 
 Figure = Callable[[Published], Iterator[Panel]]
@@ -22,6 +22,8 @@ FIGURES: dict[str, tuple[Figure, ...]] = {
         groups.composition,
         groups.impact,
     ),
+    "comparison": (changes.gap_changes, changes.before_and_after, changes.group_changes),
+    "remedies": (changes.gap_against_accuracy,),
     "study": (
         seeds.near_best_differences,
         seeds.spread,

@@ -29,6 +29,8 @@ URGENT = {
     "near-perfect",
     "constant-flags",
     "leaky-notes",
+    "two-models",
+    "group-thresholds",
 }
 """Notes that change how the verdicts should be read, and so stand above them."""
 
@@ -49,6 +51,8 @@ VERDICTS = {
     "equivalent": "within tolerance",
     "inconclusive": "cannot tell yet",
     "undefined": "undefined",
+    "unchanged": "unchanged within tolerance",
+    **{verdict: verdict for verdict in ("narrowed", "widened", "better", "worse", "higher", "lower")},
 }
 
 
@@ -107,8 +111,7 @@ def gap(row: Row) -> str:
 
 
 def both_values(row: Row) -> str:
-    sides = ("group_estimate", "reference_estimate")
-    return " vs ".join(value(row[side], row["metric"], width_of(row)) for side in sides)
+    return " vs ".join(value(row[f"{side}_estimate"], row["metric"], width_of(row)) for side in ("group", "reference"))
 
 
 def ratio(row: Row) -> str:
@@ -201,17 +204,22 @@ def headline(audit: Audit, gaps: pl.DataFrame) -> str:
     return f"Of {count(len(verdicts), 'gap')} measured for {whom}, {found}." + f" {', '.join(rest)}." * bool(rest)
 
 
+def tolerance(given: float | None) -> str:
+    return f"{given:g}" if given else "0.05 for the AUC and 5 points for a rate (less for rates near 0 or 100%)"
+
+
+def sides(row: Row) -> str:
+    """Who is compared with whom."""
+    both = (f"{row[name]} ({count(row[n], 'row')})" for name, n in (("group", "n"), ("reference", "reference_n")))
+    return f"{row['attribute']}: {' against '.join(both)}"
+
+
 def family(audit: Audit) -> str:
     settings = audit.settings
-    tolerance = (
-        "0.05 for the AUC and 5 points for a rate (less for rates near 0 or 100%)"
-        if settings["tolerance"] is None
-        else f"{settings['tolerance']:g}"
-    )
     return (
         f"P-values are Holm-adjusted for one family of {count(settings['n_tests'], 'test')}: every defined gap "
         "in this audit, with mirror images counted once. Intervals are 95% and not adjusted. A gap is the "
-        f"group minus its reference. The tolerance is {tolerance}."
+        f"group minus its reference. The tolerance is {tolerance(settings['tolerance'])}."
     )
 
 

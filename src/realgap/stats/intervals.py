@@ -1,14 +1,14 @@
 """Intervals and p-values: Clopper-Pearson limits on each side, joined by MOVER, plus the seeds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from realgap.stats.arrays import Bools, Floats, crossing, divide
+from realgap.stats.arrays import Arrays, Bools, Floats, crossing, divide
 from realgap.stats.sides import Sides
 
 ALPHA = 0.05
@@ -24,7 +24,7 @@ def reach(estimate: Floats, size: Floats, tail: Floats | float) -> Floats:
 
 
 @dataclass(frozen=True)
-class Gaps:
+class Gaps(Arrays):
     """Differences a - b between sides, as flat arrays. Every estimate is defined."""
 
     a: Floats
@@ -55,9 +55,6 @@ class Gaps:
             np.full(a.estimate.shape, float(a.per_seed.shape[-1])),
         )
 
-    def __getitem__(self, chosen: Bools) -> Self:
-        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
-
     def mirrored(self, where: Bools | bool = True) -> Self:
         """The same gaps in 1 minus the metric, whose lower margin is this one's upper."""
         return replace(self, a=np.where(where, 1 - self.a, self.a), b=np.where(where, 1 - self.b, self.b))
@@ -72,9 +69,12 @@ class Gaps:
         return np.maximum(self.spread - self.interaction, 0)
 
     def row_variance(self, on_a: Floats | float = 1.0, on_b: Floats | float = 1.0) -> Floats:
-        error_a = np.sqrt(self.a * (1 - self.a) / self.size_a)
-        error_b = np.sqrt(self.b * (1 - self.b) / self.size_b)
+        error_a, error_b = self.errors()
         return self._square_and_add(on_a * error_a, on_b * error_b)
+
+    def errors(self) -> tuple[Floats, Floats]:
+        """Each side's standard error over rows."""
+        return np.sqrt(self.a * (1 - self.a) / self.size_a), np.sqrt(self.b * (1 - self.b) / self.size_b)
 
     @property
     def standard_error(self) -> Floats:
@@ -102,11 +102,17 @@ class Gaps:
         # The degrees of freedom rest on a cautious bound for the seeds' variance. Satterthwaite's own
         # estimate trusts a few seeds that happen to agree, and raises up to 40% false alarms.
         freedom = np.maximum(self.n_seeds - 1, 1)
-        chi_square = 2 * special.gammaincinv(freedom / 2, np.minimum(0.05 * freedom, 0.3))
-        bound = freedom * self.spread / (self.n_seeds * chi_square)
+        bound = self.cautious_variance
         total = self.row_variance(on_a, on_b) + np.maximum(bound - self.interaction / self.n_seeds, 0)
         student = -special.stdtrit(freedom * divide(total, bound, 1).clip(1, 1e5) ** 2, special.ndtr(-z))
         return margin * np.where(varies, student / z, 1)
+
+    @cached_property
+    def cautious_variance(self) -> Floats:
+        """An upper bound for the variance of the mean over seeds, which is the higher the fewer they are."""
+        freedom = np.maximum(self.n_seeds - 1, 1)
+        chi_square = 2 * special.gammaincinv(freedom / 2, np.minimum(0.05 * freedom, 0.3))
+        return np.asarray(freedom * self.spread / (self.n_seeds * chi_square))
 
     def _square_and_add(self, first: Floats, second: Floats) -> Floats:
         return np.maximum(first**2 + second**2 - 2 * self.correlation * first * second, 0)

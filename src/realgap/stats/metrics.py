@@ -21,6 +21,11 @@ class Metric:
     """The metric that this is 1 minus. The two are one test."""
 
     @property
+    def better(self) -> int:
+        """1 if a higher value means fewer errors, -1 if a lower one does, and 0 if it is no matter of errors."""
+        return int(set(self.top) <= {"tp", "tn"}) - int(self.is_rate and set(self.top) <= {"fp", "fn"})
+
+    @property
     def is_rate(self) -> bool:
         return bool(self.top)
 

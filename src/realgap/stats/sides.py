@@ -1,12 +1,11 @@
 """From a tally to each side's estimate, effective size and seed-by-row interaction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
 
 import numpy as np
 
-from realgap.stats.arrays import Floats, divide
+from realgap.stats.arrays import Arrays, Floats, divide
 from realgap.stats.metrics import CELLS, Metric
 from realgap.stats.tally import Tally
 
@@ -15,7 +14,7 @@ _POSITIVES, _NEGATIVES = np.array([1.0, 0, 1, 0, 0]), np.array([0.0, 1, 0, 1, 0]
 
 
 @dataclass(frozen=True)
-class Sides:
+class Sides(Arrays):
     """A row per side and a column per metric. The estimate is NaN where the metric is undefined."""
 
     estimate: Floats
@@ -37,13 +36,10 @@ class Sides:
     """The part of that covariance which comes from shared clusters."""
     per_seed: Floats
     """Each seed's own value, along a third axis."""
-
-    def __getitem__(self, index: Any) -> Self:
-        return type(self)(*(getattr(self, field.name)[index] for field in fields(self)))
-
-    @classmethod
-    def stack(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+    influence: Floats
+    """Along a third axis: the coefficients that give a unit's influence on the estimate from its five numbers."""
+    share: Floats
+    """And those that give its share of the estimate."""
 
 
 def seed_values(tally: Tally, metrics: Sequence[Metric]) -> Floats:
@@ -83,7 +79,7 @@ def estimate_sides(tally: Tally, metrics: Sequence[Metric], overall: Sequence[Si
         ((share @ tally.solo_products) * share).sum(axis=-1) for share in (first_share, second_share)
     )
     if overall:
-        borrowed = _borrow(solo, overall[0], overall[-1])
+        borrowed = borrow(solo, overall[0].solo, overall[0].borrowed, overall[-1].borrowed)
         dispersion = (spread + BORROWED * borrowed) / (binary_spread + BORROWED)
         # A side that plainly varies more than the whole set keeps its own dispersion: from one
         # standard error above what it would borrow, and wholly from two.
@@ -105,7 +101,8 @@ def estimate_sides(tally: Tally, metrics: Sequence[Metric], overall: Sequence[Si
 
     variance = np.maximum(divide(theta * (1 - theta), size, 0), observed)
     correlation = divide(row_spread[1], np.sqrt(variance * variance[reference]), 0).clip(-1, 1)
-    trust = _trust(correlation, size * theta * (1 - theta), reference)
+    information = size * theta * (1 - theta)
+    trust = trust_in(correlation, np.minimum(information, information[reference]))
     return Sides(
         estimate=estimate,
         base_size=base_size,
@@ -118,25 +115,25 @@ def estimate_sides(tally: Tally, metrics: Sequence[Metric], overall: Sequence[Si
         seed_covariance=over_seeds[1] * (n_seeds > 1),
         shared_interaction=interaction[1].clip(-bound, bound) * trust,
         per_seed=seed_values(tally, metrics),
+        influence=influence,
+        share=first_share + second_share,
     )
 
 
-def _borrow(solo: Floats, whole: Sides, without_clusters: Sides) -> Floats:
+def borrow(solo: Floats, whole_solo: Floats, of_clusters: Floats, of_rows: Floats) -> Floats:
     """The whole set's dispersion, moved towards that of single rows as far as the side's rows stand alone.
 
     A mean over a large cluster varies little. Lending that to a few rows from different clusters
     would make each of them count many times over.
     """
-    of_clusters, of_rows = whole.borrowed, np.maximum(whole.borrowed, without_clusters.borrowed)
-    alone = divide(solo - whole.solo, 1 - whole.solo, 1).clip(0, 1)
-    return np.asarray(of_clusters + alone * (of_rows - of_clusters))
+    alone = divide(solo - whole_solo, 1 - whole_solo, 1).clip(0, 1)
+    return np.asarray(of_clusters + alone * np.maximum(of_rows - of_clusters, 0))
 
 
-def _trust(correlation: Floats, information: Floats, reference: int) -> Floats:
+def trust_in(correlation: Floats, cases: Floats) -> Floats:
     """How much of a correlation to use: all of one that widens the gap's interval, and of one that
     narrows it, less the fewer cases either side has."""
-    least = np.minimum(information, information[reference])
-    return np.where(correlation > 0, least / (least + BORROWED), 1.0)
+    return np.where(correlation > 0, cases / (cases + BORROWED), 1.0)
 
 
 def _proportion(top: Floats, bottom: Floats) -> Floats:

@@ -70,6 +70,9 @@ class Tally:
     """The same shape: units' covariances over seeds."""
     solo_products: Floats
     """Sides × 5 × 5: the cells' part of `row_products[0]`, were every row a cluster of its own."""
+    units: Floats
+    """5 × units: each one's seed averages. They pair two models on the same rows."""
+    layout: Layout
 
 
 def tally(sample: Sample, partitions: Iterable[Partition], *, ranked: bool) -> Iterator[Tally]:
@@ -167,6 +170,8 @@ class _Sums:
             row_products.reshape(2, n_sides, 5, 5),
             (_MOVES.T @ spread @ _MOVES).reshape(2, n_sides, 5, 5),
             _solo_products(layout, flagged) if layout.clustered else row_products[:n_sides],
+            units,
+            layout,
         )
 
 

@@ -92,7 +92,7 @@ class Training:
 
         encoder = self.encoder
         settings = {"model": f"linear head on {encoder.name}", "encoder_precision": encoder.precision}
-        identity = fingerprint([documents, encoder.fingerprint, encoder.vocabulary])
+        identity = fingerprint([[fingerprint([*each]) for each in documents], encoder.fingerprint, encoder.vocabulary])
         return Corpus(settings | {"chunk_tokens": encoder.chunk_tokens}, identity, encode)
 
     def of_vectors(self, array: NDArray[Any], embeddings: Embeddings) -> Corpus:

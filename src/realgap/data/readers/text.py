@@ -15,6 +15,11 @@ import charset_normalizer
 
 from realgap.errors import RealgapError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    from backports import zstd as zstd
+
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 2**18
 _NOT_ASCII = bytes(range(128, 256))
@@ -25,21 +30,12 @@ def _open_zip(path: Path) -> IO[bytes]:
         return archive.open(_only_member(path))
 
 
-def _open_zstandard(path: Path) -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-
-    return zstd.open(path)
-
-
 _OPENERS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
     ".zip": _open_zip,
-    ".zst": _open_zstandard,
+    ".zst": zstd.open,
 }
 
 

@@ -13,6 +13,9 @@ ROWS = "rows.npz"
 SEEDS = "seeds"
 LOCK = "realgap.lock"
 
+EPOCH_LIMIT = "EpochLimit"
+"""Among a seed's warnings: it was still improving when it ran out of epochs."""
+
 TRAIN, VALIDATION, TEST = range(3)
 PARTS = ("train", "validation", "test")
 

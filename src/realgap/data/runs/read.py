@@ -68,7 +68,13 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:
 
     test = on(layout.TEST)
     notes = (*rows.notes, *_missing_seeds(folder, planned, finished), *_about_training(manifest, test.scores, warned))
-    return replace(test, notes=notes, validation=on(layout.VALIDATION) if (part == layout.VALIDATION).any() else None)
+    origin = sum(manifest["rows"].values()), manifest["fingerprints"]["test_rows"]
+    return replace(
+        test,
+        notes=notes,
+        origin=origin,
+        validation=on(layout.VALIDATION) if (part == layout.VALIDATION).any() else None,
+    )
 
 
 def _in_words(manifest: dict[str, Any]) -> str:
@@ -133,6 +139,9 @@ def _about_training(manifest: dict[str, Any], scores: NDArray[Any], warned: Coun
             "The seeds changed nothing: every one gave the same scores, up to rounding. To see how much the "
             "gaps owe to the training sample, sweep with --resample-train.",
         )
+    if times := warned.pop(layout.EPOCH_LIMIT, 0):
+        seeds = f"{times:,} of {count(len(scores), 'seed')}"
+        yield Note("epoch-limit", f"{seeds} were still improving at the last epoch. More --epochs may help.")
     for name, times in warned.items():
         yield Note("training-warnings", f"Training raised a {name} in {times:,} of {count(len(scores), 'seed')}.")
     if len(manifest["versions"]) > 1:

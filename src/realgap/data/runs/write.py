@@ -150,7 +150,11 @@ def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]
         "format": layout.FORMAT,
         "task": rows.task,
         "settings": description.settings,
-        "fingerprints": {"data": data, "recipe": description.recipe},
+        "fingerprints": {
+            "data": data,
+            "recipe": description.recipe,
+            "test_rows": fingerprint(description.part == layout.TEST),
+        },
         "versions": [description.versions],
         "rows": dict(zip(layout.PARTS, np.bincount(description.part, minlength=3).tolist(), strict=True)),
         "attributes": attributes,

@@ -2,13 +2,14 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 from polars import col
 
+from realgap.data.readers.text import zstd
 from realgap.data.texts import Document
 from realgap.datasets.mimic.files import Folder, stream
 from realgap.datasets.mimic.tasks import Window
@@ -16,6 +17,19 @@ from realgap.datasets.mimic.tasks import Window
 CATEGORIES = ("nursing", "physician", "nursing/other")
 _NOISE = r"\[\*\*(?s:.*?)\*\*\]|[-_=]{2,}"  # de-identification tags and rules
 _GRACE = 0.001  # hours, as in the benchmark
+
+
+class _Packed(Sequence[str]):
+    """Notes that stay compressed until they are read."""
+
+    def __init__(self, notes: list[bytes]) -> None:
+        self._notes = notes
+
+    def __len__(self) -> int:
+        return len(self._notes)
+
+    def __getitem__(self, index: Any) -> Any:
+        return zstd.decompress(self._notes[index]).decode()
 
 
 class _Newest:
@@ -27,7 +41,7 @@ class _Newest:
         self.notes: list[tuple[Any, ...]] = []
         self.words = 0
 
-    def add(self, rank: tuple[float, ...], words: int, text: str, enough: int) -> None:
+    def add(self, rank: tuple[float, ...], words: int, text: bytes, enough: int) -> None:
         heapq.heappush(self.notes, (rank, text, words))
         self.words += words
         while self.words - self.notes[0][2] >= enough:
@@ -48,6 +62,7 @@ def read_notes(
     kept: dict[Window, dict[int, _Newest]] = {window: defaultdict(_Newest) for window in windows}
     hours = (col("charttime") - col("intime")).dt.total_seconds() / 3600
     inside = _inside(hours, version, leaky)
+    packer = zstd.ZstdCompressor(level=1)
     known = stays.select("stay_id", "subject_id", "hadm_id", "intime", "los")
     for block in _blocks(files, version):
         advance(len(block))
@@ -57,14 +72,16 @@ def read_notes(
         for stay, time, category, raw, *within in notes.select("stay_id", "hours", "category", "text", *windows).rows():
             if not (words := raw.split(None, enough)[:enough]):
                 continue
-            text = " ".join(words)
+            text = packer.compress(" ".join(words).encode(), packer.FLUSH_FRAME)
             for window in (window for window, holds in zip(windows, within, strict=True) if holds):
                 if window == "first note":  # the earliest, and one of Nursing/other only if there is nothing else
                     kept[window][stay].add((category != "nursing/other", -time), 1, text, 1)
                 else:
                     kept[window][stay].add((float("-inf") if time is None else time,), len(words), text, enough)
     return {
-        window: {stay: tuple(text for _, text, _ in sorted(own.notes, reverse=True)) for stay, own in by_stay.items()}
+        window: {
+            stay: _Packed([text for _, text, _ in sorted(own.notes, reverse=True)]) for stay, own in by_stay.items()
+        }
         for window, by_stay in kept.items()
     }
 

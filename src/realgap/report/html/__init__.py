@@ -9,11 +9,18 @@ from markupsafe import Markup, escape
 
 from realgap.analysis.result import Published
 from realgap.report.html.audit import audit_document
+from realgap.report.html.comparison import comparison_document
 from realgap.report.html.document import Document, Section
+from realgap.report.html.remedies import remedies_document
 from realgap.report.html.study import study_document
 from realgap.report.panels.panel import Panel
 
-_DOCUMENTS: dict[str, Callable[[Published], Document]] = {"audit": audit_document, "study": study_document}
+_DOCUMENTS: dict[str, Callable[[Published], Document]] = {
+    "audit": audit_document,
+    "comparison": comparison_document,
+    "remedies": remedies_document,
+    "study": study_document,
+}
 
 
 def render_page(published: Published, context: str | None) -> str:

@@ -1,27 +1,33 @@
 """An audit's first screen: what is real, what is ruled out, and what cannot be told yet."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 from realgap.analysis.result import Published
 from realgap.report import words
 from realgap.report.html.audit_sections import sections
-from realgap.report.html.document import Card, Document, alerts, withholding
+from realgap.report.html.document import Document, alerts, card, withholding
 from realgap.report.words import Row
 from realgap.wording import count
-
-MOST_LINES = 16
 
 
 def audit_document(audit: Published) -> Document:
     result, settings = audit.result, audit.result.settings
     on_average = ", on average over seeds" * (settings["n_seeds"] > 1)
     cards = [
-        card(audit, "gap", "Real", words.NOT_UNFAIR, _real),
-        card(audit, "equivalent", "Ruled out", f"Any gap is too small to matter by the tolerance{on_average}.", _small),
+        card(audit, "gaps", "gap", "Real", words.NOT_UNFAIR, _real),
         card(
             audit,
+            "gaps",
+            "equivalent",
+            "Ruled out",
+            f"Any gap is too small to matter by the tolerance{on_average}.",
+            _small,
+        ),
+        card(
+            audit,
+            "gaps",
             "inconclusive",
             "Cannot be told yet",
             "This is not the same as no gap.",
@@ -38,25 +44,6 @@ def audit_document(audit: Published) -> Document:
     subject = words.subject(result, audit.rules.count(settings["n_rows"]))
     headline = words.headline(result, audit["gaps"])
     return Document("Is the gap real?", subject, headline, cards, alerts(audit), remarks, sections(audit))
-
-
-def card(
-    audit: Published, verdict: str, title: str, meaning: str, say: Callable[[Sequence[Row]], Iterator[str]]
-) -> Card:
-    """The gaps with one verdict, by group with the largest first, for as long as they fit on a screen."""
-    gaps = audit["gaps"].filter(verdict=verdict)
-    by_group = gaps.partition_by("attribute", "group", as_dict=True)
-    order = audit.rules.sizes.sort("n", descending=True, maintain_order=True).select("attribute", "group").rows()
-    items: list[tuple[str, Sequence[str]]] = []
-    room = MOST_LINES
-    for key in (key for key in dict.fromkeys(order) if key in by_group):
-        rows = by_group[key].to_dicts()
-        lines = list(say(rows))
-        if (room := room - 1 - sum(1 + len(line) // 50 for line in lines)) < 0 and items:
-            break
-        items.append((f"{key[1]} vs {rows[0]['reference']} ({key[0]})", lines))
-    more = f"And {count(len(by_group) - len(items), 'more group')}, below." * (len(by_group) > len(items))
-    return Card(verdict, f"{title}: {len(gaps):,}", meaning, items, more)
 
 
 def _real(rows: Sequence[Row]) -> Iterator[str]:

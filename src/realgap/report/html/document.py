@@ -1,6 +1,6 @@
 """What a page is made of. Everything in it is plain text until the template escapes it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -10,6 +10,7 @@ from realgap.report.panels.panel import Panel
 from realgap.report.words import URGENT, Row
 from realgap.wording import count
 
+MOST_LINES = 16
 Columns = dict[str, Callable[[Row], str]]
 """Each column's name, and how a row gives its cell."""
 
@@ -59,6 +60,30 @@ class Document:
     alerts: Sequence[str]
     remarks: Sequence[str]
     sections: Iterable[Section]
+
+
+def card(
+    published: Published,
+    table: str,
+    verdict: str,
+    title: str,
+    meaning: str,
+    say: Callable[[Sequence[Row]], Iterator[str]],
+) -> Card:
+    """The gaps with one verdict, by group with the largest first, for as long as they fit on a screen."""
+    gaps = published[table].filter(verdict=verdict)
+    by_group = gaps.partition_by("attribute", "group", as_dict=True)
+    order = published.rules.sizes.sort("n", descending=True, maintain_order=True).select("attribute", "group").rows()
+    items: list[tuple[str, Sequence[str]]] = []
+    room = MOST_LINES
+    for key in (key for key in dict.fromkeys(order) if key in by_group):
+        rows = by_group[key].to_dicts()
+        lines = list(say(rows))
+        if (room := room - 1 - sum(1 + len(line) // 50 for line in lines)) < 0 and items:
+            break
+        items.append((f"{key[1]} vs {rows[0]['reference']} ({key[0]})", lines))
+    more = f"And {count(len(by_group) - len(items), 'more group')}, below." * (len(by_group) > len(items))
+    return Card(verdict, f"{title}: {len(gaps):,}", meaning, items, more)
 
 
 def alerts(published: Published) -> list[str]:

@@ -30,16 +30,20 @@ def units(metric: str) -> tuple[int, str]:
 
 
 def forest(audit: Published) -> Iterator[Panel]:
-    several = audit.result.settings["n_seeds"] > 1
-    for (metric,), gaps in audit["gaps"].group_by("metric", maintain_order=True):
+    return forests(audit["gaps"], AGAINST, "Gap", audit["by_seed"] if audit.result.settings["n_seeds"] > 1 else None)
+
+
+def forests(table: pl.DataFrame, heading: pl.Expr, what: str, by_seed: pl.DataFrame | None = None) -> Iterator[Panel]:
+    """For each metric, every group's estimate with its interval, verdict and tolerance."""
+    for (metric,), gaps in table.group_by("metric", maintain_order=True):
         shown, title = panel.first_groups(gaps, words.both_names(metric))
-        rows, shown = panel.under_headings(shown, AGAINST)
+        rows, shown = panel.under_headings(shown, heading)
         keys = ["attribute", "group", "metric"]
-        seeds = audit["by_seed"].join(shown.select(*keys, "y"), keys).drop_nulls("gap") if several else None
+        seeds = None if by_seed is None else by_seed.join(shown.select(*keys, "y"), keys).drop_nulls("gap")
         legend = {words.VERDICTS[v]: style for v, style in VERDICTS.items() if v in shown["verdict"]}
-        legend |= {"tolerance": BAND} | ({"one seed's gap": _SEED} if several else {})
+        legend |= {"tolerance": BAND} | ({} if seeds is None else {"one seed's gap": _SEED})
         scale, unit = units(metric)
-        yield Panel(title, partial(_forest, shown, seeds, scale), f"Gap, in {unit}", rows=rows, legend=legend)
+        yield Panel(title, partial(_forest, shown, seeds, scale), f"{what}, in {unit}", rows=rows, legend=legend)
 
 
 def _forest(gaps: pl.DataFrame, seeds: pl.DataFrame | None, scale: int, ax: "Axes") -> None:
@@ -50,8 +54,8 @@ def _forest(gaps: pl.DataFrame, seeds: pl.DataFrame | None, scale: int, ax: "Axe
     if seeds is not None:
         x, alpha = seeds["gap"] * scale, 0.7 if len(seeds) <= 50 * len(gaps) else 0.15
         segments(ax, (x, x), (seeds["y"] + 0.18, seeds["y"] + 0.42), color=GREY, linewidth=0.6, alpha=alpha)
-    for verdict, style in VERDICTS.items():
-        whiskers(ax, defined.filter(verdict=verdict), with_limits("estimate"), style, scale)
+    for (verdict,), alike in defined.group_by("verdict", maintain_order=True):
+        whiskers(ax, alike, with_limits("estimate"), VERDICTS[verdict], scale)
     for y in gaps.filter(verdict="undefined")["y"]:
         ax.text(0.5, y, "undefined", transform=ax.get_yaxis_transform(), **_REMARK)
 

@@ -21,6 +21,11 @@ VERDICTS: Mapping[str, Style] = {
     "gap": {"marker": "D", "color": RED},
     "inconclusive": {"marker": "o", "color": AMBER, "markerfacecolor": "white"},
     "equivalent": {"marker": "s", "color": GREEN},
+    "unchanged": {"marker": "s", "color": GREY},
+    **{name: {"marker": "D", "color": RED} for name in ("widened", "worse")},
+    **{name: {"marker": "P", "color": GREEN, "markersize": 7} for name in ("narrowed", "better")},
+    "higher": {"marker": ">", "color": BLUE},
+    "lower": {"marker": "<", "color": BLUE},
 }
 SERIES: Sequence[Style] = [
     {"color": colour, "marker": marker, "linestyle": line, "markersize": 3.5}
@@ -31,6 +36,7 @@ SERIES: Sequence[Style] = [
         strict=True,
     )
 ]
+_NO_FINDING = ("inconclusive", "equivalent", "unchanged", "undefined")
 MOST_ROWS = 60
 MOST_VECTOR_POINTS = 600
 
@@ -73,7 +79,9 @@ def under_headings(
 
 def first_groups(table: pl.DataFrame, title: str) -> tuple[pl.DataFrame, str]:
     """As many groups as a figure can hold, real gaps first, and a title that says if those are not all."""
-    ranked = table.sort(pl.col("verdict") != "gap", maintain_order=True) if "verdict" in table.columns else table
+    ranked = (
+        table.sort(pl.col("verdict").is_in(_NO_FINDING), maintain_order=True) if "verdict" in table.columns else table
+    )
     groups = ranked.select("attribute", "group").unique(maintain_order=True)
     if len(groups) <= MOST_ROWS:
         return table, title

@@ -5,6 +5,7 @@ from typing import Any
 
 from realgap.analysis.result import Result
 from realgap.report.terminal.audit import audit_page
+from realgap.report.terminal.comparison import comparison_page, remedies_page
 from realgap.report.terminal.page import WIDTH, Page
 from realgap.report.terminal.plan import plan_page
 from realgap.report.terminal.run import run_page, runs_page
@@ -13,6 +14,8 @@ from realgap.report.terminal.study import study_page
 
 _PAGES: dict[str, Callable[[Any], Page]] = {
     "audit": audit_page,
+    "comparison": comparison_page,
+    "remedies": remedies_page,
     "plan": plan_page,
     "run": run_page,
     "runs": runs_page,

@@ -1,30 +1,31 @@
 """An audit for the terminal: the answer first, then the evidence."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
 from realgap.analysis.audit import Audit
 from realgap.analysis.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.report import words
+from realgap.report.terminal.findings import closing, list_gaps, opening
 from realgap.report.terminal.page import Page
 from realgap.report.words import Row
-from realgap.wording import count
 
 
 def audit_page(audit: Audit) -> Page:
-    page, settings = Page(), audit.settings
-    page.say(words.headline(audit, audit.gaps), "bold")
-    page.say(words.subject(audit), "dim")
-    for note in audit.notes:
-        if note.code in words.URGENT:
-            page.say(f"! {note.message}", "yellow", hang=2)
-    gaps = audit.gaps.to_dicts()
+    page = opening(words.headline(audit, audit.gaps), words.subject(audit), audit.notes)
+    gaps, settings = audit.gaps.to_dicts(), audit.settings
 
     def section(verdict: str, heading: tuple[str, str, str], details: Callable[[Row], Iterator[str]]) -> None:
+        def lines(row: Row) -> list[tuple[str, str]]:
+            return [
+                (words.base_rates(row), ""),
+                *((each, "dim") for each in (*details(row), words.seed_story(row) or "")),
+            ]
+
         if rows := [row for row in gaps if row["verdict"] == verdict]:
             page.heading(*heading)
-            _list_gaps(page, rows, details)
+            list_gaps(page, rows, lambda row: f"{words.both_values(row):<17}", lines)
 
     section("gap", ("REAL GAPS", "red", words.NOT_UNFAIR), _real)
     section("inconclusive", ("CANNOT TELL YET", "yellow", words.ADVICE), lambda row: _undecided(row, settings))
@@ -34,36 +35,8 @@ def audit_page(audit: Audit) -> Page:
     _criteria(page, audit)
     _groups(page, audit)
     _noise_floor(page, audit)
-
-    page.heading("NOTES")
-    for message in (*(note.message for note in audit.notes if note.code not in words.URGENT), words.family(audit)):
-        page.say(f"- {message}", hang=2)
-    if audit.gate:
-        page.say()
-        page.say(words.gate_outcome(audit.gate), "bold green" if audit.gate.passed else "bold red")
-    return page
-
-
-def _list_gaps(page: Page, rows: Sequence[Row], details: Callable[[Row], Iterator[str]]) -> None:
-    for _, same_group in groupby(rows, itemgetter("attribute", "group")):
-        page.say()
-        for number, row in enumerate(same_group):
-            if number == 0:
-                sides = (f"{row[name]} ({count(row[n], 'row')})" for name, n in _SIDES)
-                page.say(f"{row['attribute']}: {' against '.join(sides)}", "bold", indent=2, hang=2)
-            name = f"{words.title(row['metric']):<21}"
-            if row["estimate"] is None:
-                page.say(name + row["reason"], indent=4, hang=21)
-                continue
-            line = f"{name}{words.both_values(row):<17} {words.gap(row):<29} {words.p_value(row['p_adjusted'])}"
-            page.say(line, indent=4, hang=21)
-            if base_rates := words.base_rates(row):
-                page.say(base_rates, indent=8)
-            for detail in filter(None, (*details(row), words.seed_story(row))):
-                page.say(detail, "dim", indent=8)
-
-
-_SIDES = (("group", "n"), ("reference", "reference_n"))
+    gate = (words.gate_outcome(audit.gate), audit.gate.passed) if audit.gate else None
+    return closing(page, audit.notes, words.family(audit), gate)
 
 
 def _real(row: Row) -> Iterator[str]:

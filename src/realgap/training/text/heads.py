@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from realgap.data.embeddings import Embeddings
-from realgap.data.runs.layout import TEST, TRAIN, VALIDATION, Pair
+from realgap.data.runs.layout import EPOCH_LIMIT, TEST, TRAIN, VALIDATION, Pair
 from realgap.stats.arrays import Bools, Ints
 from realgap.training.outcome import Outcome
 from realgap.training.text.aggregate import log_likelihood
@@ -152,5 +152,5 @@ def _probabilities(part: Batches, weights: Tensor, tasks: Tensor) -> np.ndarray:
 def _outcome(pair: Pair, scores: Sequence[np.ndarray], epochs: int, best_epoch: int) -> Outcome:
     if not best_epoch or not all(np.isfinite(each).all() for each in scores):
         return Outcome(pair, failure="a loss that is not finite; try a lower --learning-rate")
-    still_improving = ("ConvergenceWarning",) * (best_epoch == epochs)
+    still_improving = (EPOCH_LIMIT,) * (best_epoch == epochs)
     return Outcome(pair, tuple(scores), still_improving, {"epochs": epochs, "best_epoch": best_epoch})

@@ -1,0 +1,183 @@
+"""The comparison's tables of docs/evidence.md: python -m benchmarks.compare_simulate [--scale 0.1] [TABLE ...]"""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from joblib import Parallel, delayed
+from scipy import special
+
+from benchmarks.markdown import main, print_table
+from benchmarks.world import MORTALITY, PHENOTYPE, Rivals, World, true_values
+from realgap.analysis.comparison.changes import Both
+from realgap.analysis.measure import measure_both
+from realgap.stats.intervals import ALPHA, Gaps, Z
+from realgap.stats.metrics import DEFAULT_METRICS
+from realgap.stats.paired import Moves, Pairs, gap_changes, own_changes, size_change
+from realgap.stats.sides import Sides
+from realgap.stats.verdicts import holm
+
+GAP, HALF_CLOSED = (0.8, 0.65) * 2, (0.8, 0.75) * 2
+DESIGNS = {"plain": {}, "clusters": {"stays": 2.5}, "weights": {"weight_sd": 1}, "both": {"stays": 2.5, "weight_sd": 1}}
+
+
+def run(rivals, replications, state=0):
+    """A row per replication and test: the change overall, in a group, or in the size of its gap to the first."""
+    rng, attribute, n_groups = np.random.default_rng(state), rivals.baseline.attribute, len(rivals.baseline.sizes)
+    group, metric = np.indices((n_groups, len(DEFAULT_METRICS))).reshape(2, -1)
+    found, truths = {"overall": [], "groups": [], "references": []}, []
+    for _ in range(replications):
+        samples, sums = rivals.draw(rng)
+        both = Both(*measure_both(samples, [attribute], [0], DEFAULT_METRICS), same_seeds=False)
+        for which, pairs in found.items():
+            pairs.append(both.pairs(which, group * (which != "overall"), metric))
+        truths.append([true_values(np.array([each, [each.sum(axis=0)] * n_groups]), DEFAULT_METRICS) for each in sums])
+    overall, groups, references = (
+        Pairs(
+            *(
+                kind.stack([getattr(p, name) for p in pairs])
+                for name, kind in (("old", Sides), ("new", Sides), ("moves", Moves))
+            )
+        )
+        for pairs in found.values()
+    )
+    truths = np.array(truths)  # replications × side × own or overall × groups × metrics
+    old_gap, new_gap = (truths[:, side, 0] - truths[:, side, 0, :1] for side in range(2))
+    keys = pl.DataFrame({"replication": np.arange(replications).repeat(len(group))}).with_columns(
+        group=np.tile(group, replications), metric=np.tile(metric, replications)
+    )
+
+    def rows(kind, chosen, sides, truth, judge):
+        chosen &= ~np.isnan(sum(each.old.estimate + each.new.estimate for each in sides))
+        (low, high, p), truth = (
+            judge(*(Pairs(*(x[chosen] for x in vars(each).values())) for each in sides)),
+            truth.ravel()[chosen],
+        )
+        covered = (low <= truth + 1e-12) & (truth - 1e-12 <= high)
+        return keys.filter(chosen).with_columns(kind=pl.lit(kind), truth=truth, p=p, covered=covered, width=high - low)
+
+    def doubled(halves):
+        return *(2 * limit for limit in halves.interval()), halves.p_value()
+
+    def own(sides):
+        return doubled(own_changes(sides, False))
+
+    first, change, sides = keys["group"].to_numpy() == 0, truths[:, 1] - truths[:, 0], [groups, references]
+    return pl.concat(
+        [
+            rows("overall", first.copy(), [overall], change[:, 1], own),
+            rows("group", first | True, [groups], change[:, 0], own),
+            rows(
+                "size", ~first, sides, abs(new_gap) - abs(old_gap), lambda a, b: size_change(*gap_changes(a, b, False))
+            ),
+            rows("signed", ~first, sides, new_gap - old_gap, lambda a, b: doubled(gap_changes(a, b, False)[0])),
+            rows("unpaired", ~first, sides, new_gap - old_gap, _two_audits),
+        ]
+    )
+
+
+def _two_audits(a, b):
+    """The best that two audits allow: their intervals, squared and added. Its p is known only at two levels."""
+    old, new = Gaps.between(a.old, b.old), Gaps.between(a.new, b.new)
+    change, z = new.estimate - old.estimate, [Z, -special.ndtri(ALPHA / 2 / 21) + 1e-9]
+
+    def margin(z, down):
+        return np.hypot(new.mirrored(~down).margin(z), old.mirrored(down).margin(z))
+
+    cleared = sum(margin(each, change > 0) < abs(change) for each in z)
+    always = np.ones(len(change), bool)
+    return change - margin(Z, always), change + margin(Z, ~always), 2 * special.ndtr(-np.append(0, z)[cleared])
+
+
+def coverage(trials):
+    """Of the worst cell."""
+    return (
+        trials.filter(pl.col("kind") != "unpaired")
+        .group_by("kind", "group", "metric")
+        .agg(pl.mean("covered"))["covered"]
+        .min()
+    )
+
+
+def false_alarms(trials):
+    """How often any change that is truly 0 survives the correction for a comparison's whole family."""
+    family = trials.filter(pl.col("kind").is_in(["overall", "group", "size"])).select("replication", "p", "truth")
+    return np.mean(
+        [
+            ((holm(one["p"].to_numpy(), np.arange(len(one)))[0] < ALPHA) & (abs(one["truth"].to_numpy()) < 1e-9)).any()
+            for one in family.partition_by("replication")
+        ]
+    )
+
+
+def halves(world):
+    """Two halves of one recipe's seeds, or two single models that are truly equal."""
+    return Rivals(world, world, equal=world.seeds == 1)
+
+
+def _each(all_rivals, replications):
+    return Parallel(-1)(delayed(run)(rivals, replications, state) for state, rivals in enumerate(all_rivals))
+
+
+def paper(scale):
+    table = []
+    for seeds in (1, 5, 20):
+        for name, design in DESIGNS.items():
+            worlds = [World(*test, GAP, seeds=seeds, **design) for test in ((MORTALITY, 0.13), (PHENOTYPE, 0.04))]
+            changed = [Rivals(world, replace(world, auc=HALF_CLOSED)) for world in worlds]
+            results = _each([*map(halves, worlds), *changed], int(1500 * scale))
+            table.append([seeds, name, min(map(coverage, results)), max(map(false_alarms, results[:2]))])
+    print_table(["Seeds a side", "Rows", "Coverage", "False alarms"], table)
+
+
+def stress(scale):
+    one, ten, large = World(auc=GAP), World(auc=GAP, seeds=10), World((600,) * 4, 0.3, GAP, seeds=5)
+    close = replace(one, row_share=0.995)
+    cases = {
+        "Nearly the same two models": halves(close),
+        "Nearly the same, but better for two groups": Rivals(close, replace(close, auc=(0.8, 0.7) * 2), equal=True),
+        "Seeds that hardly differ": Rivals(
+            steady := replace(close, seeds=10, shift_sd=0), replace(steady, auc=HALF_CLOSED)
+        ),
+        "Unrelated models": halves(replace(one, row_share=0)),
+        "No gap on either side": halves(replace(ten, auc=0.75)),
+        "The gap flips its sign": Rivals(large, replace(large, auc=(0.65, 0.8) * 2)),
+        "Seeds dominate: shift SD 0.5": halves(replace(large, shift_sd=0.5)),
+        "2 seeds against 20": Rivals(replace(ten, seeds=2), replace(ten, seeds=20)),
+        "1 model against 10 seeds": Rivals(one, ten),
+        "Households, correlation -0.9": halves(
+            World((1000, 1000), 0.3, GAP[:2], seeds=5, households=True, correlation=-0.9)
+        ),
+        "Households, correlation 0.9": halves(World((1000, 1000), 0.3, GAP[:2], households=True, correlation=0.9)),
+        "100 sites that hold all groups": halves(replace(ten, sites=100, correlation=0.05)),
+    }
+    results = _each(cases.values(), int(1500 * scale))
+    rows = [[name, coverage(each), false_alarms(each)] for name, each in zip(cases, results, strict=True)]
+    print_table(["Setting", "Coverage", "False alarms"], rows)
+
+
+def power(trials, kind):
+    """How often the second group's change in AUC is found at the first step of each method's own family."""
+    cell = trials.filter(kind=kind, group=1, metric=0)
+    return (cell["p"] < ALPHA / (21 if kind == "unpaired" else 56)).mean(), cell["width"].mean()
+
+
+def pairing(scale):
+    worlds = [
+        World(PHENOTYPE, 0.21, GAP, seeds=seeds, shift_sd=0.05 * (seeds > 1), row_share=share)
+        for share in (0.7, 0.95)
+        for seeds in (1, 5, 20)
+    ]
+    results = _each([Rivals(world, replace(world, auc=HALF_CLOSED)) for world in worlds], int(1000 * scale))
+    table = []
+    for world, trials in zip(worlds, results, strict=True):
+        (verdict, _), (paired, width), (unpaired, wide) = (
+            power(trials, kind) for kind in ("size", "signed", "unpaired")
+        )
+        table.append([f"{world.row_share:.0%}", world.seeds, verdict, paired, unpaired, f"{width / wide:.2f}"])
+    header = ["Row effect", "Seeds a side", "Called narrowed", "Change found", "By two audits", "Relative width"]
+    print_table(header, table)
+
+
+if __name__ == "__main__":
+    main(__doc__, paper, stress, pairing)

@@ -1,0 +1,138 @@
+"""The comparison: did a change narrow the gaps, and at whose cost?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import polars as pl
+
+from realgap.analysis.caveats import caveats
+from realgap.analysis.comparison.changes import Both, change_tables
+from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
+from realgap.analysis.measure import measure_both
+from realgap.analysis.references import choose_references
+from realgap.analysis.result import Published, Reportable
+from realgap.analysis.sample import choose_metrics, make_sample
+from realgap.analysis.settings import Settings
+from realgap.data.groups import with_absent
+from realgap.data.predictions import Predictions
+from realgap.errors import RealgapError
+from realgap.notes import Note
+from realgap.stats.intervals import ALPHA
+
+ROLES = ("baseline", "candidate")
+_NOT_SHOWN = ("one-seed", "rough-shares")
+
+
+@dataclass(frozen=True)
+class ChangeGate:
+    """The outcome of `fail_on`, with the count of each verdict."""
+
+    fail_on: str
+    passed: bool
+    narrowed: int
+    widened: int
+    unchanged: int
+    inconclusive: int
+    undefined: int
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ChangeTables(Reportable):
+    settings: dict[str, Any]
+    notes: tuple[Note, ...]
+    overall: pl.DataFrame
+    """A row per metric: the change over all rows."""
+    by_group: pl.DataFrame
+    """A row per group and metric: the change in the group's own value."""
+    changes: pl.DataFrame
+    """A row per compared group and metric: the change in its gap's size, with the verdict."""
+
+    def publish(self, min_group_size: int | None = None) -> Published:
+        """The result as the page, the figures and the exports show it."""
+        rules = Disclosure.of(self.by_group, MIN_GROUP_SIZE if min_group_size is None else min_group_size)
+        return Published(self, rules, lambda name: getattr(self, name))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(ChangeTables):
+    """A comparison's findings. Print it to read them; docs/compare.md lists the tables' columns."""
+
+    kind: ClassVar[str] = "comparison"
+
+    gate: ChangeGate | None
+
+
+def run_comparison(
+    models: Sequence[Predictions], settings: Sequence[Settings], *, same_seeds: bool = False, fail_on: str | None = None
+) -> Comparison:
+    """Of a baseline and a candidate on the same rows. Their settings differ in the threshold at most."""
+    samples = [make_sample(*each) for each in zip(models, settings, strict=True)]
+    if same_seeds:  # seeds that differ stay apart, even where a remedy has made them alike
+        samples[1] = replace(samples[1], seeds=samples[0].seeds)
+    allowed = [choose_metrics(*each) for each in zip(models, samples, settings, strict=True)]
+    if not (metrics := tuple(metric for metric in allowed[0] if metric in allowed[1])):
+        raise RealgapError("One side is scores and the other 0/1 decisions. Give the scores a --threshold.")
+    rows, shared = models[0], settings[0]
+    attributes = [with_absent(attribute) for attribute in rows.attributes]
+    references = choose_references(attributes, shared.reference, rows.weight)
+    old, new, moves = measure_both(samples, attributes, references, metrics)
+    overall, by_group, changes, n_tests = change_tables(Both(old, new, moves, same_seeds), shared)
+
+    seeds = [len(sample.seed_index) for sample in samples]
+    each_side = zip(models, samples, (old, new), settings, strict=True)
+    notes = [[*model.notes, *caveats(model, sample, measured, None, own)] for model, sample, measured, own in each_side]
+    return Comparison(
+        settings={
+            "task": rows.task,
+            "n_rows": len(rows.label),
+            **{
+                role: {"n_seeds": n, "score_kind": model.kind, "training": model.training or None, **own.cut}
+                for role, n, model, own in zip(ROLES, seeds, models, settings, strict=True)
+            },
+            "same_seeds": same_seeds,
+            "flag_is": shared.flag_is,
+            "clustered": rows.cluster is not None,
+            "weighted": rows.weight is not None,
+            "metrics": [metric.name for metric in metrics],
+            "references": dict(zip(old.attribute, old.reference, strict=True)),
+            "tolerance": shared.tolerance and float(shared.tolerance),
+            "confidence_level": 1 - ALPHA,
+            "correction": "holm",
+            "n_tests": n_tests,
+        },
+        notes=(*_about_seeds(seeds), *_merged(notes)),
+        overall=overall,
+        by_group=by_group,
+        changes=changes,
+        gate=_gate(changes, notes, fail_on) if fail_on else None,
+    )
+
+
+def _about_seeds(seeds: Sequence[int]) -> Iterator[Note]:
+    if single := [role for role, n in zip(ROLES, seeds, strict=True) if n == 1]:
+        yield Note(
+            "two-models",
+            f"The {' and the '.join(single)} {'has' if len(single) == 1 else 'have'} one seed. A verdict says only "
+            "that these models differ, and nothing is shown about the recipes: another seed may undo it.",
+        )
+
+
+def _merged(notes: Sequence[Sequence[Note]]) -> Iterator[Note]:
+    """What holds of both sides once, and the rest with its side's name."""
+    yield from (note for note in notes[0] if note in notes[1] and note.code not in _NOT_SHOWN)
+    for role, own, other in zip(ROLES, notes, notes[::-1], strict=True):
+        for note in own:
+            if note not in other and note.code not in _NOT_SHOWN:
+                yield replace(note, message=f"{role.capitalize()}: {note.message}")
+
+
+def _gate(changes: pl.DataFrame, notes: Sequence[Sequence[Note]], fail_on: str) -> ChangeGate:
+    for note in notes[1]:
+        if note.code in ("constant-flags", "constant-scores"):
+            raise RealgapError(f"The gate would check nothing of the candidate. {note.message}")
+    verdicts = changes["verdict"].to_list()
+    if set(verdicts) <= {"undefined"}:
+        raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
+    counts = map(verdicts.count, ("narrowed", "widened", "unchanged", "inconclusive", "undefined"))
+    return ChangeGate(fail_on, "widened" not in verdicts, *counts)

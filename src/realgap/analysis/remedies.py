@@ -1,0 +1,85 @@
+"""What closing a run's gaps would cost: each remedy, judged against the run on its test rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import polars as pl
+
+from realgap.analysis.comparison import ChangeTables, run_comparison
+from realgap.analysis.comparison.fixes import EQUALISED, FEWEST_CASES, REMEDIES, Fitter
+from realgap.analysis.settings import Settings
+from realgap.data.predictions import Predictions
+from realgap.errors import RealgapError
+from realgap.notes import Note
+from realgap.stats.metrics import METRICS
+from realgap.stats.seeds import count_distinct
+from realgap.wording import listing
+
+_RATES = tuple(METRICS[name] for name in ("selection_rate", "tpr", "fpr", "ppv", "npv"))
+_LAW = Note(
+    "group-thresholds",
+    "A threshold or calibration for each group uses the attribute in the decision. That is unlawful in some uses, "
+    "such as employment tests in the United States. Take legal advice before you deploy one.",
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Remedies(ChangeTables):
+    """A comparison's tables for each remedy, with its name in the column `remedy`."""
+
+    kind: ClassVar[str] = "remedies"
+
+    candidates: dict[str, Predictions] = field(repr=False)
+    """Each remedy's predictions on the test rows, which `audit` and `compare` take."""
+
+
+def run_remedies(run: Predictions, attribute: str, names: Sequence[str], settings: Settings) -> Remedies:
+    """With no `names`, every remedy that applies."""
+    if run.validation is None:
+        raise RealgapError("Remedies are fitted on validation rows, and this run has none. Sweep again with some.")
+    several = count_distinct(run.scores, run.independent) > 1
+    if "ensemble" in names and not several:
+        raise RealgapError("An ensemble needs two or more seeds whose scores differ.")
+    if not names:
+        names = REMEDIES if several else REMEDIES[1:]
+    fitter = Fitter(run, run.validation, attribute)
+    candidates = {name: fitter.apply(name) for name in names}
+    metrics = tuple(dict.fromkeys((*(settings.metrics or _RATES), METRICS["accuracy"])))
+
+    def judged(name: str) -> ChangeTables:
+        # A threshold changes no ranking.
+        own = replace(settings, metrics=tuple(each for each in metrics if each.is_rate or name not in EQUALISED))
+        return run_comparison([run, candidates[name]], [own, own], same_seeds=name != "ensemble")
+
+    results = {name: judged(name) for name in names}
+    overall, by_group, changes = (
+        pl.concat(getattr(each, part).select(pl.lit(name).alias("remedy"), pl.all()) for name, each in results.items())
+        for part in ("overall", "by_group", "changes")
+    )
+    first = results[names[0]]
+    shared = {key: value for key, value in first.settings.items() if key not in ("candidate", "same_seeds")}
+    own = {
+        "by": attribute,
+        "remedies": list(names),
+        "n_tests": max(each.settings["n_tests"] for each in results.values()),
+    }
+    about_run = run_comparison([run, run], [replace(settings, metrics=metrics[-1:])] * 2, same_seeds=True).notes
+    return Remedies(shared | own, (*_caveats(names, fitter), *about_run), overall, by_group, changes, candidates)
+
+
+def _caveats(names: Sequence[str], fitter: Fitter) -> Iterator[Note]:
+    if set(names) != {"ensemble"}:
+        yield _LAW
+    if fitter.unfitted:
+        yield Note(
+            "too-few-to-fit",
+            f"{listing(sorted(fitter.unfitted), 8)} kept the common threshold or calibration in some remedies, being "
+            f"unknown or having under {FEWEST_CASES} validation cases.",
+        )
+    if len(names) > 1 or "ensemble" in names:
+        yield Note(
+            "many-remedies",
+            "Each remedy is its own family of tests, and the ensemble is one model. Confirm the one that you choose "
+            "on fresh rows.",
+        )

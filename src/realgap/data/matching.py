@@ -1,0 +1,57 @@
+"""Two sets of predictions that are to be compared row by row."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from realgap.data.labels import is_zero_one
+from realgap.data.narrow import with_attributes
+from realgap.data.predictions import Attribute, Predictions
+from realgap.data.spelling import fold
+from realgap.errors import RealgapError
+
+
+def on_same_rows(baseline: Predictions, candidate: Predictions, fix: str) -> tuple[Predictions, Predictions]:
+    """Both, with the attributes that they share. `fix` says how to get the same rows."""
+    theirs = {fold(attribute.name): attribute for attribute in candidate.attributes}
+    shared = [attribute for attribute in baseline.attributes if fold(attribute.name) in theirs]
+    if not shared:
+        raise RealgapError("The baseline and the candidate have no --group in common.")
+    if difference := _difference(baseline, candidate, [(each, theirs[fold(each.name)]) for each in shared]):
+        raise RealgapError(f"The baseline and the candidate are not scored on the same rows: {difference}. {fix}")
+    baseline = with_attributes(baseline, [attribute.name for attribute in shared], intersect=False)
+    return baseline, replace(candidate, attributes=baseline.attributes, validation=None)
+
+
+def as_decisions(predictions: Predictions) -> Predictions:
+    """Scores that are all 0 or 1 are decisions, which no threshold applies to and which have no AUC."""
+    return replace(predictions, kind="decision") if all(map(is_zero_one, predictions.scores)) else predictions
+
+
+def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Attribute, Attribute]]) -> str | None:
+    def same(first: np.ndarray | None, second: np.ndarray | None) -> bool:
+        return first is second if first is None or second is None else np.allclose(first, second, 1e-9, 0)
+
+    def firsts(cluster: np.ndarray | None) -> np.ndarray | None:
+        """Each row's first fellow, which does not depend on how the clusters are numbered."""
+        if cluster is None:
+            return None
+        _, first, inverse = np.unique(cluster, return_index=True, return_inverse=True)
+        return np.asarray(first[inverse])
+
+    if len(one.label) != len(other.label):
+        return f"they have {len(one.label):,} and {len(other.label):,}"
+    if one.origin and other.origin and one.origin[0] == other.origin[0] and one.origin != other.origin:
+        return "they are different rows of the table"
+    if not np.array_equal(one.label, other.label):
+        return "their labels differ"
+    for first, second in attributes:
+        names = {fold(name): code for code, name in enumerate(first.groups)}
+        if not np.array_equal(
+            first.codes, np.array([names.get(fold(name), -1) for name in second.groups])[second.codes]
+        ):
+            return f'their "{first.name}" differs'
+    if not same(firsts(one.cluster), firsts(other.cluster)):
+        return "their clusters differ"
+    relative = (None if each is None else each / each.max() for each in (one.weight, other.weight))
+    return None if same(*relative) else "their weights differ"

@@ -1,0 +1,128 @@
+"""`realgap.compare`."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from realgap.analysis.comparison import Comparison, run_comparison
+from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
+from realgap.checks import check_choice, check_range
+from realgap.data.load import ArrayLike, TableLike
+from realgap.data.matching import as_decisions, on_same_rows
+from realgap.data.narrow import with_attributes
+from realgap.data.predictions import Predictions
+from realgap.data.rows import Bins
+from realgap.errors import RealgapError
+from realgap.wording import listing
+from realgap.workflows.source import is_folder, predictions_from
+
+
+def compare(
+    data: TableLike | None = None,
+    other: Any = None,
+    *,
+    label: str | ArrayLike | None = None,
+    groups: Any = None,
+    baseline: str | ArrayLike | None = None,
+    candidate: str | ArrayLike | None = None,
+    threshold: float | None = None,
+    candidate_threshold: float | None = None,
+    flag_rate: float | None = None,
+    metrics: str | Iterable[str] | None = None,
+    reference: Named | None = None,
+    tolerance: float | None = None,
+    intersect: bool = False,
+    bins: Bins | None = None,
+    cluster: str | ArrayLike | None = None,
+    weight: str | ArrayLike | None = None,
+    positive: object = None,
+    missing: Any = (),
+    flag_is: str | None = None,
+    fail_on: str | None = None,
+) -> Comparison:
+    """Say of each gap whether a candidate narrowed it, widened it, left it unchanged, or cannot be told yet.
+
+    Arguments that are not listed here are as in `audit`.
+
+    Parameters
+    ----------
+    data, other
+        The baseline's run and the candidate's. Or else one table, or none if the columns are arrays.
+    baseline, candidate
+        In a table, each side's scores or 0/1 decisions: a column, a pattern, a list, or a seeds × rows array.
+    candidate_threshold
+        The candidate's threshold, if it is not the baseline's.
+    tolerance
+        The largest change that does not matter.
+    fail_on
+        "widened" makes a release gate. See the result's ``gate``.
+
+    Examples
+    --------
+    >>> before = [1] * 160 + [0] * 40 + [1] * 80 + [0] * 120
+    >>> after = [1] * 160 + [0] * 40 + [1] * 150 + [0] * 50
+    >>> sides = ["a"] * 200 + ["b"] * 200
+    >>> result = compare(label=[1] * 400, groups=sides, baseline=before, candidate=after, metrics="tpr")
+    >>> result.changes.select("group", "verdict").rows()
+    [('b', 'narrowed')]
+    """
+    check_choice("--fail-on", fail_on, ("widened",))
+    check_range("--candidate-threshold", candidate_threshold, -math.inf, math.inf)
+    shared = Settings(
+        threshold, flag_rate, named_pairs("--reference", reference), find_metrics(metrics), tolerance, flag_is
+    )
+    columns = {
+        "label": label,
+        "cluster": cluster,
+        "weight": weight,
+        "positive": positive,
+        "missing": missing,
+        "bins": bins,
+    }
+    are_runs = [isinstance(each, Predictions) or is_folder(each) for each in (data, other)]
+    if all(are_runs) and baseline is None and candidate is None:
+        sides = [predictions_from(run, groups=groups, intersect=False, **columns) for run in (data, other)]
+        fix = "Sweep both on one table, with the same split."
+    elif other is None and not any(are_runs) and baseline is not None and candidate is not None:
+        sides = [
+            predictions_from(data, groups=groups, intersect=False, score=each, **columns)
+            for each in (baseline, candidate)
+        ]
+        fix = "Fill in or remove the rows that only one of them has a score for."
+        _check_apart(sides, baseline, candidate)
+    else:
+        absent = [str(each) for each, is_run in zip((data, other), are_runs, strict=True) if not is_run]
+        raise RealgapError(
+            "Give two runs, or one table with --baseline and --candidate."
+            + (
+                f" {absent[0]} is not a run."
+                if isinstance(other, str | PathLike) and isinstance(data, str | PathLike) and absent
+                else ""
+            )
+        )
+    matched = on_same_rows(sides[0], sides[1], fix)
+    models = [with_attributes(as_decisions(side), None, intersect=intersect) for side in matched]
+
+    own = shared if candidate_threshold is None else replace(shared, threshold=candidate_threshold, flag_rate=None)
+    settings = [
+        replace(each, threshold=None, flag_rate=None) if model.kind == "decision" else each
+        for model, each in zip(models, (shared, own), strict=True)
+    ]
+    # One set of models at two thresholds has its seeds in common.
+    same_seeds = np.array_equal(models[0].scores, models[1].scores)
+    return run_comparison(models, settings, same_seeds=same_seeds, fail_on=fail_on)
+
+
+def _check_apart(sides: list[Predictions], baseline: Any, candidate: Any) -> None:
+    """Refuse patterns that overlap. The very same columns may be compared, at two thresholds."""
+    named = all(
+        isinstance(each, str) or (isinstance(each, list | tuple) and isinstance(each[0], str))
+        for each in (baseline, candidate)
+    )
+    both = [seed for seed in sides[0].seeds if seed in set(sides[1].seeds)]
+    if named and both and sides[0].seeds != sides[1].seeds:
+        raise RealgapError(f"--baseline and --candidate both take {listing(both, 3)}. Narrow the patterns.")
