@@ -2,11 +2,13 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 import realgap
+from benchmarks.real_scores import DATA
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -19,10 +21,16 @@ PAGES = [
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, cli):
     assert cli("demo --out demo")[0] == 0
-    namespace = {}
-    for language, code in re.findall(r"```(sh|python)\n(.*?)```", page.read_text(), re.DOTALL):
+    namespace = {"__name__": "example"}
+    for language, needs_data, code in re.findall(r"```(sh|python)( data)?\n(.*?)```", page.read_text(), re.DOTALL):
+        if needs_data and not DATA.is_dir():
+            continue
+        for file in DATA.glob("acs/*.gz") if needs_data else ():
+            shutil.copyfile(file, file.name)
         if language == "python":
             exec(code, namespace)
+            for name in re.findall(r"^def (test_\w+)", code, re.MULTILINE):
+                namespace[name]()
             continue
         for line in code.replace("\\\n", "").splitlines():
             if line.startswith("realgap "):

@@ -2,9 +2,12 @@
 
 import shutil
 
+import polars as pl
 import pytest
 from playwright.sync_api import sync_playwright
 
+import realgap
+from tests.compare.test_compare import people, sweep
 from tests.report import cases
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -75,3 +78,13 @@ def test_a_study_draws_every_figure(browser, tmp_path):
     )
     assert "$x^2$ 汉族: every seed" in page.locator("svg text").all_text_contents()
     assert len(study.export_figures(tmp_path, "svg")) == 9
+
+
+def test_comparisons_and_remedies_fit_and_keep_names_inert(browser, tmp_path):
+    table = people(12_000).with_columns(pl.col("g").replace({"a": cases.HOSTILE[0], "b": cases.HOSTILE[2]}))
+    before, after = (sweep(tmp_path / feature, feature, table, seeds=5) for feature in ("biased", "fair"))
+    for result in (realgap.compare(before, after), realgap.remedy(before)):
+        result.to_html(path := tmp_path / f"{result.kind}.html")
+        page = visit(browser, path)
+        assert page.locator("script").count() == 0
+        assert "$x^2$" in page.locator(".cards").inner_text()

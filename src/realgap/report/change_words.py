@@ -62,11 +62,11 @@ def gap_moved(row: Row) -> str:
     if row["estimate"] is None:
         return "-"
     before = words.figure(row["baseline_gap"], row["metric"], signed=True)
-    return f"{before} to {words.difference(row['candidate_gap'], row['metric'])}"
+    return f"was {before}, now {words.difference(row['candidate_gap'], row['metric'])}"
 
 
 def value_moved(row: Row) -> str:
-    return " to ".join(words.value(row[role], row["metric"]) for role in ROLES)
+    return "was {}, now {}".format(*(words.value(row[role], row["metric"]) for role in ROLES))
 
 
 def change(row: Row) -> str:
@@ -100,13 +100,15 @@ def gate_outcome(gate: ChangeGate) -> str:
     return outcome + f" {open_:,} of them may yet have widened." * bool(gate.passed and open_)
 
 
-def remedies_headline(changes: pl.DataFrame) -> str:
-    tried, narrowing = (table["remedy"].unique() for table in (changes, changes.filter(verdict="narrowed")))
-    widening = changes.filter(pl.col("remedy").is_in(narrowing.implode()), verdict="widened")["remedy"].n_unique()
-    start = f"Of {len(tried)} {'remedy' if len(tried) == 1 else 'remedies'} tried,"
-    if not len(narrowing):
-        return f"{start} none is shown to narrow a gap."
-    return f"{start} {len(narrowing)} narrowed a gap." + f" {widening} of those widened another." * bool(widening)
+def remedies_headline(result: ChangeTables, changes: pl.DataFrame) -> str:
+    tried = len(result.settings["remedies"])
+    narrowing, widening = (changes.filter(verdict=each)["remedy"].n_unique() for each in ("narrowed", "widened"))
+    found = f"{narrowing} narrowed a gap" if narrowing else "none is shown to narrow a gap"
+    return (
+        f"Of {tried} {'remedy' if tried == 1 else 'remedies'} tried, {found}"
+        + f", and {widening} widened one" * bool(widening)
+        + "."
+    )
 
 
 def consequences(
@@ -123,7 +125,7 @@ def consequences(
 
     (accuracy,) = overall.filter(remedy=remedy, metric="accuracy").to_dicts()
     found = {
-        "Overall accuracy": [f"{value_moved(accuracy)}, {change(accuracy)}"],
+        "Overall accuracy": [f"{value_moved(accuracy)}: {change(accuracy)}"],
         "Gaps narrowed": listed(changes, ["narrowed"], with_asides) or ["none is shown"],
         "Gaps widened": listed(changes, ["widened"], with_asides),
         "Who gains": listed(by_group, ["better"], value_moved),

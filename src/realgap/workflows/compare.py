@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -88,10 +90,7 @@ def compare(
         sides = [predictions_from(run, groups=groups, intersect=False, **columns) for run in (data, other)]
         fix = "Sweep both on one table, with the same split."
     elif other is None and not any(are_runs) and baseline is not None and candidate is not None:
-        sides = [
-            predictions_from(data, groups=groups, intersect=False, score=each, **columns)
-            for each in (baseline, candidate)
-        ]
+        sides = [_side(data, each, groups, columns) for each in (baseline, candidate)]
         fix = "Fill in or remove the rows that only one of them has a score for."
         _check_apart(sides, baseline, candidate)
     else:
@@ -115,6 +114,17 @@ def compare(
     # One set of models at two thresholds has its seeds in common.
     same_seeds = np.array_equal(models[0].scores, models[1].scores)
     return run_comparison(models, settings, same_seeds=same_seeds, fail_on=fail_on)
+
+
+def _side(data: Any, values: Any, groups: Any, columns: dict[str, Any]) -> Predictions:
+    """Numbers, or else decisions in the label's words."""
+    load = partial(predictions_from, data, groups=groups, intersect=False, **columns)
+    try:
+        return load(score=values)
+    except RealgapError:
+        with suppress(RealgapError):
+            return load(prediction=values)
+        raise
 
 
 def _check_apart(sides: list[Predictions], baseline: Any, candidate: Any) -> None:

@@ -45,7 +45,9 @@ def change_tables(both: Both, settings: Settings) -> tuple[pl.DataFrame, pl.Data
     defined, adjusted = tested.drop_nulls("p_value"), np.full(len(tested), np.nan)
     adjusted[defined["place"]], n_tests = holm(defined["p_value"].to_numpy(), defined["test"].to_numpy())
     pieces = np.split(adjusted, np.cumsum([len(each) for each in tables[:2]]))
-    overall, by_group, gaps = (_judged(each, p) for each, p in zip(tables, pieces, strict=True))
+    overall, by_group, gaps = (
+        _judged(each, p, own=each is not tables[2]) for each, p in zip(tables, pieces, strict=True)
+    )
     return overall.drop("attribute", "group", "n"), by_group, _with_causes(gaps, both, settings), n_tests
 
 
@@ -113,13 +115,18 @@ def _gaps(both: Both, settings: Settings) -> pl.DataFrame:
     )
 
 
-def _judged(changes: pl.DataFrame, adjusted: Floats) -> pl.DataFrame:
-    """`verdict` comes in as the word for the change that was seen, and stays only if that is shown."""
+def _judged(changes: pl.DataFrame, adjusted: Floats, *, own: bool) -> pl.DataFrame:
+    """`verdict` comes in as the word for the change that was seen, and stays only if that is shown.
+
+    As in an audit, a gap's change is judged by the tolerance first. A group's `own` loss is named however small.
+    """
     changes = changes.drop("test").insert_column(
         changes.columns.index("p_value") + 1, pl.Series("p_adjusted", adjusted, nan_to_null=True)
     )
     small = pl.max_horizontal(-pl.col("conf_low"), "conf_high") < pl.col("tolerance")
-    verdict = pl.when(_P.is_null()).then(pl.lit("undefined")).when(small).then(pl.lit("unchanged"))
+    verdict = (
+        pl.when(_P.is_null()).then(pl.lit("undefined")).when(small & ~((_P < ALPHA) & own)).then(pl.lit("unchanged"))
+    )
     slight = pl.when(small & (_P < ALPHA)).then(pl.lit(REAL_BUT_SMALL))
     reason = slight.when(~small & (_P >= ALPHA) & (pl.col("p_value") < ALPHA)).then(pl.lit(LOST_TO_CORRECTION))
     return changes.with_columns(

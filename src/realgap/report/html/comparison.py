@@ -75,7 +75,7 @@ def against(row: Row) -> str:
 def gap_table(table: pl.DataFrame, heading: Callable[[Row], str]) -> Table | None:
     columns: Columns = {
         "Measure": lambda row: words.both_names(row["metric"]),
-        "Gap, before to after": change_words.gap_moved,
+        "The gap": change_words.gap_moved,
         "Change in its size": change_words.change,
         "Adjusted p": lambda row: "" if row["p_adjusted"] is None else words.p_value(row["p_adjusted"]),
         "Verdict": lambda row: "\n".join((words.VERDICTS[row["verdict"]], *change_words.asides(row))),
@@ -87,7 +87,7 @@ def own_table(table: pl.DataFrame, heading: Callable[[Row], str]) -> Table | Non
     columns: Columns = {
         **({"Group": itemgetter("group")} if "group" in table.columns else {}),
         "Measure": lambda row: words.both_names(row["metric"]),
-        "Before to after": change_words.value_moved,
+        "Its value": change_words.value_moved,
         "Change": change_words.change,
         "Verdict": lambda row: words.VERDICTS[row["verdict"]],
     }

@@ -27,7 +27,7 @@ def remedies_document(published: Published) -> Document:
         cards.append(Card("", change_words.REMEDIES[remedy], "", items, more))
     subject = change_words.subject(result, published.rules.count(result.settings["n_rows"]))
     remarks = [f"{change_words.FITTED} Groups are those of {result.settings['by']}.", withholding(published)]
-    headline = change_words.remedies_headline(published["changes"])
+    headline = change_words.remedies_headline(result, published["changes"])
     return Document(
         "What would closing the gap cost?", subject, headline, cards, alerts(published), remarks, _sections(published)
     )
@@ -45,7 +45,7 @@ def _sections(published: Published) -> Iterator[Section]:
     shown = pl.col("verdict").is_in(["inconclusive", "unchanged", "undefined"]).not_()
     yield Section(
         "Who gains and who loses",
-        ["Only the changes that are shown to be real and not within the tolerance."],
+        ["Only the changes that are shown to be real."],
         table=own_table(published["by_group"].filter(shown), lambda row: f"{remedy(row)}: {row['attribute']}"),
     )
     yield Section("Everyone together", table=own_table(published["overall"], remedy))

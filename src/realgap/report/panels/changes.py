@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _MOST_GROUPS = 2
 _REMEDIES = {
-    name: {**style, "linestyle": "", "markersize": 6} for name, style in zip(change_words.REMEDIES, SERIES, strict=True)
+    name: {**style, "linestyle": "", "markersize": size}  # ever smaller, so that none hides another
+    for name, style, size in zip(change_words.REMEDIES, SERIES, (7, 9, 8, 5.5, 4), strict=True)
 }
 
 

@@ -18,14 +18,14 @@ def comparison_page(result: Comparison) -> Page:
     for verdict, colour in _COLOURS.items():
         if rows := result.changes.filter(verdict=verdict).to_dicts():
             page.heading(words.VERDICTS[verdict].upper(), colour, change_words.MEANINGS.get(verdict, ""))
-            list_gaps(page, rows, lambda row: f"{change_words.gap_moved(row):<19}", _details)
+            list_gaps(page, rows, lambda row: f"{change_words.gap_moved(row):<25}", _details)
 
     page.heading("WHO GAINS AND WHO LOSES", explanation="Each group's own value, from the baseline to the candidate.")
     for (metric,), own in result.by_group.group_by("metric", maintain_order=True):
         named = [("(all rows)", row) for row in result.overall.filter(metric=metric).to_dicts()]
         named += [(f"{row['attribute']}: {row['group']}", row) for row in own.to_dicts()]
         page.say()
-        page.table([words.title(metric), "before to after", "change", "verdict"], (_own(*each) for each in named))
+        page.table([words.title(metric), "", "change", "verdict"], (_own(*each) for each in named))
     gate = (change_words.gate_outcome(result.gate), result.gate.passed) if result.gate else None
     return closing(page, result.notes, change_words.family(result), gate)
 
@@ -52,7 +52,7 @@ def _own(name: str, row: Row) -> list[str]:
 
 
 def remedies_page(result: Remedies) -> Page:
-    page = opening(change_words.remedies_headline(result.changes), change_words.subject(result), result.notes)
+    page = opening(change_words.remedies_headline(result, result.changes), change_words.subject(result), result.notes)
     page.say(
         f"{change_words.FITTED} Groups of {result.settings['by']} get their own thresholds or calibrations.", "dim"
     )
