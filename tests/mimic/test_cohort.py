@@ -76,19 +76,20 @@ def test_the_demos_agree_with_sql(release):
             agreements += same
         else:
             assert all(same)
-    assert release == "iii-demo" or sum(agreements) / len(agreements) > 0.98
+    assert release == "iii-demo" or sum(agreements) / len(agreements) > 0.995
 
 
 @needs_data
 def test_phenotype_codes_are_the_benchmarks():
-    ours = {code: ccs for code, ccs in diagnoses._maps()[0].items() if ccs in tasks.CATEGORIES}
+    ours = {code: ccs for code, ccs in diagnoses.categories(9).items() if ccs in tasks.CATEGORIES}
     reference = codes("ccs_phenotypes")
     assert ours == {code: int(ccs) for code, ccs in reference.select("icd9", "ccs_id").rows()}
     titles = {(task.title, str(task.categories[0])) for task in tasks.PHENOTYPES}
     assert titles == set(reference.select("phenotype", "ccs_id").rows())
 
 
-def test_newer_icd10_codes_go_by_their_prefix():
+def test_icd10_codes_with_several_equivalents_or_none():
+    assert [diagnoses.category(code, 10)[0] for code in ("R6521", "I2510", "E1142")] == [249, 101, 50]
     found = [diagnoses.category(code, 10) for code in ("I10", "N1830", "I4820", "U071")]
     assert found == [(98, True), (158, False), (106, False), (None, False)]
 
