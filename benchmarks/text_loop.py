@@ -21,6 +21,8 @@ def train_head(train, validation, test, pair, recipe):
         torch.manual_seed(pair.init)
         torch.nn.init.uniform_(head.weight, -1, 1)
         torch.nn.init.uniform_(head.bias, -(width**-0.5), width**-0.5)
+    else:
+        head.bias.data += train[2].mean().logit()
     head.to(train[0].dtype)
     optimiser, rng = torch.optim.Adam(head.parameters(), recipe.learning_rate), np.random.default_rng(pair.shuffle)
 

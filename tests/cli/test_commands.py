@@ -95,13 +95,36 @@ def test_plan_equals_its_python_twin(cli):
     assert json.loads(Path("p.json").read_text()) == twin.to_dict()
 
 
-@pytest.mark.parametrize("command", [command.callback.__name__ for command in app.registered_commands])
+@pytest.mark.parametrize("command", ["", *(each.callback.__name__ for each in app.registered_commands)])
 def test_every_help_has_an_example(cli, command):
     assert f"Example: realgap {command}" in flat(cli(f"{command} --help")[1])
 
 
 def test_importing_loads_nothing_heavy():
-    code = (
-        "import sys, realgap.cli; print([m for m in ('numba', 'pandas', 'matplotlib', 'sklearn') if m in sys.modules])"
-    )
+    heavy = "numba", "pandas", "matplotlib", "sklearn", "torch"
+    code = f"import sys, realgap.cli; print([m for m in {heavy} if m in sys.modules])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize("option", ["--json out/a.json", "--html out/a.html", "--tables out", "--figures out"])
+@pytest.mark.parametrize(
+    ("failure", "status"), [(KeyboardInterrupt, 130), (PermissionError(13, "Permission denied"), 2)]
+)
+def test_ctrl_c_or_an_unwritable_folder_leaves_nothing_half_written(
+    cli, tmp_path, monkeypatch, option, failure, status
+):
+    def fail(_):
+        raise failure
+
+    (tmp_path / "t.csv").write_text("y,g,p\n" + "0,a,0\n1,a,1\n1,b,0\n0,b,1\n" * 30)
+    monkeypatch.setattr("os.fsync", fail)
+    assert cli(f"audit t.csv --label y --group g --prediction p {option}")[0] == status
+    assert list((tmp_path / "out").iterdir()) == []
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+def test_a_full_disk_under_standard_output_gets_a_message():
+    with Path("/dev/full").open("w") as full:
+        line = [sys.executable, "-m", "realgap", "plan", "--gap", "0.1", "--share", "0.2", "--prevalence", "0.3"]
+        done = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "Error: No space left on device.\n")

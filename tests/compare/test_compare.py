@@ -115,6 +115,7 @@ def test_other_rows_are_refused(runs, tmp_path):
         ("compare people.csv people.csv", "people.csv is not a run"),
         ("compare people.csv --label y --group g --baseline fair --candidate fair --candidate biased", "both take"),
         ("compare people.csv --label y --group g --baseline fair --candidate biased --fail-on gap", "Choose from"),
+        ("compare people.csv --label y --group g --baseline fair --candidate fair --candidate-threshold 2", "too"),
         ("remedy people.csv", "Name a folder"),
     ],
 )
@@ -163,3 +164,44 @@ def test_remedies_through_the_command_line(cli, runs):
     assert "none is shown to narrow a gap" in output
     assert "unlawful" in Path("out.html").read_text()
     assert "two or more seeds" in cli(f"remedy {runs[0].path} --remedy ensemble --only-seed 7336-235")[2]
+
+
+def test_an_attribute_that_one_run_lacks_is_still_judged(tmp_path):
+    split = np.array(["train", "validation", "test"])[np.arange(N) % 3]
+    before, after = (
+        sweep(tmp_path / "a", "fair", split=split),
+        sweep(tmp_path / "b", "biased", split=split, groups="sex"),
+    )
+    assert not realgap.compare(before, after, metrics="tpr", fail_on="widened").gate.passed
+    assert realgap.compare(after, before, groups="g").changes["attribute"].unique().to_list() == ["g"]
+
+
+@pytest.mark.parametrize("bias", [0, 0.3])
+def test_a_candidate_that_is_fair_only_on_average_is_no_fix(bias):
+    table = people()
+    x, b = table["fair"].to_numpy(), table["g"].to_numpy() == "b"
+    noise = np.random.default_rng(0).normal(0, 0.1, (2, 200, N))
+    baseline, candidate = x - bias * b + noise[0], x + np.resize([0.45, -0.45], (200, 1)) * b + noise[1]
+    result = realgap.compare(
+        table, label="y", groups="g", baseline=baseline, candidate=candidate, threshold=0.7, metrics="tpr"
+    )
+    assert one(result.changes, group="b")["verdict"] == "inconclusive"
+    assert "unsteady-candidate" in codes(result)
+
+
+def test_no_exported_figure_gives_a_rounded_count_back(runs):
+    shown = realgap.compare(*runs).publish()["by_group"].drop_nulls("estimate")
+    assert (shown["tolerance"].round(3) - shown["tolerance"]).abs().max() < 1e-12
+
+
+def test_scores_too_coarse_to_remedy(tmp_path):
+    def swept(name, coarse):
+        def model(shuffle_seed, init_seed, data):
+            return [coarse(part.matrix[:, 0]) for part in (data.validation, data.test)]
+
+        options = {"features": "biased", "seeds": 1, "jobs": 1, "progress": False}
+        return realgap.sweep(people(), label="y", groups="g", model=model, out=tmp_path / name, **options)
+
+    with pytest.raises(realgap.RealgapError, match="all 0 or 1"):
+        realgap.remedy(swept("decisions", lambda x: x > 0))
+    assert "target-missed" in codes(realgap.remedy(swept("signs", np.sign), remedies="equal-tpr"))

@@ -20,7 +20,7 @@ from realgap.data.load import load_predictions
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import Predictions
 from realgap.data.read import open_table
-from realgap.data.readers import delimited, json_lines, parquet
+from realgap.data.readers import columnar, delimited, json_lines
 from realgap.errors import RealgapError
 
 if sys.version_info >= (3, 14):
@@ -156,7 +156,7 @@ def test_a_long_utf8_file_wherever_the_sample_ends(tmp_path: Path, padding: int)
 def test_files_read_in_many_pieces(tmp_path: Path, monkeypatch: pytest.MonkeyPatch, suffix: str, writer: str) -> None:
     monkeypatch.setattr(delimited, "_LETTERS_AT_ONCE", 500)
     monkeypatch.setattr(json_lines, "_CELLS_AT_ONCE", 50)
-    monkeypatch.setattr(parquet, "_CELLS_AT_ONCE", 50)
+    monkeypatch.setattr(columnar, "_CELLS_AT_ONCE", 50)
     scores = np.random.default_rng(0).random((3, 100))
     path = tmp_path / f"t.{suffix}"
     frame = pl.DataFrame({"race": ['a,\n"b"', "c"] * 50, "died": [None, 1, 0, 1] * 25})

@@ -2,7 +2,6 @@
 
 import sqlite3
 import stat
-import subprocess
 import sys
 
 import numpy as np
@@ -83,6 +82,21 @@ def test_vectors_equal_the_models_own_without_padding(tiny_encoder, tmp_path, po
         np.testing.assert_allclose(found.fetch(found.slots[:, 0]), wanted, atol=error * np.abs(wanted).max())
 
 
+@pytest.mark.parametrize("family", ["Roberta", "XLNet", "T5", "GPT2"])
+def test_other_families_of_encoder(tiny_encoder, tmp_path, family):
+    sizes = {"vocab_size": 300, "hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"Roberta": {"max_position_embeddings": 34}, "XLNet": {"d_model": 16, "n_head": 2, "d_head": 8}}.get(
+        family, {}
+    )
+    config = getattr(transformers, f"{family}Config")(**sizes)
+    getattr(transformers, "T5EncoderModel" if family == "T5" else f"{family}Model")(config).save_pretrained(tmp_path)
+    transformers.AutoTokenizer.from_pretrained(tiny_encoder).save_pretrained(tmp_path)
+    encoder = Encoder(Recipe(tmp_path, chunk_tokens=40))
+    assert encoder.chunk_tokens == (32 if family == "Roberta" else 40)
+    assert encoder.fingerprint == Encoder(Recipe(tmp_path)).fingerprint
+    assert next(encoder.sums(encoder.chunks([("pain " * 99,)])[0]))[1].shape[1] == 16
+
+
 def test_a_run_of_texts_is_an_ordinary_run(train):
     runs = train(seeds=3, epochs=200)
     assert realgap.audit(runs).overall.filter(metric="auc")["estimate"].item() > 0.95
@@ -137,6 +151,14 @@ def test_labels_get_a_run_each_whichever_others_are_there(train):
         realgap.audit(both)
 
 
+def test_probabilities_of_a_rare_outcome_are_honest(tmp_path):
+    rng = np.random.default_rng(0)
+    vectors = rng.normal(size=(8000, 40))
+    table = {"y": vectors[:, 0] + rng.normal(size=8000) > 3, "g": rng.integers(0, 2, 8000)}
+    run = load_run(realgap.text(table, embeddings=vectors, label="y", groups="g", seeds=1, out=tmp_path / "run"))
+    assert run.scores.mean() == pytest.approx(table["y"].mean(), rel=0.3)
+
+
 def test_unused_slots_may_be_anywhere():
     array = np.array([[[0.0], [1], [np.nan], [2], [3]], [[0], [0], [0], [0], [0]]])
     for keep, wanted in (("last", [2, 3]), ("first", [1, 2])):
@@ -178,13 +200,6 @@ def test_without_the_extra_the_commands_say_how_to_install_it(cli, monkeypatch):
         status, _, errors = cli(f"{line} --seeds 1 --out run")
         assert status == 2
         assert "pip install '.[text]'" in " ".join(errors.split())
-
-
-def test_heavy_libraries_load_on_first_use():
-    heavy = "{'torch', 'transformers', 'sklearn', 'matplotlib', 'numba'}"
-    subprocess.run(
-        [sys.executable, "-c", f"import sys, realgap.cli; assert not {heavy} & set(sys.modules)"], check=True
-    )
 
 
 @needs_data

@@ -36,8 +36,11 @@ _SAFE_NOTES = {
         "leaky-notes",
         "states-outcome",
         "two-models",
+        "unsteady-candidate",
+        "target-missed",
         "group-thresholds",
         "many-remedies",
+        "one-ensemble",
     ),
     *("no-validation", "unmatched-seeds", "same-rows", "grid-shares"),
 }
@@ -94,7 +97,13 @@ class Disclosure:
             shown = shown.drop(_CELLS, strict=False)
             if {"share", "attribute"} <= set(shown.columns):
                 shown = shown.with_columns(pl.col("share") / pl.col("share").sum().over("attribute"))
-            shown = shown.with_columns(pl.selectors.float().exclude(*_FRACTIONS, "seed_sd").round(self.decimals))
+            shown = shown.with_columns(pl.selectors.float().exclude(*_FRACTIONS, "^.*seed_sd$").round(self.decimals))
+            # A default tolerance is a fifth of a rate, whose digits would give its denominator back.
+            typed = (tolerance := pl.selectors.by_name("tolerance", require_all=False).as_expr()) == tolerance.round(4)
+            shown = shown.with_columns(
+                pl.when(typed).then(tolerance).otherwise((5 * tolerance).round(self.decimals) / 5),
+                pl.selectors.matches("^p_(value|adjusted)$").round_sig_figs(3),
+            )
         if "reason" in shown.columns:
             shown = shown.with_columns(pl.col("reason").str.replace(r" among [\d,]+ rows?$", ""))
         return shown

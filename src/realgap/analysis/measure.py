@@ -8,6 +8,7 @@ import numpy as np
 
 from realgap.analysis.references import REST
 from realgap.data.predictions import Attribute
+from realgap.limits import check_size
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.intervals import Gaps
 from realgap.stats.metrics import METRICS, Metric
@@ -126,6 +127,9 @@ def _measure(
     rules: Sequence[Rule],
 ) -> Iterator[tuple[int, Tally, Sets]]:
     whole, n_wholes = Partition(np.zeros(len(sample.label), np.uint8), 1), _n_wholes(sample)
+
+    n_groups = sum(len(attribute.groups) for attribute in attributes)
+    check_size("The input", "groups × seeds", n_groups * len(sample.seed_index), "Take fewer of either.")
 
     def partitions() -> Iterator[Partition]:
         yield from [whole, replace(whole, clustered=False)][:n_wholes]

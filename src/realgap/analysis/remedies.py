@@ -9,6 +9,7 @@ import polars as pl
 from realgap.analysis.comparison import ChangeTables, run_comparison
 from realgap.analysis.comparison.fixes import EQUALISED, FEWEST_CASES, REMEDIES, Fitter
 from realgap.analysis.settings import Settings
+from realgap.data.matching import as_decisions
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.notes import Note
@@ -37,7 +38,12 @@ class Remedies(ChangeTables):
 def run_remedies(run: Predictions, attribute: str, names: Sequence[str], settings: Settings) -> Remedies:
     """With no `names`, every remedy that applies."""
     if run.validation is None:
-        raise RealgapError("Remedies are fitted on validation rows, and this run has none. Sweep again with some.")
+        raise RealgapError(
+            "Remedies are fitted on validation rows, and this run has none. "
+            "Sweep again with some; `realgap acs` keeps them for any --model but svc."
+        )
+    if as_decisions(run).kind == "decision":
+        raise RealgapError("This run's scores are all 0 or 1, which no threshold can move. Sweep with probabilities.")
     several = count_distinct(run.scores, run.independent) > 1
     if "ensemble" in names and not several:
         raise RealgapError("An ensemble needs two or more seeds whose scores differ.")
@@ -77,9 +83,13 @@ def _caveats(names: Sequence[str], fitter: Fitter) -> Iterator[Note]:
             f"{listing(sorted(fitter.unfitted), 8)} kept the common threshold or calibration in some remedies, being "
             f"unknown or having under {FEWEST_CASES} validation cases.",
         )
-    if len(names) > 1 or "ensemble" in names:
+    if fitter.missed:
         yield Note(
-            "many-remedies",
-            "Each remedy is its own family of tests, and the ensemble is one model. Confirm the one that you choose "
-            "on fresh rows.",
+            "target-missed",
+            f"Too many scores are tied for {listing(sorted(fitter.missed))} to reach its rate, even on the validation "
+            "rows. Its cost is that of a partial remedy.",
         )
+    if len(names) > 1:
+        yield Note("many-remedies", "Each remedy is its own family of tests. Confirm the one you choose on fresh rows.")
+    if "ensemble" in names:
+        yield Note("one-ensemble", "The ensemble is one model. One made of other seeds may do a little differently.")

@@ -33,7 +33,7 @@ def choose_metrics(predictions: Predictions, sample: Sample, settings: Settings)
         if metric.is_rate and sample.thresholds is None:
             return "a --threshold or a --flag-rate. There is no default threshold"
         if not metric.is_rate and predictions.kind != "score":
-            return "scores to rank, and --prediction gives only 0 or 1. Use --score"
+            return "scores to rank, and these predictions are only 0 or 1"
         return None
 
     for metric in settings.metrics:

@@ -1,6 +1,7 @@
 """The command line: a thin module per command."""
 
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -51,7 +52,18 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a group's name may not fit the console's encoding
     try:
-        app(arguments, prog_name="realgap")
+        try:
+            app(arguments, prog_name="realgap")
+        finally:
+            sys.stdout.flush()
     except RealgapError as error:
         tell(f"Error: {error}")
         sys.exit(2)
+    except MemoryError:
+        tell("Error: There is not enough memory for this input. Take fewer seeds or rows, or a larger machine.")
+        sys.exit(2)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os._exit(1)
+    except OSError as error:  # such as a full disk under standard output
+        tell(f"Error: {error.strerror or type(error).__name__}{f': {error.filename}' * bool(error.filename)}.")
+        os._exit(2)  # an ordinary exit would try to flush that output again

@@ -1,5 +1,6 @@
 """`realgap acs`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -38,5 +39,5 @@ def acs(
     """
     show(workflow.acs(**options.arguments(locals())))
     print()
-    show(summarise_run(out.expanduser()))
+    show(replace(summarise_run(out.expanduser()), notes=()))  # the audit has given them
     print(f"\nThe report, with calibration and the trade-off plot: {out / workflow.REPORT}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from realgap.cli.options import option, switch
 
-Chunks = Annotated[int | None, option("N", "The most chunks taken of a text. Default: 10.")]
+Chunks = Annotated[int | None, option("N", "The most chunks taken of a text. Default: 10, or all of --embeddings.")]
 ChunkTokens = Annotated[int | None, option("E", "Tokens in a chunk. Default: 512, or the encoder's limit.")]
 Preset = Annotated[str | None, option("paper", "The paper's settings: --pooling sum --init wide --fixed-n.")]
 Pooling = Annotated[str | None, option("mean|sum", "Of a chunk's tokens. Default: mean, with standardised features.")]

@@ -1,6 +1,7 @@
 """NumPy arrays, lists and other libraries' series as Polars series."""
 
 from contextlib import suppress
+from operator import length_hint
 from typing import Any
 
 import narwhals as nw
@@ -9,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.errors import RealgapError
+from realgap.limits import check_size
 
 _PYTHON_TYPES = {int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
 _BLANK_TYPES = ("NoneType", "NAType", "NaTType")
@@ -16,6 +18,7 @@ _BLANK_TYPES = ("NoneType", "NAType", "NaTType")
 
 def to_series(values: Any, name: str) -> pl.Series:
     """One value per row, taken by position: a pandas index is ignored."""
+    check_size(f'"{name}"', "rows", length_hint(values) if getattr(values, "ndim", 1) else 0)
     if isinstance(values, pl.Series):
         return _from_objects(values.to_numpy()) if values.dtype == pl.Object else values
     if nw.dependencies.is_pandas_like_series(values):

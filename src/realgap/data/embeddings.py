@@ -32,7 +32,9 @@ def open_array(source: Any) -> NDArray[Any]:
     try:
         array = np.asarray(source)
     except (ValueError, TypeError, RuntimeError):
-        raise RealgapError("--embeddings must be one array. Fill short rows with chunks of zeros.") from None
+        raise RealgapError(
+            "--embeddings must be one NumPy array, with short rows filled up by chunks of zeros."
+        ) from None
     if array.ndim not in (2, 3) or array.dtype.kind not in "fiu" or not array.size:
         raise RealgapError(
             f"--embeddings must be numbers in rows x chunks x width, or rows x width, not {array.dtype.name} "

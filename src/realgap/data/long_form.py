@@ -12,7 +12,7 @@ from realgap.data.column import Column
 from realgap.data.ids import to_id_codes
 from realgap.data.inputs import Inputs
 from realgap.data.numbers import Floats, to_numbers
-from realgap.data.scores import Scores
+from realgap.data.scores import Scores, check_scores
 from realgap.data.spelling import BLANK
 from realgap.errors import RealgapError
 from realgap.wording import count
@@ -21,6 +21,8 @@ from realgap.wording import count
 def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:
     """The line on which each row first appears, and the lines' `numbers` as a seeds × rows matrix."""
     seed, row_id = inputs.roles["seed"], inputs.roles["row_id"]
+    if seed.values.n_unique() < len(seed):  # otherwise it holds ids, which the checks below point out
+        check_scores(seed.values.n_unique(), 1)
     seeds = to_categories(seed)
     _refuse_blanks(seed, seeds.rows_with({BLANK}))
     first_lines, rows = _rows(row_id)
@@ -78,7 +80,8 @@ def _check_agreement(inputs: Inputs, first_line: NDArray[np.intp]) -> None:
     """What describes a row must be the same on each of its lines."""
     readers: dict[str, Callable[[Column], NDArray[Any]]] = {"cluster": to_id_codes, "weight": to_numbers}
     described = [(column, readers[role](column)) for role, column in inputs.roles.items() if role in readers]
-    described += [(column, to_categories(column).codes) for column in (inputs.roles["label"], *inputs.groups)]
+    labels = [column for role, column in inputs.roles.items() if role == "label"]
+    described += [(column, to_categories(column).codes) for column in (*labels, *inputs.groups)]
     for column, values in described:
         first = values[first_line]
         if (differs := (values != first) & ~(np.isnan(values) & np.isnan(first))).any():

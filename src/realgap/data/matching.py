@@ -5,22 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from realgap.data.labels import is_zero_one
-from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Attribute, Predictions
 from realgap.data.spelling import fold
 from realgap.errors import RealgapError
 
 
 def on_same_rows(baseline: Predictions, candidate: Predictions, fix: str) -> tuple[Predictions, Predictions]:
-    """Both, with the attributes that they share. `fix` says how to get the same rows."""
-    theirs = {fold(attribute.name): attribute for attribute in candidate.attributes}
-    shared = [attribute for attribute in baseline.attributes if fold(attribute.name) in theirs]
-    if not shared:
-        raise RealgapError("The baseline and the candidate have no --group in common.")
-    if difference := _difference(baseline, candidate, [(each, theirs[fold(each.name)]) for each in shared]):
+    """Both, with every attribute that either has. `fix` says how to get the same rows."""
+    ours, theirs = ({fold(each.name): each for each in side.attributes} for side in (baseline, candidate))
+    if difference := _difference(baseline, candidate, [(ours[name], theirs[name]) for name in ours if name in theirs]):
         raise RealgapError(f"The baseline and the candidate are not scored on the same rows: {difference}. {fix}")
-    baseline = with_attributes(baseline, [attribute.name for attribute in shared], intersect=False)
-    return baseline, replace(candidate, attributes=baseline.attributes, validation=None)
+    attributes = (*ours.values(), *(theirs[name] for name in theirs if name not in ours))
+    first, second = (replace(side, attributes=attributes, validation=None) for side in (baseline, candidate))
+    return first, second
 
 
 def as_decisions(predictions: Predictions) -> Predictions:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from realgap.data.spelling import fold, natural_order, tidy
 from realgap.errors import RealgapError, did_you_mean
+from realgap.limits import check_size
 from realgap.wording import listing
 
 
@@ -17,6 +18,7 @@ class Header:
     def __init__(self, names: Iterable[object], source: str = "the table") -> None:
         self.names = [str(name) for name in names]
         self.source = source
+        check_size(source, "columns", len(self.names), "Keep only the columns that are needed.")
         self._uses = Counter(self.names)
 
     @cached_property

@@ -11,20 +11,18 @@ from realgap.data.column import Column
 from realgap.data.spelling import BLANK, NOT_AVAILABLE
 from realgap.errors import RealgapError
 
+_FIX = "Correct the cell or, if it stands for a blank, pass its text as --missing."
 Floats = NDArray[np.floating[Any]]
 
 
-def to_numbers(column: Column) -> Floats:
+def to_numbers(column: Column, fix: str = _FIX) -> Floats:
     """The column's numbers, with NaN for a blank. Floats keep their precision and are not copied."""
     if is_typed_number(column.values):
         numbers = column.values.cast(float_type(column.values.dtype)).to_numpy()
         return without_missing(numbers, column.missing)
     (reading, unread), *others = _readings(column)
     if unread.any():
-        raise RealgapError(
-            f'Column "{column.name}" must hold numbers, but {column.locate(unread)} does not. '
-            "Correct the cell or, if it stands for a blank, pass its text as --missing."
-        )
+        raise RealgapError(f'Column "{column.name}" must hold numbers, but {column.locate(unread)} does not. {fix}')
     for other, other_unread in others:
         if not other_unread.any() and (differ := other.ne_missing(reading)).any():
             raise RealgapError(
@@ -89,4 +87,4 @@ def _read(text: pl.Series, *, decimal: str, thousands: str) -> pl.Series:
     if grouped.any():
         text = text.str.replace_all(mark, "").zip_with(grouped, text)
     text = text.set(text.str.contains(thousands, literal=True), None)
-    return text.str.replace(decimal, ".", literal=True).cast(pl.Float64, strict=False)
+    return text.str.replace(decimal, ".", literal=True).str.replace(r"\s*%$", "e-2").cast(pl.Float64, strict=False)

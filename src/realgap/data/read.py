@@ -21,10 +21,10 @@ def open_table(source: Any, names: Sequence[str]) -> Table:
 
     with reading(path, "what its name says"):
         suffix = inner_suffix(path)
-    if suffix in (".parquet", ".pq"):
-        from realgap.data.readers.parquet import Parquet
+    if suffix in (".parquet", ".pq", ".feather", ".arrow"):
+        from realgap.data.readers.columnar import Columnar
 
-        return Parquet(path)
+        return Columnar(path, "Parquet" if suffix in (".parquet", ".pq") else "Feather")
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         from realgap.data.readers.excel import open_excel
 
@@ -33,6 +33,8 @@ def open_table(source: Any, names: Sequence[str]) -> Table:
         from realgap.data.readers.json_lines import JsonLines
 
         return JsonLines(path)
+    if suffix in (".dta", ".sav", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".pickle", ".npy", ".h5"):
+        raise RealgapError(f"realgap does not read {suffix} files. Save it as CSV, or load it and pass the dataframe.")
     from realgap.data.readers.delimited import Delimited
 
     return Delimited(path, names)

@@ -15,6 +15,7 @@ from realgap.data.labels import is_zero_one, to_decisions
 from realgap.data.numbers import Floats, as_floats, is_typed_number, to_numbers, without_missing
 from realgap.data.spelling import tidy
 from realgap.errors import RealgapError
+from realgap.limits import check_size
 from realgap.wording import count
 
 _PLAIN = {"0": False, "1": True}
@@ -77,11 +78,13 @@ def to_scores(
         block = to_numbers(source)[None] if meanings is None or is_typed_number(source.values) else None
     elif isinstance(source, ScoreColumns):
         seeds, pieces = list(source.names), source.table.pieces(source.names)
+        check_scores(len(seeds), rows)
         block = source.table.matrix(seeds) if len(seeds) * rows <= _CELLS_AT_ONCE else None
     else:
+        _check_shape(source, rows)
+        check_scores(len(source), rows)
         seeds = [str(seed) for seed in range(len(source))]
         pieces = (Column(seed, to_series(values, seed)) for seed, values in zip(seeds, source, strict=True))
-        _check_shape(source, rows)
         block = source if source.dtype.kind in "biuf" else None
     names = tuple(map(tidy, seeds))
     if block is not None and block.shape[1] == rows:
@@ -91,6 +94,11 @@ def to_scores(
     convert = to_numbers if meanings is None else partial(to_decisions, meanings=meanings)
     matrix = _fill(seeds, rows, (replace(piece, missing=missing) for piece in pieces), convert)
     return Scores(matrix, names, ours=True)
+
+
+def check_scores(seeds: int, rows: int) -> None:
+    check_size("The input", "seeds", seeds, "Little is gained beyond 20, so take fewer.")
+    check_size("The input", "scores", seeds * rows, "Take fewer seeds, or a random sample of the rows.")
 
 
 def _fill(seeds: list[str], rows: int, pieces: Iterable[Column], convert: Callable[[Column], Floats]) -> Floats:

@@ -12,6 +12,7 @@ from realgap.data.cohort import to_parts
 from realgap.data.column import Column
 from realgap.data.inputs import gather_inputs
 from realgap.data.labels import TRUTH, Labels, to_labels
+from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import Rows
 from realgap.data.read import missing_keys
 from realgap.data.rows import Bins, to_rows
@@ -74,7 +75,9 @@ def load_texts(
 
 def _texts(column: Column) -> pl.Series:
     """With null for a text that is empty or declared missing."""
-    if column.values.dtype.is_numeric() or column.values.dtype.is_temporal():
+    if column.values.dtype.is_temporal() or holds_numbers(
+        replace(column, values=column.values.drop_nulls().head(1000))
+    ):
         raise RealgapError(f'--text "{column.name}" holds no text. Check the column.')
     texts = column.values.cast(pl.String).str.strip_chars()
     return texts.set(texts.str.head(100).str.to_lowercase().is_in(["", *column.missing]), None)

@@ -6,6 +6,7 @@ from dataclasses import asdict
 import polars as pl
 
 from realgap.analysis.comparison import ROLES, ChangeGate, ChangeTables
+from realgap.analysis.comparison.changes import UNSTEADY
 from realgap.analysis.gaps import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.report import words
 from realgap.report.words import Row
@@ -40,7 +41,11 @@ def headline(result: ChangeTables, changes: pl.DataFrame) -> str:
     found = found.replace("none narrowed and none widened", "none is shown to have narrowed or widened")
     levelled = changes["levelled_down"].count()
     down = f" {levelled:,} narrowed because the better-served group got worse." * bool(levelled)
-    return found + down + f" The rest: {', '.join(rest)}." * bool(rest)
+    return found + down + _flips(int(changes["flipped"].sum())) + f" The rest: {', '.join(rest)}." * bool(rest)
+
+
+def _flips(number: int) -> str:
+    return f" {number:,} changed sides." * bool(number)
 
 
 def subject(result: ChangeTables, rows: str | None = None) -> str:
@@ -79,7 +84,7 @@ def asides(row: Row) -> Iterator[str]:
         yield f"narrowed because {row['levelled_down']}, the better served, got worse"
     if row["flipped"]:
         yield "the gap has changed sides, which does not close it"
-    if row["reason"] in (REAL_BUT_SMALL, LOST_TO_CORRECTION):
+    if row["reason"] in (REAL_BUT_SMALL, LOST_TO_CORRECTION, UNSTEADY):
         yield row["reason"]
 
 
@@ -97,7 +102,7 @@ def gate_outcome(gate: ChangeGate) -> str:
     total = count(sum(counts.values()), "gap")
     outcome = f"Gate '{gate.fail_on}' {'passed' if gate.passed else 'FAILED'} on {total}: {listed}."
     open_ = gate.inconclusive + gate.undefined
-    return outcome + f" {open_:,} of them may yet have widened." * bool(gate.passed and open_)
+    return outcome + _flips(gate.flipped) + f" {open_:,} of them may yet have widened." * bool(gate.passed and open_)
 
 
 def remedies_headline(result: ChangeTables, changes: pl.DataFrame) -> str:

@@ -30,6 +30,8 @@ URGENT = {
     "constant-flags",
     "leaky-notes",
     "two-models",
+    "unsteady-candidate",
+    "target-missed",
     "group-thresholds",
 }
 """Notes that change how the verdicts should be read, and so stand above them."""

@@ -69,7 +69,14 @@ def load_acs(
 def acs(
     *,
     out: str | PathLike[str],
+    states: str | Sequence[str] | None = None,
+    year: int | None = None,
+    horizon: int = 1,
+    file: str | PathLike[str] | None = None,
     task: str = "employment",
+    all_races: bool = False,
+    base_url: str | None = None,
+    cache: str | PathLike[str] | None = None,
     model: Any = "svc",
     seeds: int = 1,
     intersect: bool = False,
@@ -79,7 +86,6 @@ def acs(
     jobs: int | None = None,
     scheduler: Any = None,
     progress: bool = True,
-    **source: Any,
 ) -> Audit:
     """Train a model on census records without their race, and audit it by race and sex.
 
@@ -93,10 +99,21 @@ def acs(
         Also audit race by sex.
     weighted, households
         Use the survey's weights, and treat each household as a cluster.
-    source
-        The other arguments of `load_acs`: `states` and `year`, or `file`.
+    states, year, horizon, file, task, all_races, base_url, cache
+        As in `load_acs`.
     """
-    table, chosen = load_acs(task=task, progress=progress, **source), find_task(task)
+    table = load_acs(
+        states=states,
+        year=year,
+        horizon=horizon,
+        file=file,
+        task=task,
+        all_races=all_races,
+        base_url=base_url,
+        cache=cache,
+        progress=progress,
+    )
+    chosen = find_task(task)
     for asked, option, column in ((weighted, "--weighted", WEIGHT), (households, "--households", HOUSEHOLD)):
         if asked and column not in table.columns:
             raise RealgapError(f"{option} needs the column {column}, which this file lacks.")
@@ -128,10 +145,19 @@ def acs(
     )
     result = audit(run, metrics=METRICS, intersect=intersect)
     notes = (replace(n, message=n.message.replace(f"--cluster {HOUSEHOLD}", "--households")) for n in result.notes)
-    result = replace(result, notes=tuple(notes))
+    result = replace(result, notes=tuple(notes), settings=result.settings | _search(result, run.search))
     result.to_json(Path(run, "audit.json"))
     result.to_html(Path(run, REPORT))
     return result
+
+
+def _search(result: Audit, search: pl.DataFrame) -> dict[str, Any]:
+    """The search for C as settings: its table, and a sentence for the report's method."""
+    if search.is_empty():
+        return {}
+    tried = ", ".join(f"{c:g}" for c in search["C"])
+    chosen = f" Cross-validation on the training rows chose C = {search.filter('chosen')['C'].item():g} from {tried}."
+    return {"search": search.to_dicts(), "training": result.settings["training"] + chosen}
 
 
 def _split(n: int) -> Any:

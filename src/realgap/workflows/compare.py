@@ -87,8 +87,8 @@ def compare(
     }
     are_runs = [isinstance(each, Predictions) or is_folder(each) for each in (data, other)]
     if all(are_runs) and baseline is None and candidate is None:
-        sides = [predictions_from(run, groups=groups, intersect=False, **columns) for run in (data, other)]
-        fix = "Sweep both on one table, with the same split."
+        sides = [predictions_from(run, groups=None, intersect=False, **columns) for run in (data, other)]
+        fix = "Sweep both on one table, with the same --split or else the same --group, --cluster and --split-seed."
     elif other is None and not any(are_runs) and baseline is not None and candidate is not None:
         sides = [_side(data, each, groups, columns) for each in (baseline, candidate)]
         fix = "Fill in or remove the rows that only one of them has a score for."
@@ -104,8 +104,16 @@ def compare(
             )
         )
     matched = on_same_rows(sides[0], sides[1], fix)
-    models = [with_attributes(as_decisions(side), None, intersect=intersect) for side in matched]
+    models = [
+        with_attributes(as_decisions(side), groups if other is not None else None, intersect=intersect)
+        for side in matched
+    ]
 
+    if candidate_threshold is not None:
+        if models[1].kind == "decision":
+            raise RealgapError("The candidate is already 0 or 1, so it takes no --candidate-threshold.")
+        if models[0].kind == "score" and models[0].thresholds is None and threshold is None and flag_rate is None:
+            raise RealgapError("--candidate-threshold needs the baseline's --threshold too.")
     own = shared if candidate_threshold is None else replace(shared, threshold=candidate_threshold, flag_rate=None)
     settings = [
         replace(each, threshold=None, flag_rate=None) if model.kind == "decision" else each

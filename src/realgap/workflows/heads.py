@@ -17,7 +17,7 @@ from realgap.checks import check_count, check_range
 from realgap.data.embeddings import Embeddings
 from realgap.data.fingerprint import fingerprint
 from realgap.data.predictions import Rows
-from realgap.data.runs.layout import MANIFEST, Pair
+from realgap.data.runs.layout import MANIFEST, Pair, runs_in
 from realgap.data.runs.write import Description, Writer, open_run
 from realgap.data.texts import Document
 from realgap.errors import RealgapError
@@ -142,9 +142,9 @@ class Training:
 
 
 def run_folders(out: str | PathLike[str], names: Sequence[str]) -> list[Path]:
-    """`out` itself for one task, and otherwise a folder in it for each."""
+    """`out` itself for one task. For several, or if it holds runs already, a folder in it for each."""
     folder = Path(out).expanduser()
-    if len(names) == 1:
+    if len(names) == 1 and runs_in(folder) == [folder]:
         return [folder]
     if (folder / MANIFEST).exists():
         raise RealgapError(f"{folder} is one run, and several tasks need a folder of runs. Choose another --out.")

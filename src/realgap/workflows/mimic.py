@@ -91,6 +91,8 @@ def mimic(
     recipe
         The settings of the chunks and heads that `text` takes, such as `preset` or `batch_size`.
     """
+    if "keep" in recipe:
+        raise RealgapError("MIMIC's chunks are always the most recent, so there is no `keep`.")
     recipe |= {"encoder": encoder or ENCODER, "keep": "first"}  # the newest note comes first
     tasks, settings = find_tasks(task), Recipe.of(**recipe)
     require("torch", "transformers")
@@ -126,7 +128,11 @@ def mimic(
             corpus = training.of_texts(
                 [by_stay[stay] for stay in stays.table.drop_nulls(next(iter(own)).name)["stay_id"]]
             )
-            about = {"release": stays.release, "window": window, "leaky_notes": bool(leaky_notes)}
+            about = {
+                "release": stays.release,
+                "window": window,
+                "leaky_notes": bool(leaky_notes) and window != "first note",
+            }
             training.run(corpus, list(own.values()), about | {"split_seed": int(split_seed)})
     skipped = f"Not trained, since a part of the split lacks positives or negatives: {listing(list(refusals), 60)}."
     return summarise_runs(

@@ -17,7 +17,7 @@ from realgap.data.texts import Document, load_texts
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.training.split import SHARE, check_parts, split_rows
-from realgap.training.text.recipe import Recipe, require
+from realgap.training.text.recipe import MOST_CHUNKS, Recipe, require
 from realgap.workflows.heads import Task, Training, run_folders
 
 _FEW_REPEATS = 0.05
@@ -77,7 +77,8 @@ def text(
     embeddings
         Or else your own vectors, as rows × chunks × width or a .npy file of that. Chunks of zeros are unused.
     chunks, chunk_tokens, keep
-        How many chunks (10) of how many tokens (512), and whether a text's "last" (the default) or "first".
+        How many chunks (10, or all of your own) of how many tokens (512), and whether a text's "last" (the
+        default) or its "first".
     preset
         "paper" is ``pooling="sum", init="wide", fixed_n=True``.
     pooling
@@ -107,7 +108,7 @@ def text(
     recipe = Recipe.of(
         preset,
         encoder=encoder,
-        chunks=chunks if chunks is not None or array is None else array.shape[1],
+        chunks=chunks if chunks is not None or array is None else min(array.shape[1], MOST_CHUNKS),
         chunk_tokens=chunk_tokens,
         keep=keep,
         pooling=pooling,

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import polars as pl
 
 from realgap.analysis.caveats import caveats
-from realgap.analysis.comparison.changes import Both, change_tables
+from realgap.analysis.comparison.changes import UNSTEADY, Both, change_tables
 from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
 from realgap.analysis.measure import measure_both
 from realgap.analysis.references import choose_references
@@ -19,6 +19,7 @@ from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.stats.intervals import ALPHA
+from realgap.wording import count
 
 ROLES = ("baseline", "candidate")
 _NOT_SHOWN = ("one-seed", "rough-shares")
@@ -35,6 +36,7 @@ class ChangeGate:
     unchanged: int
     inconclusive: int
     undefined: int
+    flipped: int
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -101,7 +103,7 @@ def run_comparison(
             "correction": "holm",
             "n_tests": n_tests,
         },
-        notes=(*_about_seeds(seeds), *_merged(notes)),
+        notes=(*_about_seeds(seeds, changes), *_merged(notes)),
         overall=overall,
         by_group=by_group,
         changes=changes,
@@ -109,7 +111,13 @@ def run_comparison(
     )
 
 
-def _about_seeds(seeds: Sequence[int]) -> Iterator[Note]:
+def _about_seeds(seeds: Sequence[int], changes: pl.DataFrame) -> Iterator[Note]:
+    if unsteady := len(changes.filter(reason=UNSTEADY)):
+        yield Note(
+            "unsteady-candidate",
+            f"In {count(unsteady, 'gap')} the candidate is no worse on average, but its single models are: its seeds "
+            "disagree more. Audit the one that you deploy.",
+        )
     if single := [role for role, n in zip(ROLES, seeds, strict=True) if n == 1]:
         yield Note(
             "two-models",
@@ -134,5 +142,5 @@ def _gate(changes: pl.DataFrame, notes: Sequence[Sequence[Note]], fail_on: str) 
     verdicts = changes["verdict"].to_list()
     if set(verdicts) <= {"undefined"}:
         raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
-    counts = map(verdicts.count, ("narrowed", "widened", "unchanged", "inconclusive", "undefined"))
-    return ChangeGate(fail_on, "widened" not in verdicts, *counts)
+    counts = {each: verdicts.count(each) for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
+    return ChangeGate(fail_on, "widened" not in verdicts, **counts, flipped=int(changes["flipped"].sum()))

@@ -17,6 +17,7 @@ from realgap.stats.paired import Moves, Pairs, gap_changes, own_changes, size_ch
 from realgap.stats.verdicts import holm, tolerances
 
 _VERDICT, _P = pl.col("verdict"), pl.col("p_adjusted")
+UNSTEADY = "no larger on average, but the candidate's seeds disagree so much that single models' gaps grew"
 _MOSTLY = 3
 """A gap is levelled down if the better-served side's loss is over this many times the other's gain."""
 
@@ -48,7 +49,12 @@ def change_tables(both: Both, settings: Settings) -> tuple[pl.DataFrame, pl.Data
     overall, by_group, gaps = (
         _judged(each, p, own=each is not tables[2]) for each, p in zip(tables, pieces, strict=True)
     )
-    return overall.drop("attribute", "group", "n"), by_group, _with_causes(gaps, both, settings), n_tests
+    return (
+        overall.drop("attribute", "group", "n"),
+        by_group,
+        _with_causes(_for_single_models(gaps), both, settings),
+        n_tests,
+    )
 
 
 def _better(metric: Metric, settings: Settings) -> int:
@@ -109,6 +115,7 @@ def _gaps(both: Both, settings: Settings) -> pl.DataFrame:
         **with_limits("candidate_gap", after, new),
         **with_limits("signed_change", after - before, difference, 2),
         **_spread(defined, group_change=a.moves.change, reference_change=b.moves.change),
+        **_spread(defined, baseline_seed_sd=_seed_sd(old), candidate_seed_sd=_seed_sd(new)),
         n=measured.groups.counts.sum(axis=1)[group],
         reference_n=measured.references.counts.sum(axis=1)[group],
         test=measured.tests(measured.pair[group], metric),
@@ -148,6 +155,24 @@ def _with_causes(gaps: pl.DataFrame, both: Both, settings: Settings) -> pl.DataF
     levelled = (_VERDICT == "narrowed") & (loss > 0) & (gain < loss / _MOSTLY)
     loser = pl.when(group_led).then("group").otherwise("reference")
     return gaps.with_columns(flipped=flipped, levelled_down=pl.when(levelled).then(loser))
+
+
+def _seed_sd(gaps: Gaps) -> Floats:
+    return np.where(gaps.n_seeds > 1, np.sqrt(gaps.seed_variance), np.nan)
+
+
+def _for_single_models(gaps: pl.DataFrame) -> pl.DataFrame:
+    """No good news of the mean gap stands if the typical model's gap, its root mean square over seeds, belies it."""
+    old, new = (
+        (pl.col(f"{n}_gap") ** 2 + pl.col(f"{n}_seed_sd").fill_null(0) ** 2).sqrt() for n in ("baseline", "candidate")
+    )
+    belied = ((_VERDICT == "narrowed") & (new >= old)) | (
+        (_VERDICT == "unchanged") & (new - old >= pl.col("tolerance"))
+    )
+    return gaps.with_columns(
+        verdict=pl.when(belied).then(pl.lit("inconclusive")).otherwise(_VERDICT),
+        reason=pl.when(belied).then(pl.lit(UNSTEADY)).otherwise("reason"),
+    )
 
 
 def _is_rate(both: Both, metric: Ints) -> Any:

@@ -27,6 +27,8 @@ class Fitter:
     attribute: str
     unfitted: set[str] = field(default_factory=set)
     """The groups that some remedy had too few cases for."""
+    missed: set[str] = field(default_factory=set)
+    """The remedies that ties kept from their target."""
 
     def apply(self, remedy: str) -> Predictions:
         if remedy == "ensemble":
@@ -36,7 +38,7 @@ class Fitter:
             return self._flagging_as_many(single, scores, self._rates(np.True_)[seeds].mean(keepdims=True))
         if remedy == "recalibration":
             return self._flagging_as_many(self.test, self._recalibrated(), self._rates(np.True_))
-        return self._equalised(EQUALISED[remedy])
+        return self._equalised(remedy)
 
     @cached_property
     def _weight(self) -> Floats:
@@ -64,15 +66,18 @@ class Fitter:
         cuts = [_cut(row, rate, self._weight) for row, rate in zip(validation, rates, strict=True)]
         return replace(model, scores=test, thresholds=np.array(cuts), validation=None)
 
-    def _equalised(self, metric: str) -> Predictions:
+    def _equalised(self, remedy: str) -> Predictions:
         """Each group gets the threshold at which its rate is the one that the seed had overall."""
         assert self.test.thresholds is not None
         label = self.validation.label
-        among = {"tpr": label, "fpr": ~label, "selection_rate": np.ones_like(label)}[metric]
+        among = {"tpr": label, "fpr": ~label, "selection_rate": np.ones_like(label)}[EQUALISED[remedy]]
         flags, rates = flag(self.test.scores, self.test.thresholds), self._rates(among)
         for own, tested in self._groups(among):
             scores, weight = self.validation.scores[:, own & among], self._weight[own & among]
             cuts = [_cut(row, rate, weight) for row, rate in zip(scores, rates, strict=True)]
+            reached = flag(scores, np.array(cuts)) @ weight / weight.sum()
+            if abs(reached - rates).mean() > 0.02 + weight.max() / weight.sum():
+                self.missed.add(remedy)
             flags[:, tested] = flag(self.test.scores[:, tested], np.array(cuts))
         return replace(self.test, scores=flags.astype(np.float32), kind="decision", validation=None)
 

@@ -18,6 +18,7 @@ from realgap.errors import RealgapError
 
 _SEPARATORS = "\t;,|"
 _LETTERS_AT_ONCE = 2**23
+_LETTERS_SNIFFED = 2**12
 _FIX = "Check for a stray quotation mark, or export it again as CSV UTF-8."
 
 
@@ -51,14 +52,18 @@ class Delimited(Table):
         places = separator.join(map(str, range(width + 1)))
         text = f"{places}\n{block}".encode()
         read = partial(pl.read_csv, text, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-        cells = read(columns=sorted({0, *wanted, width}))
-        if len(without_empty_rows(cells)) < len(cells):  # only all its cells can show that a row is empty
-            cells = without_empty_rows(read())
+        cells, names = read(columns=(some := sorted({0, *wanted, width}))), [*self.header.names, ""]
+        if len(without_empty_rows(cells, [names[place] for place in some])) < len(
+            cells
+        ):  # only all its cells can show that a row is empty
+            cells = without_empty_rows(read(), names)
         spill = cells[str(width)]
         if (spills := (spill.str.strip_chars().fill_null("") != "").to_numpy()).any():
             raise RealgapError(
                 f"In {self._path.name}, {Column('', spill, start=start).locate(spills)} has more cells than "
                 f"the header's {width}. Put quotes around any value that contains the separator."
+                + " If the rows start with their names, as R writes them, save it without those."
+                * bool(spills.all())
             )
         return cells
 
@@ -69,7 +74,7 @@ def _opening_rows(stream: TextIO) -> Iterator[tuple[type[csv.Dialect], list[str]
     for line in stream:
         sniffer.preferred = sorted(_SEPARATORS, key=line.count, reverse=True)
         try:
-            dialect = sniffer.sniff(line, _SEPARATORS)
+            dialect = sniffer.sniff(line[:_LETTERS_SNIFFED], _SEPARATORS)
         except csv.Error:
             dialect = csv.excel
         yield dialect, next(csv.reader(chain([line], stream), delimiter=dialect.delimiter, skipinitialspace=True))

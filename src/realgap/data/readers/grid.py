@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from realgap.wording import listing
 
 HEADER_ROWS = 100
 """How far down the header may be."""
+_PADDING = ' \t\r\n\xa0\ufeff"'
 _NUMBER = re.compile(r"[\s+-]*\d[\d\s.,eE+-]*")
 
 
@@ -41,14 +42,15 @@ def find_header(rows: Iterable[Sequence[str]], names: Sequence[str], source: str
     return index, header
 
 
-def without_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
-    """The rows that have something in them."""
+def without_empty_rows(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
+    """The rows that hold something, other than the header again, as where two files were joined."""
 
-    def blank(columns: pl.Expr) -> pl.Expr:
-        return columns.str.strip_chars().fill_null("") == ""
+    def blank(column: str, name: str) -> pl.Expr:
+        return pl.col(column).str.strip_chars(_PADDING).fill_null("").is_in(["", name.strip(_PADDING)])
 
-    suspects = cells.select(blank(pl.first())).to_series().arg_true()
+    blanks = [blank(*each) for each in zip(cells.columns, chain(header, repeat("")), strict=False)]
+    suspects = cells.select(blanks[0]).to_series().arg_true()
     if suspects.is_empty():
         return cells
-    empty = suspects.filter(cells[suspects].select(pl.all_horizontal(blank(pl.all()))).to_series())
+    empty = suspects.filter(cells[suspects].select(pl.all_horizontal(blanks)).to_series())
     return cells.filter(~pl.row_index().is_in(empty.implode()))

@@ -1,4 +1,4 @@
-"""JSON Lines files."""
+"""JSON Lines files, and JSON files that hold one table."""
 
 import json
 from collections.abc import Generator, Iterator, Sequence
@@ -44,17 +44,39 @@ class JsonLines(Table):
             start += len(block)
 
     def _records(self) -> Generator[dict[str, Any]]:
-        with reading(self._path, "JSON Lines"), open_text(self._path, self._encoding) as stream:
-            for number, line in enumerate(stream, 1):
-                if line.isspace():
-                    continue
-                try:
-                    record = _DECODER.decode(line)
-                except json.JSONDecodeError:
-                    record = None
-                if not isinstance(record, dict):
-                    raise RealgapError(
-                        f"Line {number} of {self._path.name} is not a JSON object. "
-                        "Write one whole object per line, with no brackets around them or commas between."
-                    )
+        with reading(self._path, "JSON"), open_text(self._path, self._encoding) as stream:
+            lines = ((number, line) for number, line in enumerate(stream, 1) if not line.isspace())
+            for number, line in islice(lines, 1):
+                if not line.rstrip().endswith("}") or line.lstrip().startswith("["):  # one document, on any lines
+                    line += stream.read()
+                first = self._decode(number, line)
+                yield from first if isinstance(first, list) else _rows_of(first)
+            for number, line in lines:
+                if not isinstance(record := self._decode(number, line), dict):
+                    raise self._refusal(number)
                 yield record
+
+    def _decode(self, number: int, text: str) -> Any:
+        try:
+            value = _DECODER.decode(text)
+        except json.JSONDecodeError as error:
+            raise self._refusal(number + error.lineno - 1 if error.pos < len(text.rstrip()) else number) from None
+        if not all(isinstance(each, dict) for each in (value if isinstance(value, list) else [value])):
+            raise self._refusal(number)
+        return value
+
+    def _refusal(self, number: int) -> RealgapError:
+        return RealgapError(
+            f"Line {number} of {self._path.name} is not a JSON object. Write one whole object per line, or one list "
+            "of objects."
+        )
+
+
+def _rows_of(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A record itself or, if it is a whole table by columns, as pandas writes one, that table's rows."""
+    columns = {name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in record.items()}
+    if not columns or not all(isinstance(each, dict) for each in columns.values()):
+        yield record
+        return
+    for index in dict.fromkeys(chain.from_iterable(columns.values())):
+        yield {name: cells.get(index) for name, cells in columns.items()}

@@ -7,12 +7,13 @@ import lzma
 import sys
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import IO, Any, TextIO
 
 import charset_normalizer
 
+from realgap.data.readers.sizes import check_text
 from realgap.errors import RealgapError
 
 if sys.version_info >= (3, 14):
@@ -25,12 +26,11 @@ _SAMPLE_BYTES = 2**18
 _NOT_ASCII = bytes(range(128, 256))
 
 
-def _open_zip(path: Path) -> IO[bytes]:
-    with zipfile.ZipFile(path) as archive:
-        return archive.open(_only_member(path))
+def _open_zip(file: IO[bytes]) -> IO[bytes]:
+    return zipfile.ZipFile(file).open(_only_member(Path(file.name)))
 
 
-_OPENERS: dict[str, Callable[[Path], Any]] = {
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
@@ -48,8 +48,11 @@ def inner_suffix(path: Path) -> str:
 
 
 def find_encoding(path: Path) -> str:
-    """Judged on the first stretch of the file that is not plain ASCII, which may come late."""
-    with _open_bytes(path) as stream:
+    """Judged on the first stretch of the file that is not plain ASCII, which may come late. Refuses a file
+    that is too large."""
+    with _open_bytes(path) as (file, stream):
+        check_text(path, file, stream)
+    with _open_bytes(path) as (_, stream):
         sample = next((part for part in iter(lambda: stream.read(_SAMPLE_BYTES), b"") if not part.isascii()), b"")
     whole_letters = sample.rstrip(_NOT_ASCII) if len(sample) == _SAMPLE_BYTES else sample
     matches = charset_normalizer.from_bytes(whole_letters, cp_isolation=_ENCODINGS, threshold=1)
@@ -63,13 +66,15 @@ def find_encoding(path: Path) -> str:
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     """The file's text, with every kind of line end as a newline."""
-    with io.TextIOWrapper(_open_bytes(path), encoding) as stream:
-        yield stream
+    with _open_bytes(path) as (_, stream), io.TextIOWrapper(stream, encoding) as text:
+        yield text
 
 
-def _open_bytes(path: Path) -> Any:
-    opener = _OPENERS.get(path.suffix.lower())
-    return opener(path) if opener else path.open("rb")
+@contextmanager
+def _open_bytes(path: Path) -> Iterator[tuple[IO[bytes], Any]]:
+    """The file, and its unpacked content."""
+    with path.open("rb") as file, _OPENERS.get(path.suffix.lower(), nullcontext)(file) as stream:
+        yield file, stream
 
 
 def _only_member(path: Path) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from realgap.checks import check_count
 from realgap.errors import RealgapError
 from realgap.files import cache_folder
 
@@ -64,11 +65,12 @@ def fetch(state: str, year: int, horizon: int, base_url: str | None, cache: Path
 
 def check(state: str, year: int, horizon: int) -> str:
     """Refuse what the Bureau does not publish, before anything is fetched. Gives the state's code."""
-    code = state.strip().upper()
+    code = str(state).strip().upper()
     if code not in STATES.split():
         raise RealgapError(f'--state takes a two-letter code such as TN, not "{state}".')
     if horizon not in (1, 5):
         raise RealgapError(f"--horizon is 1 or 5 years, not {horizon}.")
+    check_count("--year", year, 1, 9999)
     if year < FIRST_YEAR:
         raise RealgapError(f"Downloads start with {FIRST_YEAR}. For {year}, pass the person file as --file.")
     if (year, horizon) == (2020, 1):

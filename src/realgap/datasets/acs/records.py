@@ -82,4 +82,6 @@ def _values(piece: Column, *, is_target: bool) -> pl.Series:
         texts, codes = piece.distinct
         if set(words := [*map(key, texts)]) <= {BLANK, *TRUTH}:
             return pl.Series(np.array([TRUTH.get(word, np.nan) for word in words], float)[codes], nan_to_null=True)
-    return pl.Series(to_numbers(piece).astype(np.float64, copy=False), nan_to_null=True)
+    return pl.Series(
+        to_numbers(piece, "Correct the cell, or empty it.").astype(np.float64, copy=False), nan_to_null=True
+    )

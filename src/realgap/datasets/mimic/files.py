@@ -14,6 +14,7 @@ from realgap.errors import RealgapError
 
 Kinds = Mapping[str, type]
 """Each column's name, and whether it holds `str`, `int`, `float` or `pl.Datetime`."""
+_FIX = "Use the files as they were downloaded."
 _TIMES = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d")
 
 
@@ -56,12 +57,12 @@ def stream(file: Path, kinds: Kinds) -> Iterator[pl.DataFrame]:
         try:
             yield pl.DataFrame({name: _as(kinds[name], piece) for name, piece in zip(kinds, block, strict=True)})
         except RealgapError as error:
-            raise RealgapError(f"In {file.name}: {str(error).partition(' Correct the cell')[0]}") from None
+            raise RealgapError(f"In {file.name}: {error}") from None
 
 
 def _as(kind: type, column: Column) -> pl.Series:
     if kind in (int, float):
-        return pl.Series(to_numbers(column), nan_to_null=True).cast(kind, strict=False)
+        return pl.Series(to_numbers(column, _FIX), nan_to_null=True).cast(kind, strict=False)
     text = column.values.str.strip_chars()
     text = text.set(text == "", None)
     if kind is str:
@@ -74,6 +75,6 @@ def _as(kind: type, column: Column) -> pl.Series:
     if (unread := times.to_series().is_null() & text.is_not_null()).any():
         raise RealgapError(
             f'Column "{column.name}" must hold times such as 2164-10-23 21:09:00, year first, but '
-            f"{column.locate(unread.to_numpy())} does not. Use the files as they were downloaded."
+            f"{column.locate(unread.to_numpy())} does not. {_FIX}"
         )
     return times.to_series()

@@ -43,7 +43,8 @@ def _test_patients(file: str | PathLike[str]) -> set[int]:
         )
     found = lines.str.extract_groups(r"^(?<subject>\d{1,15})(?:\.0+)?(?: (?<flag>[01])(?:\.0+)?)?$").struct.unnest()
     listed = found["subject"].is_not_null()
-    unread = ~listed & (lines != "") & (listed.cum_sum() > 0)
+    unread = ~listed & (lines != "") & ((listed.cum_sum() > 0) | lines.str.contains(r"^\d"))
+    unread |= listed & found["flag"].is_null() & (found["flag"].count() > 0)
     if unread.any() or not listed.any():
         raise RealgapError(
             f"{path.name} must list a subject_id a line, alone or with a 0/1 test flag, but line "

@@ -22,6 +22,7 @@ def run_page(run: Run) -> Page:
                 for c, folds, accuracy, lead, chosen in run.search.rows()
             ),
         )
+        page.say("A value that fell behind ran fewer folds. The last column compares on those folds alone.", "dim", 2)
     for note in run.notes:
         page.say(f"! {note.message}", "yellow", hang=2)
     page.say()

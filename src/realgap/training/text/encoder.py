@@ -1,6 +1,8 @@
 """A frozen Hugging Face encoder: from texts to chunks of tokens, and from those to vectors."""
 
+import math
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -20,7 +22,7 @@ from realgap.training.text.recipe import Recipe
 from realgap.wording import listing
 
 Tokens = NDArray[np.int32]
-BATCH_TOKENS = 2048
+BATCH_TOKENS, _STEP = 2048, 8
 
 
 class Encoder:
@@ -43,9 +45,14 @@ class Encoder:
         )
         self._opening, self._closing = ids[: ordinary[0]], ids[ordinary[-1] + 1 :]
         # RoBERTa and its kin count positions from after their padding index.
-        skipped = getattr(getattr(model, "embeddings", None), "padding_idx", -1) + 1
-        positions = getattr(model.config, "max_position_embeddings", recipe.chunk_tokens + skipped) - skipped
-        self.chunk_tokens = int(min(recipe.chunk_tokens, self.tokenizer.model_max_length, positions))
+        padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+        positions = (getattr(model.config, "max_position_embeddings", 0) or 0) - (0 if padding is None else padding + 1)
+        limits = recipe.chunk_tokens, self.tokenizer.model_max_length, positions
+        self.chunk_tokens = int(min(limit for limit in limits if limit > 0))
+        try:
+            next(self.sums([ids]))
+        except (AttributeError, TypeError, ValueError) as error:
+            raise RealgapError(f'--encoder "{self.name}" gives no vector for each token: {error}') from None
 
     @cached_property
     def vocabulary(self) -> str:
@@ -68,11 +75,14 @@ class Encoder:
     @torch.inference_mode()
     def sums(self, chunks: Sequence[Tokens]) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
         """Batch by batch: which chunks, and the sum of the last layer over each one's own tokens."""
-        waiting = sorted(range(len(chunks)), key=lambda number: len(chunks[number]))
-        while waiting:
-            longest = max(1, len(chunks[waiting[-1]]))
-            batch = waiting[-max(1, BATCH_TOKENS * room(self.device) // longest) :]
-            del waiting[-len(batch) :]
+        # A chunk is padded by its own length alone, since in bfloat16 its vector depends on the padding.
+        by_length = defaultdict(list)
+        for number, chunk in enumerate(chunks):
+            by_length[min(math.ceil(max(len(chunk), 1) / _STEP) * _STEP, self.chunk_tokens)].append(number)
+        steps = {length: max(1, BATCH_TOKENS * room(self.device) // length) for length in sorted(by_length)}
+        for longest, batch in (
+            (n, by_length[n][at : at + step]) for n, step in steps.items() for at in range(0, len(by_length[n]), step)
+        ):
             present = np.arange(longest) < np.array([len(chunks[number]) for number in batch])[:, None]
             ids = np.full(present.shape, self.tokenizer.pad_token_id or 0)
             ids[present] = np.concatenate([chunks[number] for number in batch])
@@ -99,14 +109,14 @@ def _load(name: str) -> tuple[Any, Any, str]:
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:300]
         raise RealgapError(f'Cannot load --encoder "{name}", a Hugging Face id or a folder: {cause}') from None
-    # A pooler that the checkpoint lacks is drawn at random, and never used.
-    if lacking := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+    encoder = model.get_encoder() if model.config.is_encoder_decoder or hasattr(model, "decoder") else model
+    # A pooler or decoder that the checkpoint lacks is drawn at random, and never used.
+    if lacking := sorted(key for key in report["missing_keys"] if "pooler" not in key and "decoder." not in key):
         raise RealgapError(f'--encoder "{name}" lacks the weights {listing(lacking, 3)}.')
     if model.main_input_name != "input_ids" or len(tokenizer) <= len(tokenizer.all_special_ids):
         raise RealgapError(f'--encoder "{name}" is no text encoder with a tokenizer. Save the two in one folder.')
-    weights = {key: each.numpy() for key, each in model.state_dict().items() if "pooler" not in key}
+    weights = {key: each.numpy() for key, each in encoder.state_dict().items() if "pooler" not in key}
     shape = {key: each for key, each in model.config.to_dict().items() if key in _BEYOND_WEIGHTS}
-    encoder = model.get_encoder() if model.config.is_encoder_decoder else model
     return tokenizer, encoder, fingerprint([weights, shape])
 
 

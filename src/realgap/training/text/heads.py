@@ -69,7 +69,7 @@ class Trainer:
         train, validation = (Batches(part, recipe, device, recipe.precision) for part in (self.train, self.validation))
         scored = [Batches(part, recipe, device, "float32") for part in (self.validation, self.test)]
         tasks = torch.tensor([head.task for head in heads], device=device)
-        best = torch.stack([self._initial(head.pair.init) for head in heads]).to(device)
+        best = torch.stack([self._initial(head) for head in heads]).to(device)
         state = torch.stack([best, torch.zeros_like(best), torch.zeros_like(best)])  # weights, and Adam's moments
         shuffles = {head.pair.shuffle: np.random.default_rng(head.pair.shuffle) for head in heads}
         alive, best_loss, best_epoch = np.arange(len(heads)), np.full(len(heads), np.inf), np.zeros(len(heads), int)
@@ -98,13 +98,19 @@ class Trainer:
             if not len(alive := alive[~stops]):
                 return
 
-    def _initial(self, seed: int) -> Tensor:
-        """What `torch.nn.Linear` draws after `torch.manual_seed(seed)`, or with the paper's wider weights."""
-        generator, width = torch.Generator().manual_seed(seed), self.train.width
+    def _initial(self, head: Head) -> Tensor:
+        """What `torch.nn.Linear` draws after `torch.manual_seed(seed)`, with the bias moved to the base rate.
+
+        With centred features Adam would take hundreds of steps to get it there. The paper's start has wider weights.
+        """
+        generator, width = torch.Generator().manual_seed(head.pair.init), self.train.width
         weights, bound = torch.zeros(self.train.vectors.shape[1]), width**-0.5
         limit = 1.0 if self.recipe.init == "wide" else bound
         weights[:width].uniform_(-limit, limit, generator=generator)
         weights[width : width + 1].uniform_(-bound, bound, generator=generator)
+        if self.recipe.init == "small":
+            signs = self.train.signs[head.task]
+            weights[width] += math.log((signs > 0).sum() / (signs < 0).sum())
         return weights
 
     def _lanes(self, heads: Sequence[Head], alive: np.ndarray, scale: int) -> Iterator[tuple[list[int], np.ndarray]]:

@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Parquet and Feather files."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,24 +9,26 @@ from realgap.data.column import Column
 from realgap.data.names import Header
 from realgap.data.readers.failures import reading
 from realgap.data.table import Table
+from realgap.limits import check_size
 
 _CELLS_AT_ONCE = 4_000_000
 
 
-class Parquet(Table):
+class Columnar(Table):
     """Read a few columns at a time."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with reading(path, "Parquet"):
-            self._scan = pl.scan_parquet(path, glob=False)
+    def __init__(self, path: Path, kind: str) -> None:
+        self._path, self._kind = path, kind
+        with reading(path, kind):
+            self._scan = (pl.scan_parquet if kind == "Parquet" else pl.scan_ipc)(path, glob=False)
             self.header = Header(self._scan.collect_schema().names(), path.name)
             self._rows = self._scan.select(pl.len()).collect().item()
+        check_size(path.name, "rows", self._rows)
 
     def pieces(self, names: Sequence[str]) -> Iterator[Column]:
         step = max(1, _CELLS_AT_ONCE // max(1, self._rows))
         places = {name: place for place, name in enumerate(self.header.names)}
         for first in range(0, len(names), step):
-            with reading(self._path, "Parquet"):
+            with reading(self._path, self._kind):
                 frame = self._scan.select(pl.nth([places[name] for name in names[first : first + step]])).collect()
             yield from (Column(series.name, series) for series in frame)
