@@ -19,6 +19,7 @@ bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.study_speed
 	$(BIN)/python -m benchmarks.census_speed
 	$(BIN)/python -m benchmarks.text_speed
+	$(BIN)/python -m benchmarks.scale
 
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate

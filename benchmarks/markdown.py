@@ -1,6 +1,7 @@
 """Tables as the docs hold them."""
 
 import argparse
+from itertools import chain
 
 
 def print_table(header, rows):
@@ -12,7 +13,7 @@ def print_table(header, rows):
         return "-" if value is None else f"{value:,}" if isinstance(value, int) else value
 
     print()
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(map(cell, row)), "|", flush=True)
 
 

@@ -89,6 +89,17 @@ def few_rows():
     )
 
 
+def comparison():
+    table, _, _, scores = make(200, 5000)
+    sides = {"baseline": scores[:100], "candidate": scores[100:]}
+    both = best(lambda: realgap.compare(table, label="label", groups=["sex", "ethnicity"], threshold=1, **sides))
+    return (
+        "Comparing 2 × 100 seeds × 5,000 rows",
+        f"{seconds(both)}, or {both / ours(table, scores[:100]):.1f} audits",
+        "3 audits",
+    )
+
+
 def whole_command():
     line = ["audit", DATA / "compas.csv", "--label", "two_year_recid", "--score", "decile_score", "--threshold", "5"]
     line += ["--group", "race", "--group", "sex"]
@@ -131,4 +142,7 @@ scores = np.random.default_rng(0).standard_normal((100, 1_000_000), np.float32)
 
 if __name__ == "__main__":
     print_table(["Work", "Peer", "Its time", "realgap", "Faster by", "Target"], [many_seeds(), many_rows(), few_rows()])
-    print_table(["Work", "Measured", "Target"], [*(whole_command() if DATA.is_dir() else []), *reports(), memory()])
+    print_table(
+        ["Work", "Measured", "Target"],
+        [*(whole_command() if DATA.is_dir() else []), *reports(), memory(), comparison()],
+    )
