@@ -48,7 +48,7 @@ def saved(frame, name="t.parquet"):
 
 def long_form(rows):
     wide = table(rows, 20).with_row_index("row")
-    long = wide.unpivot(pl.col(r"^s\d+$"), index=["row", "y", "race", "sex"], variable_name="run", value_name="s1")
+    long = wide.unpivot(pl.col(r"^s\d+$"), index=["row", "y", "race", "sex"], variable_name="run", value_name="s99")
     return AUDIT.format(saved(long, "t.csv")) + " --seed run --row-id row"
 
 

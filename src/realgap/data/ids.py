@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -36,9 +37,9 @@ def seed_like(name: str) -> bool:
 
 def check_no_seeds(columns: Iterable[Column]) -> None:
     """Refuse a long table that was not declared: it would count each row once for every seed."""
-    for column in columns:
+    for column in (each for each in columns if seed_like(each.name)):
         sizes = column.values.unique_counts()
-        if seed_like(column.name) and 1 < len(sizes) < len(column) and sizes.n_unique() == 1:
+        if 1 < len(sizes) < len(column) and sizes.n_unique() == 1:
             raise RealgapError(
                 f'"{column.name}" has {len(sizes):,} values with equally many rows, like a table with a line per '
                 f"seed and row. Add --seed {column.name} and --row-id, or drop the column if the rows are distinct."
@@ -54,6 +55,10 @@ def to_id_codes(column: Column) -> NDArray[np.int64]:
                 f'Column "{column.name}" stores its ids as floats, and the one in {column.locate(rounded)} '
                 "is too long for a float to tell it from its neighbours. Load the ids as text or integers."
             )
+    if column.values.dtype == pl.String:  # each spelling is tidied once
+        spellings = column.values.unique()
+        codes = _ids(replace(column, values=spellings)).rank("dense")
+        return column.values.replace_strict(spellings, codes).fill_null(0).to_numpy().astype(np.int64) - 1
     return _ids(column).rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
 
 

@@ -68,6 +68,8 @@ def _rows(row_id: Column) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 
 def _repeats(codes: NDArray[Any]) -> NDArray[np.bool_]:
+    if codes.max() < len(codes) and np.bincount(codes).max() == 1:  # as in every sound table, and far quicker
+        return np.zeros(len(codes), bool)
     return ~pl.Series(codes).is_first_distinct().to_numpy()
 
 

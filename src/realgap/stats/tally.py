@@ -8,6 +8,7 @@ totals and cross-products suffice.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, repeat
 from typing import Any
 
@@ -89,18 +90,23 @@ def tally_rules(
     weight = np.ones(n) if sample.weight is None else sample.weight / unit
     blocks = np.split(seeds, range(step := max(1, BLOCK // n), len(seeds), step))
     pending = iter(partitions)
+
+    @lru_cache(maxsize=len(blocks) == 1)  # a single block is sorted once, however many batches there are
+    def prepare(block: int, rule: int) -> Block:
+        return _prepare(sample, blocks[block], rules[rule], ranked)
+
     with ThreadPoolExecutor(4) as pool:
         # A partition takes its blocks in order, so the result does not depend on the threads.
         each = pool.map if n * len(seeds) > BLOCK // 8 else map
-        while batch := list(islice(pending, max(1, BATCH // n))):
+        while batch := list(islice(pending, max(2, BATCH // n))):
             layouts = list(each(Layout, batch, repeat(sample.label), repeat(weight), repeat(sample.cluster)))
-            for number, rule in enumerate(rules):
+            for number in range(len(rules)):
                 sums, flagged = [_Sums(layout) for layout in layouts], np.zeros(1)
-                ahead = pool.submit(_prepare, sample, blocks[0], rule, ranked)
-                for following in (*blocks[1:], None):
+                ahead = pool.submit(prepare, 0, number)
+                for following in range(1, len(blocks) + 1):
                     block = ahead.result()
-                    if following is not None:
-                        ahead = pool.submit(_prepare, sample, following, rule, ranked)
+                    if following < len(blocks):
+                        ahead = pool.submit(prepare, following, number)
                     list(each(_Sums.add, sums, repeat(block)))
                     if sample.cluster is not None and block[2].size:
                         flagged = flagged + block[2].sum(axis=0)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,9 @@ class JsonLines(Table):
         records, start = self._records(), 0
         while block := list(islice(records, _CELLS_AT_ONCE // len(self.header.names) + 1)):
             for name in names:
-                cells = [None if (cell := record.get(name)) is None else str(cell) for record in block]
+                cells = [
+                    cell if (cell := record.get(name)) is None or type(cell) is str else str(cell) for record in block
+                ]
                 yield Column(name, pl.Series(cells, dtype=pl.String), start=start)
             start += len(block)
 
@@ -51,10 +53,16 @@ class JsonLines(Table):
                     line += stream.read()
                 first = self._decode(number, line)
                 yield from first if isinstance(first, list) else _rows_of(first)
-            for number, line in lines:
-                if not isinstance(record := self._decode(number, line), dict):
-                    raise self._refusal(number)
-                yield record
+            while block := list(islice(lines, _RECORDS_FOR_HEADER)):
+                yield from self._decode_lines(block)
+
+    def _decode_lines(self, lines: list[tuple[int, str]]) -> list[dict[str, Any]]:
+        """As one list, which is twice as fast. Line by line only to find a fault."""
+        with suppress(json.JSONDecodeError):
+            records: list[Any] = _DECODER.decode(f"[{','.join(line for _, line in lines)}]")
+            if len(records) == len(lines) and set(map(type, records)) == {dict}:
+                return records
+        raise self._refusal(next(number for number, line in lines if isinstance(self._decode(number, line), list)))
 
     def _decode(self, number: int, text: str) -> Any:
         try:
