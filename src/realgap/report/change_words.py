@@ -40,12 +40,12 @@ def headline(result: ChangeTables, changes: pl.DataFrame) -> str:
     found = f"Of {count(len(verdicts), 'gap')} between these {whom}, {narrowed} narrowed and {widened} widened."
     found = found.replace("none narrowed and none widened", "none is shown to have narrowed or widened")
     levelled = changes["levelled_down"].count()
-    down = f" {levelled:,} narrowed because the better-served group got worse." * bool(levelled)
-    return found + down + _flips(int(changes["flipped"].sum())) + f" The rest: {', '.join(rest)}." * bool(rest)
+    down = f" {count(levelled, 'gap')} narrowed because the better-served group got worse." * bool(levelled)
+    return found + f" The rest: {', '.join(rest)}." * bool(rest) + down + _flips(int(changes["flipped"].sum()))
 
 
 def _flips(number: int) -> str:
-    return f" {number:,} changed sides." * bool(number)
+    return f" {count(number, 'gap')} changed sides." * bool(number)
 
 
 def subject(result: ChangeTables, rows: str | None = None) -> str:

@@ -60,8 +60,11 @@ def study(
         if times > 1:
             raise RealgapError(f"{folder} is given {times} times, and would count as so many tasks. Give it once.")
     named = zip(_task_names(sources), sources, strict=True)
-    loaded = ((name, load_run(run) if isinstance(run, Path) else run) for name, run in named)
-    return run_study(((name, with_attributes(run, groups, intersect=False)) for name, run in loaded), settings)
+
+    def load(run: Path | Predictions) -> Predictions:
+        return with_attributes(load_run(run) if isinstance(run, Path) else run, groups, intersect=False)
+
+    return run_study(((name, load(run)) for name, run in named), settings)
 
 
 def _sources(run: object) -> Sequence[Path | Predictions]:

@@ -94,9 +94,7 @@ class Fitter:
         everyone = np.ones(len(label), bool), np.ones(len(self.test.label), bool)
         for rows in (everyone, *self._groups(label, ~label)):
             for seed, scores in enumerate(logits[0][:, own := rows[0]]):
-                line = LogisticRegression(C=100, solver="newton-cholesky").fit(
-                    scores[:, None], label[own], self._weight[own]
-                )
+                line = LogisticRegression(solver="newton-cholesky").fit(scores[:, None], label[own], self._weight[own])
                 if line.coef_.item() > 0 or rows is everyone:  # luck must not turn a group's ranking over
                     for target, source, chosen in zip(calibrated, logits, rows, strict=True):
                         target[seed, chosen] = special.expit(
