@@ -60,3 +60,12 @@ def test_every_column_is_explained():
         for column in columns - {"code", "message"}
         if f"`{re.sub('_(low|high)$', '', column)}`" not in reference and f"`{column}`" not in reference
     } == set()
+
+
+def test_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text()):
+            assert (target := page.parent / (file or page.name)).exists(), file
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], anchor

@@ -1,14 +1,16 @@
 """One training, as a worker does it."""
 
+import sys
 import warnings
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import joblib
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from realgap.data.numbers import as_floats
 from realgap.data.runs.layout import Pair
@@ -32,7 +34,10 @@ class Job:
 
     def __call__(self, pair: Pair) -> Outcome:
         # The same number of threads on any worker, since sums round differently on another.
-        with warnings.catch_warnings(record=not self.debug) as caught, threadpool_limits(self.threads):
+        with (
+            warnings.catch_warnings(record=not self.debug) as caught,
+            _pools(len(sys.modules)).limit(limits=self.threads),
+        ):
             warnings.simplefilter("always")
             warnings.simplefilter("ignore", DeprecationWarning)
             try:
@@ -70,6 +75,12 @@ class Job:
             if not np.isfinite(scores).all():
                 raise RealgapError("The model gave scores that are NaN or infinite.")
         return tuple(scores.ravel() for scores in both)
+
+
+@lru_cache(maxsize=1)
+def _pools(n_modules: int) -> Any:
+    """Finding the thread pools takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def outcomes(job: Job, pairs: Sequence[Pair], jobs: int | None = None, scheduler: Any = None) -> Generator[Outcome]:
