@@ -65,7 +65,8 @@ def test_every_column_is_explained():
 def test_every_link_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for file, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text()):
-            assert (target := page.parent / (file or page.name)).exists(), file
+            target = page.parent / (file or page.name)
+            assert target.exists(), file
             if anchor:
                 headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
                 assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], anchor

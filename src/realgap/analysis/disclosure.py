@@ -150,10 +150,10 @@ class Disclosure:
 
 
 _PUBLIC_NOTES = {
-    "rows-left-out": "Some rows lacked a label or a score and were left out, which can make or hide a gap.",
+    "rows-left-out": "Some rows lacked a label, score or text and were left out, which can make or hide a gap.",
     "repeated-ids": "Some people seem to have several rows, and this was not allowed for. Intervals may be too narrow.",
     "blank-clusters": "Rows with no cluster id each count as a cluster of their own.",
-    "failed-seeds": "A few seeds did far worse than the rest. They are kept, but intervals can then be too narrow.",
+    "failed-seeds": "Some seeds did far worse than the rest. They are kept, but intervals can then be too narrow.",
     "seeds-crashed": "Some trainings gave no scores. The results speak only for trainings that finish.",
     "seeds-disagree": "Some gaps are within tolerance on average over seeds, although many single models are not. "
     "Audit the model that is deployed.",

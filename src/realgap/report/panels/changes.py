@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from realgap.analysis.result import Published
+from realgap.data.predictions import MISSING
 from realgap.report import change_words, words
 from realgap.report.panels import panel
 from realgap.report.panels.gaps import AGAINST, forests, units
@@ -52,7 +53,11 @@ def gap_against_accuracy(result: Published) -> Iterator[Panel]:
         .filter(metric="accuracy")
         .select("remedy", cost="estimate", cost_low="conf_low", cost_high="conf_high")
     )
-    changes = result["changes"].filter(pl.col("metric") != "accuracy", attribute=attribute).drop_nulls("estimate")
+    changes = (
+        result["changes"]
+        .filter(pl.col("metric") != "accuracy", pl.col("group") != MISSING, attribute=attribute)
+        .drop_nulls("estimate")
+    )
     changes = changes.join(costs, "remedy", maintain_order="left")
     groups = [group for group in result.largest(attribute, _MOST_GROUPS + 2) if group in changes["group"]]
     for group in groups[:_MOST_GROUPS]:
