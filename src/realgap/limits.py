@@ -10,8 +10,9 @@ MOST = {
     "groups × seeds": 2_000_000,
     "bytes unpacked": 50_000_000_000,
     "bytes in one row": 100_000_000,
+    "bytes in one JSON value": 500_000_000,
     "bytes of workbook unpacked": 2_000_000_000,
-    "cells in a sheet": 100_000_000,
+    "cells in a sheet": 30_000_000,
 }
 
 

@@ -31,6 +31,7 @@ SAVERS = {
     "t.jsonl": lambda t, path: t.to_json(path, orient="records", lines=True),
     "records.json": lambda t, path: t.to_json(path, orient="records", indent=2),
     "columns.json": lambda t, path: t.to_json(path),
+    **{f"{how}.json": lambda t, path, how=how: t.to_json(path, orient=how) for how in ("index", "split", "table")},
     "t.parquet": lambda t, path: t.to_parquet(path),
     "t.feather": lambda t, path: t.to_feather(path),
     "t.xlsx": lambda t, path: t.to_excel(path, startrow=2, engine="xlsxwriter"),
@@ -92,3 +93,28 @@ def test_no_bytes_give_a_traceback(tmp_path, content, name, headed):
     (tmp_path / name).write_bytes(gzip.compress(content) if headed and name.endswith(".gz") else content)
     with pytest.raises(realgap.RealgapError):
         realgap.audit(tmp_path / name, **COLUMNS)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.json", '{"y": [0, 1, 1], "g": ["a", "b"], "s": [1, 2, 3]}', "differ in length"),
+        ("t.json", '{"MRN1": {"died": 1}, "MRN2": {"died": 0}}', "has no column"),
+        ("t.json", '[{"y": 1, "g": "\\ud83d", "s": 1}]', "half of an emoji"),
+        ("t.csv", "y,g,s\n1,a,0\ns,g,y\n1,b,0\n", "another order"),
+        ("t.csv", "y,g,s\n1,a,45%\n0,b,45\n", "data row 2"),
+        ("~nobody.csv", None, "no file"),
+    ],
+)
+def test_what_could_be_misread_is_refused(tmp_path, monkeypatch, name, content, message):
+    monkeypatch.chdir(tmp_path)
+    if content:
+        (tmp_path / name).write_text(content)
+    with pytest.raises(realgap.RealgapError, match=message) as refusal:
+        realgap.audit(name, **COLUMNS)
+    assert "MRN" not in str(refusal.value)
+
+
+def test_a_row_that_looks_like_a_header_of_numbers_is_kept(tmp_path):
+    (tmp_path / "t.csv").write_text("0,1,2\n0,1,2\n1,0,2\n")
+    assert realgap.audit(tmp_path / "t.csv", label="0", groups="1", score="2").settings["n_rows"] == 2

@@ -71,3 +71,12 @@ def test_a_small_file_that_unpacks_to_gigabytes_is_refused_under_a_cap_on_memory
     line = [sys.executable, "-c", capped, "audit", file, "--label", "y", "--group", "g", "--score", "s"]
     done = subprocess.run(line, capture_output=True, text=True, timeout=120)
     assert (done.returncode, message in " ".join(done.stderr.split())) == (2, True)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("t.jsonl", "utf-8"), ("t.csv", "utf-16")])
+def test_a_byte_that_is_no_opening_quote_makes_no_endless_row(tmp_path, monkeypatch, name, encoding):
+    table = TABLE.with_columns(note=pl.when(pl.row_index() == 0).then(pl.lit('70" •')))
+    (tmp_path / name).write_text(table.write_csv() if name == "t.csv" else table.write_ndjson(), encoding)
+    monkeypatch.setitem(limits.MOST, "bytes in one row", 100)
+    monkeypatch.setitem(limits.MOST, "bytes in one JSON value", 100)
+    assert realgap.audit(tmp_path / name, **COLUMNS).settings["n_rows"] == 40

@@ -138,3 +138,21 @@ def test_no_step_of_a_published_curve_holds_a_handful_of_rows():
     steps = (pl.Series([1, *curve["estimate"], 0], dtype=float).diff().drop_nulls() * -70).round()
     assert len(curve) >= 2
     assert not steps.is_between(1, 10).any()
+
+
+def test_a_group_whose_few_rows_were_all_left_out_is_not_named():
+    groups = ["a", "b"] * 50 + ["Rockall"] * 4
+    result = realgap.audit(label=[0, 0, 1, 1] * 25 + [None] * 4, groups=groups, score=list(range(104)))
+    assert "Rockall" in str(result)
+    assert "Rockall" not in result.to_html()
+
+
+@pytest.mark.parametrize(("figures", "tables"), [("png", "csv"), ("svg", "md"), ("pdf", "tex")])
+def test_an_export_removes_its_own_stale_files_and_no_others(tmp_path, figures, tables):
+    data = {"label": [0, 0, 1, 1] * 30, "groups": ["a", "b"] * 60, "prediction": [0, 1, 1] * 40}
+    (own := tmp_path / f"variance.{figures}").write_text("mine")
+    (tmp_path / f"curves.{tables}").write_text("mine")
+    for size in (11, 1000):
+        realgap.audit(**data).export_figures(tmp_path, figures, min_group_size=size)
+        realgap.audit(**data).export_tables(tmp_path, tables, min_group_size=size)
+    assert {path.stem for path in tmp_path.iterdir()} == {own.stem, "curves"}

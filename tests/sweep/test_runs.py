@@ -212,3 +212,9 @@ def test_the_command_line_from_sweep_to_one_deployed_seed(cli):
         assert cli(f"audit run {bad}")[0] == 2
     shutil.rmtree("run")
     assert "no file or run" in cli("audit run")[2]
+
+
+def test_no_output_overwrites_a_trained_seed(cli, tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "stored/simulated-format-1", tmp_path / "run")
+    assert "would be overwritten" in cli("audit run --json run/seeds/7336-235.npz")[2]
+    assert cli("audit run --json run/audit.json")[0] == 0

@@ -62,7 +62,7 @@ class Disclosure:
     def of(cls, sizes: pl.DataFrame, min_size: int) -> "Disclosure":
         check_count("--min-group-size", min_size, 1, 10**9)
         decimals = max(2, int(math.log10(max(sizes["n"]) / 5 + 1)))
-        small = sizes.filter(pl.col("n").is_between(1, min_size - 1))
+        small = sizes.filter(pl.col("n") < min_size, min_size > 1)  # a group with no rows here may have a few elsewhere
         return cls(sizes, min_size, frozenset(small.select("attribute", "group").rows()), decimals)
 
     @property

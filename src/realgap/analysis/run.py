@@ -13,6 +13,7 @@ from realgap.analysis.tables import table, text
 from realgap.data.predictions import Predictions
 from realgap.data.runs.layout import Pair, read_manifest
 from realgap.data.runs.read import load_remarks, load_run
+from realgap.files import local
 from realgap.notes import Note
 from realgap.stats.metrics import METRICS
 from realgap.stats.sides import seed_values
@@ -58,7 +59,7 @@ class Runs(Result):
 
 
 def summarise_runs(out: Place, folders: Sequence[Path], notes: Sequence[Note] = ()) -> Runs:
-    return Runs(str(Path(out).expanduser()), tuple(map(summarise_run, folders)), tuple(notes))
+    return Runs(str(local(out)), tuple(map(summarise_run, folders)), tuple(notes))
 
 
 def summarise_run(folder: Path) -> Run:

@@ -8,6 +8,7 @@ from realgap.analysis.run import summarise_run
 from realgap.cli import options
 from realgap.cli.options import option, switch
 from realgap.datasets.acs.tasks import TASKS
+from realgap.files import local
 from realgap.report.terminal import show
 from realgap.workflows import acs as workflow
 
@@ -39,5 +40,5 @@ def acs(
     """
     show(workflow.acs(**options.arguments(locals())))
     print()
-    show(replace(summarise_run(out.expanduser()), notes=()))  # the audit has given them
+    show(replace(summarise_run(local(out)), notes=()))  # the audit has given them
     print(f"\nThe report, with calibration and the trade-off plot: {out / workflow.REPORT}")

@@ -11,7 +11,7 @@ from realgap.workflows import audit as workflow
 
 
 def audit(
-    data: Annotated[Path, typer.Argument(metavar="TABLE|RUN", help="CSV, TSV, Parquet, xlsx, JSON Lines or a run.")],
+    data: Annotated[Path, typer.Argument(metavar="TABLE|RUN", help=f"{options.FORMATS}, or a run.")],
     label: options.Label = None,
     groups: options.Groups = None,
     score: Annotated[list[str] | None, option("COL|GLOB", "Scores: a column, or one per seed as 'seed_*'.")] = None,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from realgap.analysis.settings import named_pairs
-from realgap.data.runs.layout import MANIFEST, ROWS, runs_in
+from realgap.data.runs.layout import MANIFEST, ROWS, SEEDS, runs_in
 from realgap.errors import RealgapError
 
 
@@ -19,7 +19,8 @@ def switch(name: str, help: str) -> Any:
     return typer.Option(name, help=help)
 
 
-Table = Annotated[Path, typer.Argument(metavar="TABLE", help="CSV, TSV, Parquet, xlsx or JSON Lines.")]
+FORMATS = "CSV, TSV, Excel, Parquet, Feather or JSON"
+Table = Annotated[Path, typer.Argument(metavar="TABLE", help=f"{FORMATS}.")]
 Label = Annotated[str | None, option("COL", "The true outcome.")]
 RequiredLabel = Annotated[str, option("COL", "The true outcome.")]
 Groups = Annotated[list[str] | None, option("COL", "An attribute to audit. Repeat for more.", "--group")]
@@ -73,10 +74,9 @@ def _parse_bins(bins: list[str]) -> dict[str, list[float]]:
 
 def protect(inputs: Sequence[Path], *outputs: Path | None) -> None:
     """Refuse to write a result over the data that it came from."""
-    for output in outputs:
-        if output and output.exists() and any(path.exists() and output.samefile(path) for path in _files(inputs)):
+    runs = [run for path in inputs for run in runs_in(path)]
+    kept = [*inputs, *(run / name for run in runs for name in (MANIFEST, ROWS, SEEDS))]
+    for output in filter(None, outputs):
+        places = [output, *[output.parent] * (output.parent.name == SEEDS)]
+        if any(place.exists() and path.exists() and place.samefile(path) for place in places for path in kept):
             raise RealgapError(f"{output} is part of the input, and would be overwritten. Choose another name.")
-
-
-def _files(inputs: Sequence[Path]) -> list[Path]:
-    return [*inputs, *(run / name for path in inputs for run in runs_in(path) for name in (MANIFEST, ROWS))]

@@ -87,4 +87,6 @@ def _read(text: pl.Series, *, decimal: str, thousands: str) -> pl.Series:
     if grouped.any():
         text = text.str.replace_all(mark, "").zip_with(grouped, text)
     text = text.set(text.str.contains(thousands, literal=True), None)
-    return text.str.replace(decimal, ".", literal=True).str.replace(r"\s*%$", "e-2").cast(pl.Float64, strict=False)
+    numbers = text.str.replace(decimal, ".", literal=True).str.replace(r"\s*%$", "e-2").cast(pl.Float64, strict=False)
+    percent = text.str.ends_with("%")
+    return numbers.set(~percent & (numbers.abs() > 1), None) if percent.any() else numbers  # 45 beside 45%

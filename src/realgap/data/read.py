@@ -10,6 +10,7 @@ from realgap.data.readers.frames import open_frame
 from realgap.data.spelling import key
 from realgap.data.table import Table
 from realgap.errors import RealgapError, did_you_mean
+from realgap.files import local
 
 
 def open_table(source: Any, names: Sequence[str]) -> Table:
@@ -32,7 +33,7 @@ def open_table(source: Any, names: Sequence[str]) -> Table:
     if suffix in (".jsonl", ".ndjson", ".json"):
         from realgap.data.readers.json_lines import JsonLines
 
-        return JsonLines(path)
+        return JsonLines(path, names)
     if suffix in (".dta", ".sav", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".pickle", ".npy", ".h5"):
         raise RealgapError(f"realgap does not read {suffix} files. Save it as CSV, or load it and pass the dataframe.")
     from realgap.data.readers.delimited import Delimited
@@ -49,7 +50,7 @@ def missing_keys(missing: object) -> frozenset[str]:
 def existing_file(location: str) -> Path:
     if "://" in location:
         raise RealgapError("realgap reads local files only, not URLs. Download the file and give its path.")
-    path = Path(location).expanduser()
+    path = local(location)
     with reading(path, "a table"):
         if path.is_dir():
             raise RealgapError(f"{path} is a folder. Name the file in it that holds the table.")

@@ -9,11 +9,16 @@ import polars as pl
 
 from realgap.analysis.result import Published
 from realgap.checks import check_choice
-from realgap.files import write_whole
+from realgap.files import local, write_whole
 from realgap.report.catalogue import FIGURES
+from realgap.report.panels.panel import MAKER
 from realgap.report.terminal.page import visible
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
+# How our tables open, and our figures' mark. The user's own file of the same name has neither.
+_OURS = re.compile(
+    rb'\A(\xef\xbb\xbf"|\| |\\begin\{tabular\}\S+\n\\hline\n)(attribute|metric|task|remedy)\b|' + MAKER.encode()
+)
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
 _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
 _TEX |= {mark: "\\" + mark for mark in "&%$#_{}"}
@@ -39,16 +44,15 @@ def export_tables(published: Published, folder: Path, format: str) -> list[Path]
 
 
 def _write(folder: Path, suffix: str, files: Iterable[tuple[str, bytes]]) -> list[Path]:
-    """What has no content now is removed: an earlier export of it may show a group that is now withheld."""
+    """An earlier export of what has no content now is removed: it may show a group that is now withheld."""
     paths = []
     for name, content in files:
-        path = folder.expanduser() / f"{name}.{suffix}"
-        if content or path.is_file():
-            write_whole(path, content)
+        path = local(folder) / f"{name}.{suffix}"
         if content:
+            write_whole(path, content)
             paths.append(path)
-        else:
-            path.unlink(missing_ok=True)
+        elif path.is_file() and _OURS.search(path.read_bytes()):
+            path.unlink()
     return paths
 
 

@@ -21,7 +21,7 @@ from realgap.data.runs.layout import MANIFEST, Pair, runs_in
 from realgap.data.runs.write import Description, Writer, open_run
 from realgap.data.texts import Document
 from realgap.errors import RealgapError
-from realgap.files import cache_folder
+from realgap.files import cache_folder, local
 from realgap.report.progress import progress_bar
 from realgap.training.pairs import seed_pairs
 from realgap.training.sweep import save_outcome, versions
@@ -143,7 +143,7 @@ class Training:
 
 def run_folders(out: str | PathLike[str], names: Sequence[str]) -> list[Path]:
     """`out` itself for one task. For several, or if it holds runs already, a folder in it for each."""
-    folder = Path(out).expanduser()
+    folder = local(out)
     if len(names) == 1 and runs_in(folder) == [folder]:
         return [folder]
     if (folder / MANIFEST).exists():

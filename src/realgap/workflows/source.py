@@ -1,7 +1,6 @@
 """Predictions from either source: a run, or a table."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from realgap.data.load import load_predictions
@@ -9,17 +8,18 @@ from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.data.runs.read import load_run
 from realgap.errors import RealgapError
+from realgap.files import local
 
 
 def is_folder(data: object) -> bool:
-    return isinstance(data, str | os.PathLike) and os.path.isdir(Path(data).expanduser())  # noqa: PTH112 - never raises
+    return isinstance(data, str | os.PathLike) and os.path.isdir(local(data))  # noqa: PTH112 - never raises
 
 
 def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any) -> Predictions:
     """`columns` are the arguments of `load_predictions`, none of which a run needs."""
     if not (isinstance(data, Predictions) or is_folder(data)):
         if groups is None:
-            there = not isinstance(data, str | os.PathLike) or os.path.lexists(Path(data).expanduser())
+            there = not isinstance(data, str | os.PathLike) or os.path.lexists(local(data))
             raise RealgapError(
                 "A table needs a --group, and a --label if it has outcomes."
                 if there

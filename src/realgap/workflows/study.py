@@ -14,6 +14,7 @@ from realgap.data.predictions import Predictions
 from realgap.data.runs.layout import read_manifest, runs_in
 from realgap.data.runs.read import load_run
 from realgap.errors import RealgapError
+from realgap.files import local
 
 RunLike = str | PathLike[str] | Predictions
 
@@ -71,7 +72,7 @@ def _sources(run: object) -> Sequence[Path | Predictions]:
     if isinstance(run, Predictions):
         return [run]
     if isinstance(run, str | PathLike):
-        return runs_in(Path(run).expanduser())
+        return runs_in(local(run))
     raise RealgapError(f"A study takes runs, not a {type(run).__name__}. `realgap sweep` makes one.")
 
 

@@ -19,7 +19,7 @@ class Columnar(Table):
 
     def __init__(self, path: Path, kind: str) -> None:
         self._path, self._kind = path, kind
-        with reading(path, kind):
+        with reading(path, kind, "Save it again as Parquet, not packed."):
             self._scan = (pl.scan_parquet if kind == "Parquet" else pl.scan_ipc)(path, glob=False)
             self.header = Header(self._scan.collect_schema().names(), path.name)
             self._rows = self._scan.select(pl.len()).collect().item()

@@ -11,7 +11,7 @@ import polars as pl
 
 from realgap.data.column import Column
 from realgap.data.readers.failures import reading
-from realgap.data.readers.grid import find_header, without_empty_rows
+from realgap.data.readers.grid import find_header, suspects, without_empty_rows
 from realgap.data.readers.text import find_encoding, open_text
 from realgap.data.table import Table
 from realgap.errors import RealgapError
@@ -52,10 +52,8 @@ class Delimited(Table):
         places = separator.join(map(str, range(width + 1)))
         text = f"{places}\n{block}".encode()
         read = partial(pl.read_csv, text, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-        cells, names = read(columns=(some := sorted({0, *wanted, width}))), [*self.header.names, ""]
-        if len(without_empty_rows(cells, [names[place] for place in some])) < len(
-            cells
-        ):  # only all its cells can show that a row is empty
+        cells, names = read(columns=sorted({0, *wanted, width})), self.header.names
+        if len(suspects(cells, names)):  # only all its cells can show that a row is empty
             cells = without_empty_rows(read(), names)
         spill = cells[str(width)]
         if (spills := (spill.str.strip_chars().fill_null("") != "").to_numpy()).any():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice, repeat
+from itertools import islice
 
 import polars as pl
 
@@ -42,15 +42,30 @@ def find_header(rows: Iterable[Sequence[str]], names: Sequence[str], source: str
     return index, header
 
 
+def suspects(cells: pl.DataFrame, header: Sequence[str]) -> pl.Series:
+    """The rows in which these columns hold nothing but blanks and the header's names."""
+    idle = _bare(pl.all()).is_in(["", *_names(header)])
+    rows = cells[:, :1].select(idle).to_series().arg_true()
+    return rows.filter(cells[rows].select(pl.all_horizontal(idle)).to_series())
+
+
 def without_empty_rows(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
     """The rows that hold something, other than the header again, as where two files were joined."""
+    rows, names = suspects(cells, header), _names(header)
+    found = cells[rows].select(_bare(pl.all()))
+    again = pl.all_horizontal(bool(names), *(pl.nth(place) == name for place, name in enumerate(names)))
+    for row in found.filter(~again, bool(names)).unique().iter_rows():
+        if sorted(filter(None, row)) == sorted(filter(None, names)):
+            raise RealgapError("The header comes again with its columns in another order. Join the parts by name.")
+    idle = found.select(pl.all_horizontal(pl.all() == "") | again).to_series()
+    return cells.filter(~pl.row_index().is_in(rows.filter(idle).implode())) if idle.any() else cells
 
-    def blank(column: str, name: str) -> pl.Expr:
-        return pl.col(column).str.strip_chars(_PADDING).fill_null("").is_in(["", name.strip(_PADDING)])
 
-    blanks = [blank(*each) for each in zip(cells.columns, chain(header, repeat("")), strict=False)]
-    suspects = cells.select(blanks[0]).to_series().arg_true()
-    if suspects.is_empty():
-        return cells
-    empty = suspects.filter(cells[suspects].select(pl.all_horizontal(blanks)).to_series())
-    return cells.filter(~pl.row_index().is_in(empty.implode()))
+def _names(header: Sequence[str]) -> list[str]:
+    """None if a row of data could be taken for them, as for 0, 1 and 2."""
+    names = [name.strip(_PADDING) for name in header]
+    return [] if all(not name or _NUMBER.fullmatch(name) for name in names) else names
+
+
+def _bare(cells: pl.Expr) -> pl.Expr:
+    return cells.str.strip_chars(_PADDING).fill_null("")

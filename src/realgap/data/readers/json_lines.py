@@ -1,7 +1,7 @@
 """JSON Lines files, and JSON files that hold one table."""
 
 import json
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -12,10 +12,14 @@ import polars as pl
 from realgap.data.column import Column
 from realgap.data.names import Header
 from realgap.data.readers.failures import reading
+from realgap.data.readers.sizes import JSON_FIX
 from realgap.data.readers.text import find_encoding, open_text
 from realgap.data.table import Table
 from realgap.errors import RealgapError
+from realgap.limits import MOST, check_size
+from realgap.wording import listing
 
+_VALUE = "bytes in one JSON value"
 _RECORDS_FOR_HEADER = 1_000
 _CELLS_AT_ONCE = 1_000_000
 # Numbers stay as they were written, so that a long id is not rounded. Python's own NaN is accepted.
@@ -25,10 +29,10 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 class JsonLines(Table):
     """One object per line, whose keys are the columns."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, names: Sequence[str]) -> None:
+        self._path, self._names = path, names
         with reading(path, "JSON Lines"):
-            self._encoding = find_encoding(path)
+            self._encoding = find_encoding(path, is_json=True)
         with closing(self._records()) as records:
             keys = dict.fromkeys(chain.from_iterable(islice(records, _RECORDS_FOR_HEADER)))
         if not keys:
@@ -42,7 +46,9 @@ class JsonLines(Table):
                 cells = [
                     cell if (cell := record.get(name)) is None or type(cell) is str else str(cell) for record in block
                 ]
-                yield Column(name, pl.Series(cells, dtype=pl.String), start=start)
+                with reading(self._path, "valid text", "Look for half of an emoji, such as \\ud83d."):
+                    values = pl.Series(cells, dtype=pl.String)
+                yield Column(name, values, start=start)
             start += len(block)
 
     def _records(self) -> Generator[dict[str, Any]]:
@@ -50,9 +56,10 @@ class JsonLines(Table):
             lines = ((number, line) for number, line in enumerate(stream, 1) if not line.isspace())
             for number, line in islice(lines, 1):
                 if not line.rstrip().endswith("}") or line.lstrip().startswith("["):  # one document, on any lines
-                    line += stream.read()
+                    line += stream.read(MOST[_VALUE])
+                    check_size(self._path.name, _VALUE, len(line), JSON_FIX)
                 first = self._decode(number, line)
-                yield from first if isinstance(first, list) else _rows_of(first)
+                yield from first if isinstance(first, list) else self._rows_of(first)
             while block := list(islice(lines, _RECORDS_FOR_HEADER)):
                 yield from self._decode_lines(block)
 
@@ -79,12 +86,24 @@ class JsonLines(Table):
             "of objects."
         )
 
+    def _rows_of(self, value: dict[str, Any]) -> Iterable[dict[str, Any]]:
+        """A record itself or, if it is a whole table in one of pandas' layouts, that table's rows."""
 
-def _rows_of(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """A record itself or, if it is a whole table by columns, as pandas writes one, that table's rows."""
-    columns = {name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in record.items()}
-    if not columns or not all(isinstance(each, dict) for each in columns.values()):
-        yield record
-        return
-    for index in dict.fromkeys(chain.from_iterable(columns.values())):
-        yield {name: cells.get(index) for name, cells in columns.items()}
+        def named(keys: Iterable[str]) -> list[str]:
+            return [key for key in keys if any(map(Header([key]).holds, self._names))]
+
+        nested = {name: each for name, each in value.items() if isinstance(each, dict | list)}
+        if not nested or named(value.keys() - nested.keys()):
+            return [value]
+        if isinstance(rows := value.get("data"), list) and "data" not in self._names:
+            return (row if isinstance(row, dict) else dict(zip(value["columns"], row, strict=True)) for row in rows)
+        if isinstance(first := next(iter(nested.values())), dict) and not named(nested):
+            if named(first):
+                return nested.values()  # type: ignore[return-value]
+            # Either set of keys may be people's ids, so neither is listed.
+            raise RealgapError(f"{self._path.name} has no column {listing(self._names)}. Check the spelling.")
+        if len({len(each) for each in nested.values() if isinstance(each, list)}) > 1:
+            raise RealgapError(f"The columns of {self._path.name} differ in length. Write null for each blank.")
+        columns = {name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in nested.items()}
+        indices = dict.fromkeys(chain.from_iterable(columns.values()))
+        return ({name: cells.get(index) for name, cells in columns.items()} for index in indices)

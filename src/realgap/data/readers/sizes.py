@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -12,27 +13,31 @@ from realgap.limits import MOST, check_size
 
 MOST_PACKING, _TRUSTED_BYTES = 500, 2**29
 """No real table shrinks this much, so one that does is refused once it passes half a gigabyte."""
+JSON_FIX = "Write one object per line."
 _BLOCK = 2**22
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_UTF_16 = {b"\xff\xfe": "<u2", b"\xfe\xff": ">u2"}
+_PAST_Z = re.compile(rb'c r="[A-Z]{2}')
 _FILLED = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^<>]*(?<!/)><[^/]')
 
 
-def check_text(path: Path, file: IO[bytes], stream: IO[bytes]) -> None:
-    """Count the bytes of a file's unpacked `stream`, and its line ends outside quotation marks."""
-    on_disk = path.stat().st_size
+def check_text(path: Path, file: IO[bytes], stream: IO[bytes], *, is_json: bool) -> None:
+    """Count the bytes of a file's unpacked `stream`, and its rows, whose ends in CSV are those outside quotes."""
+    on_disk, longest = path.stat().st_size, "bytes in one JSON value" if is_json else "bytes in one row"
     check_size(path.name, "bytes unpacked", on_disk)
-    if stream is file and on_disk <= min(MOST["rows"], MOST["bytes in one row"]):
+    if stream is file and on_disk <= min(MOST["rows"], MOST[longest]):
         return
-    size = rows = row_start = quotes = 0
+    size, rows, row_start, quotes, unit = 0, 0, 0, 0, np.dtype(np.uint8)
     while block := stream.read(_BLOCK):
-        letters = np.frombuffer(block, np.uint8)
-        ends, marks = (np.flatnonzero(letters == ord(each)) for each in ("\n" if b"\n" in block else "\r", '"'))
+        unit = unit if size else np.dtype(_UTF_16.get(block[:2], "u1"))
+        letters = np.frombuffer(block, unit, len(block) // unit.itemsize)
+        ends = np.flatnonzero(letters == ord("\n" if b"\n" in block else "\r"))
+        marks = ends[:0] if is_json else np.flatnonzero(letters == ord('"'))
         if len(marks) or quotes % 2:
             ends = ends[(marks.searchsorted(ends) + quotes) % 2 == 0]
-        row_start = size + int(ends[-1]) if len(ends) else row_start
+        row_start = size + unit.itemsize * int(ends[-1]) if len(ends) else row_start
         size, rows, quotes = size + len(block), rows + len(ends), quotes + len(marks)
         check_size(path.name, "rows", rows - 1)
-        check_size(path.name, "bytes in one row", size - row_start, "Check for a stray quotation mark.")
+        check_size(path.name, longest, size - row_start, JSON_FIX if is_json else "Check for a stray quotation mark.")
         check_size(path.name, "bytes unpacked", size)
         if size > max(_TRUSTED_BYTES, MOST_PACKING * file.tell()):
             raise RealgapError(
@@ -48,18 +53,18 @@ def check_workbook(path: Path) -> None:
         size = sum(member.file_size for member in archive.infolist())
         check_size(path.name, "bytes of workbook unpacked", size, "Save the sheet as CSV.")
         for name in (name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)):
-            with archive.open(name) as sheet:
-                block = sheet.read(_BLOCK)
-                if (stated := _DIMENSION.search(block)) and _cells([stated.groups()]) <= MOST["cells in a sheet"]:
-                    continue
-                corners: list[
-                    tuple[bytes, ...]
-                ] = []  # formatting alone widens what a sheet states, so look at the cells with values
-                while block:
-                    corners += [_corner(_FILLED.findall(block))]
-                    block = block[-200:] + more if (more := sheet.read(_BLOCK)) else b""
-            fix = "Delete any stray cell far from the table, or save it as CSV."
-            check_size(path.name, "cells in a sheet", _cells(corners), fix)
+            if any(map(_PAST_Z.search, _blocks(archive, name))):  # 26 columns are within the limit at any length
+                corners: list[tuple[bytes, ...]] = [_corner(_FILLED.findall(each)) for each in _blocks(archive, name)]
+                fix = "Delete any stray cell far from the table, or save the table as CSV."
+                check_size(f"In {path.name}, {Path(name).stem}", "cells in a sheet", _cells(corners), fix)
+
+
+def _blocks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """They overlap, so that no cell's tag is cut in two."""
+    with archive.open(name) as sheet:
+        block = b""
+        while more := sheet.read(_BLOCK):
+            yield (block := block[-200:] + more)
 
 
 def _corner(cells: list[tuple[bytes, ...]]) -> tuple[bytes, bytes]:

@@ -47,11 +47,11 @@ def inner_suffix(path: Path) -> str:
     return suffix
 
 
-def find_encoding(path: Path) -> str:
+def find_encoding(path: Path, *, is_json: bool = False) -> str:
     """Judged on the first stretch of the file that is not plain ASCII, which may come late. Refuses a file
     that is too large."""
     with _open_bytes(path) as (file, stream):
-        check_text(path, file, stream)
+        check_text(path, file, stream, is_json=is_json)
     with _open_bytes(path) as (_, stream):
         sample = next((part for part in iter(lambda: stream.read(_SAMPLE_BYTES), b"") if not part.isascii()), b"")
     whole_letters = sample.rstrip(_NOT_ASCII) if len(sample) == _SAMPLE_BYTES else sample

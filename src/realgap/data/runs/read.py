@@ -17,6 +17,7 @@ from realgap.data.rows import select_rows
 from realgap.data.runs import layout
 from realgap.data.runs.layout import Pair
 from realgap.errors import RealgapError
+from realgap.files import local
 from realgap.notes import Note
 from realgap.wording import count, listing
 
@@ -26,7 +27,7 @@ UNCHANGED = 1e-3
 
 def load_run(path: str | PathLike[str]) -> Predictions:
     """The finished seeds' scores on the test rows, with those on the validation rows attached."""
-    folder = Path(path).expanduser()
+    folder = local(path)
     manifest = layout.read_manifest(folder)
     try:
         return _load(folder, manifest)
@@ -100,7 +101,10 @@ def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
         cluster=arrays.get("cluster"),
         weight=arrays.get("weight"),
         task=manifest["task"],
-        notes=tuple(Note(**note) for note in manifest["notes"]),
+        notes=tuple(
+            Note(note["code"], note["message"].replace("pass --cluster", "train again with --cluster"))
+            for note in manifest["notes"]
+        ),
     )
     return rows, arrays["part"]
 

@@ -17,7 +17,7 @@ from realgap.data.predictions import Rows
 from realgap.data.runs import layout
 from realgap.data.runs.layout import Pair
 from realgap.errors import RealgapError
-from realgap.files import DRAFTS, write_whole
+from realgap.files import DRAFTS, local, write_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ def open_run(out: str | PathLike[str], description: Description, pairs: Sequence
     """Start, resume or extend a run, as its only writer."""
     from filelock import FileLock, Timeout
 
-    folder = Path(out).expanduser()
+    folder = local(out)
     lock = FileLock(folder / layout.LOCK, timeout=0, mode=0o600)
     try:
         _claim(folder)

@@ -11,6 +11,7 @@ from realgap.data.column import Column
 from realgap.data.numbers import to_numbers
 from realgap.data.read import open_table
 from realgap.errors import RealgapError
+from realgap.files import local
 
 Kinds = Mapping[str, type]
 """Each column's name, and whether it holds `str`, `int`, `float` or `pl.Datetime`."""
@@ -20,7 +21,7 @@ _TIMES = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M", "%Y-%m-%d")
 
 class Folder:
     def __init__(self, path: str | PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = local(path)
         if not self.path.is_dir():
             raise RealgapError(f"There is no folder {path}. Name the one that holds MIMIC's files.")
         self._files = sorted(file for depth in ("*", "*/*", "*/*/*") for file in self.path.glob(depth))

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from realgap.report.panels.panel import GREY, INK, Heading, Panel
+from realgap.report.panels.panel import GREY, INK, MAKER, Heading, Panel
 from realgap.report.terminal.page import visible, wrap
 
 WIDTH, LINE, EDGE = 3.8, 0.15, 0.14  # inches
@@ -48,12 +48,13 @@ def draw(panels: Sequence[Panel], columns: int = 3) -> Figure:
 
 def render(canvas: Figure, format: str, dpi: float = 200) -> bytes:
     content = io.BytesIO()
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format, {})
+    about: dict[str, Any] = {"Software" if format == "png" else "Creator": MAKER}
+    about |= {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format, {})
     with warnings.catch_warnings():
         if format == "svg":  # its text stays text, which the viewer sets in its own fonts
             warnings.filterwarnings("ignore", "Glyph .* missing")
         # A very tall figure gets fewer dots, to stay within what viewers open.
-        canvas.savefig(content, format=format, dpi=min(dpi, 16_000 / canvas.get_figheight()), metadata=undated)
+        canvas.savefig(content, format=format, dpi=min(dpi, 16_000 / canvas.get_figheight()), metadata=about)
     return content.getvalue()
 
 

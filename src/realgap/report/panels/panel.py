@@ -37,6 +37,7 @@ SERIES: Sequence[Style] = [
     )
 ]
 _NO_FINDING = ("inconclusive", "equivalent", "unchanged", "undefined")
+MAKER = "Drawn by realgap"
 MOST_ROWS = 60
 MOST_VECTOR_POINTS = 600
 

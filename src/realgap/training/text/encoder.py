@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 from realgap.data.fingerprint import fingerprint
 from realgap.data.texts import Document
 from realgap.errors import RealgapError
+from realgap.files import local
 from realgap.training.text.devices import find_device, has_bfloat16, linear, room
 from realgap.training.text.recipe import Recipe
 from realgap.wording import listing
@@ -29,7 +29,7 @@ class Encoder:
     def __init__(self, recipe: Recipe, device: str | None = None) -> None:
         self.recipe, self.device = recipe, find_device(device)
         self.precision = recipe.encoder_precision or ("bfloat16" if has_bfloat16(self.device) else "float32")
-        folder = Path(recipe.encoder).expanduser()
+        folder = local(recipe.encoder)
         is_local = os.path.isdir(folder)  # noqa: PTH112 - never raises
         self.name = folder.resolve().name if is_local else os.fspath(recipe.encoder)
         self.tokenizer, model, self.fingerprint = _load(str(folder) if is_local else self.name)
