@@ -152,7 +152,9 @@ def test_an_export_removes_its_own_stale_files_and_no_others(tmp_path, figures, 
     data = {"label": [0, 0, 1, 1] * 30, "groups": ["a", "b"] * 60, "prediction": [0, 1, 1] * 40}
     (own := tmp_path / f"variance.{figures}").write_text("mine")
     (tmp_path / f"curves.{tables}").write_text("mine")
+    result, written = realgap.audit(**data), {}
     for size in (11, 1000):
-        realgap.audit(**data).export_figures(tmp_path, figures, min_group_size=size)
-        realgap.audit(**data).export_tables(tmp_path, tables, min_group_size=size)
-    assert {path.stem for path in tmp_path.iterdir()} == {own.stem, "curves"}
+        written[size] = result.export_figures(tmp_path, figures, min_group_size=size)
+        written[size] += result.export_tables(tmp_path, tables, min_group_size=size)
+    assert len(written[1000]) < len(written[11]) - 10
+    assert set(tmp_path.iterdir()) == {own, tmp_path / f"curves.{tables}", *written[1000]}
