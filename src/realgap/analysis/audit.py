@@ -12,6 +12,7 @@ from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
 from realgap.analysis.gaps import gap_table
 from realgap.analysis.gate import Gate, run_gate
 from realgap.analysis.measure import measure
+from realgap.analysis.record import how_judged
 from realgap.analysis.references import choose_references
 from realgap.analysis.result import Published, Reportable
 from realgap.analysis.sample import choose_metrics, make_sample
@@ -21,7 +22,6 @@ from realgap.analysis.tables import floor_table, group_table, overall_table, see
 from realgap.data.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
-from realgap.stats.intervals import ALPHA
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -136,15 +136,7 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
             "score_kind": predictions.kind,
             **settings.cut,
             "seed_thresholds": flagged and sample.thresholds is predictions.thresholds,
-            "flag_is": settings.flag_is,
-            "clustered": predictions.cluster is not None,
-            "weighted": predictions.weight is not None,
-            "metrics": [metric.name for metric in metrics],
-            "references": dict(zip(measured.attribute, measured.reference, strict=True)),
-            "tolerance": settings.tolerance and float(settings.tolerance),
-            "confidence_level": 1 - ALPHA,
-            "correction": "holm",
-            "n_tests": n_tests,
+            **how_judged(predictions, measured, settings, n_tests),
         },
         notes=notes,
         gate=run_gate(gaps, attributes, notes, settings.fail_on, settings.exclude) if settings.fail_on else None,

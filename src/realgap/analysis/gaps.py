@@ -69,7 +69,7 @@ def gap_table(measured: Measured, settings: Settings) -> tuple[pl.DataFrame, int
         worse_off=text(_worse_off(measured, group, metric, spread(real, 0.0), settings.flag_is)),
         **{name: whole(spread(values)) for name, values in needs.items()},
         rule_out_if=text(spread(rule_out_if, None).tolist()),
-        seed_sd=spread(np.sqrt(gaps.seed_variance) * several),
+        seed_sd=spread(gaps.seed_sd),
         seed_low=spread(np.fmin.reduce(a.per_seed - b.per_seed, axis=1) * several),
         seed_high=spread(np.fmax.reduce(a.per_seed - b.per_seed, axis=1) * several),
         seed_share=spread(seed_share),

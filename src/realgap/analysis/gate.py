@@ -32,9 +32,7 @@ def run_gate(
     fail_on: str,
     exclude: Sequence[tuple[str, str]],
 ) -> Gate:
-    for note in notes:
-        if note.code in ("constant-flags", "constant-scores"):
-            raise RealgapError(f"The gate would check nothing. {note.message}")
+    refuse_constant(notes)
     compared = set(gaps["attribute"])
     for attribute in attributes:
         if attribute.name not in compared:
@@ -60,3 +58,10 @@ def run_gate(
         raise RealgapError(f"The gate would check nothing: every gap is undefined ({gaps['reason'][0]}).")
     passed = counts["gap"] == 0 if fail_on == "gap" else counts["equivalent"] == len(verdicts)
     return Gate(fail_on, passed, **counts, excluded=tuple(excluded))
+
+
+def refuse_constant(notes: Sequence[Note], of_whom: str = "") -> None:
+    """A model that treats every row alike has no gaps, so it would pass any gate."""
+    for note in notes:
+        if note.code in ("constant-flags", "constant-scores"):
+            raise RealgapError(f"The gate would check nothing{of_whom}. {note.message}")

@@ -59,6 +59,10 @@ class Measured:
     """Of each group and of its reference, among the sides of all partitions. The whole set's is 0."""
 
     @property
+    def is_rate(self) -> Bools:
+        return np.array([metric.is_rate for metric in self.metrics])
+
+    @property
     def testable(self) -> tuple[Ints, Ints]:
         """The group and metric of each gap that is defined."""
         defined = ~np.isnan(self.groups.sides.estimate - self.references.sides.estimate)
@@ -68,9 +72,8 @@ class Measured:
     def family(self) -> tuple[Gaps, Bools, Ints]:
         """The testable gaps, which of them are rates, and the number of each one's test."""
         group, metric = at = self.testable
-        is_rate = np.array([m.is_rate for m in self.metrics])
         gaps = Gaps.between(self.groups.sides[at], self.references.sides[at])
-        return gaps, is_rate[metric], self.tests(self.pair[group], metric)
+        return gaps, self.is_rate[metric], self.tests(self.pair[group], metric)
 
     def tests(self, subject: Ints, metric: Ints) -> Ints:
         """A number for each test of a metric on something numbered. Mirror images share one."""

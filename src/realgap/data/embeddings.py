@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,7 @@ def open_array(source: Any) -> NDArray[Any]:
     """The user's own vectors, as rows × chunks × width."""
     if isinstance(source, str | os.PathLike):
         with reading(path := existing_file(os.fspath(source)), "a .npy file of numbers", "Save it with numpy.save."):
-            source = np.lib.format.open_memmap(Path(path), "r")
+            source = np.lib.format.open_memmap(path, "r")
     try:
         array = np.asarray(source)
     except (ValueError, TypeError, RuntimeError):

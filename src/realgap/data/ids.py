@@ -57,9 +57,10 @@ def to_id_codes(column: Column) -> NDArray[np.int64]:
             )
     if column.values.dtype == pl.String:  # each spelling is tidied once
         spellings = column.values.unique()
-        codes = _ids(replace(column, values=spellings)).rank("dense")
-        return column.values.replace_strict(spellings, codes).fill_null(0).to_numpy().astype(np.int64) - 1
-    return _ids(column).rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
+        ranks = column.values.replace_strict(spellings, _ids(replace(column, values=spellings)).rank("dense"))
+    else:
+        ranks = _ids(column).rank("dense")
+    return ranks.fill_null(0).to_numpy().astype(np.int64) - 1
 
 
 def to_clusters(column: Column) -> tuple[NDArray[np.int64], tuple[Note, ...]]:

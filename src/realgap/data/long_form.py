@@ -21,8 +21,8 @@ from realgap.wording import count
 def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:
     """The line on which each row first appears, and the lines' `numbers` as a seeds × rows matrix."""
     seed, row_id = inputs.roles["seed"], inputs.roles["row_id"]
-    if seed.values.n_unique() < len(seed):  # otherwise it holds ids, which the checks below point out
-        check_scores(seed.values.n_unique(), 1)
+    if (n_seeds := seed.values.n_unique()) < len(seed):  # otherwise it holds ids, which the checks below point out
+        check_scores(n_seeds, 1)
     seeds = to_categories(seed)
     _refuse_blanks(seed, seeds.rows_with({BLANK}))
     first_lines, rows = _rows(row_id)

@@ -1,4 +1,4 @@
-"""Array types, and the two array operations that the statistics share."""
+"""Array types, and the array operations that the statistics share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields

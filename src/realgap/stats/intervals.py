@@ -68,6 +68,11 @@ class Gaps(Arrays):
         """What the seed alone does to one model's gap, on endless rows."""
         return np.maximum(self.spread - self.interaction, 0)
 
+    @property
+    def seed_sd(self) -> Floats:
+        """NaN with one seed, which shows nothing of it."""
+        return np.where(self.n_seeds > 1, np.sqrt(self.seed_variance), np.nan)
+
     def row_variance(self, on_a: Floats | float = 1.0, on_b: Floats | float = 1.0) -> Floats:
         error_a, error_b = self.errors()
         return self._square_and_add(on_a * error_a, on_b * error_b)

@@ -141,6 +141,7 @@ def _check_apart(sides: list[Predictions], baseline: Any, candidate: Any) -> Non
         isinstance(each, str) or (isinstance(each, list | tuple) and isinstance(each[0], str))
         for each in (baseline, candidate)
     )
-    both = [seed for seed in sides[0].seeds if seed in set(sides[1].seeds)]
+    of_candidate = set(sides[1].seeds)
+    both = [seed for seed in sides[0].seeds if seed in of_candidate]
     if named and both and sides[0].seeds != sides[1].seeds:
         raise RealgapError(f"--baseline and --candidate both take {listing(both, 3)}. Narrow the patterns.")

@@ -63,6 +63,8 @@ class Training:
     progress: bool = True
 
     def __post_init__(self) -> None:
+        if self.jobs == -1:  # every core, as in scikit-learn
+            object.__setattr__(self, "jobs", None)
         check_count("--jobs", self.jobs, 1, 1024)
         check_range("--threshold", self.threshold, 0, 1)
         if len(self.pairs) > self.seeds and self.recipe.batch_size is None:

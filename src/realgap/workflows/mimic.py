@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from realgap.analysis.result import Place
 from realgap.analysis.run import Runs, summarise_runs
 from realgap.analysis.stays import Stays, summarise_stays
 from realgap.data.cohort import load_cohort
@@ -28,7 +28,6 @@ from realgap.wording import listing
 from realgap.workflows import heads
 
 ENCODER = "emilyalsentzer/Bio_ClinicalBERT"
-Place = str | PathLike[str]
 _LEAKY = Note(
     "leaky-notes",
     "The model read all of each patient's notes, including those written after the outcome. "
@@ -96,9 +95,7 @@ def mimic(
     recipe |= {"encoder": encoder or ENCODER, "keep": "first"}  # the newest note comes first
     tasks, settings = find_tasks(task), Recipe.of(**recipe)
     require("torch", "transformers")
-    training = heads.Training(
-        settings, seeds, crossed, threshold, cache, device, None if jobs == -1 else jobs, scheduler, progress
-    )
+    training = heads.Training(settings, seeds, crossed, threshold, cache, device, jobs, scheduler, progress)
     folders = dict(zip(tasks, heads.run_folders(out, [each.name for each in tasks]), strict=True))
     cohort, windows = _cohort(folder, test_patients, split_seed), list(dict.fromkeys(each.window for each in tasks))
     files = find_notes(Folder(notes or folder), cohort.version, windows)

@@ -121,9 +121,7 @@ def text(
         precision=precision,
         encoder_precision=encoder_precision,
     )
-    training = Training(
-        recipe, seeds, crossed, threshold, cache, device, None if jobs == -1 else jobs, scheduler, progress
-    )
+    training = Training(recipe, seeds, crossed, threshold, cache, device, jobs, scheduler, progress)
     vectors = None if array is None else from_array(array, recipe.chunks, recipe.keep)
     table = load_texts(
         data,

@@ -9,7 +9,9 @@ import polars as pl
 from realgap.analysis.caveats import caveats
 from realgap.analysis.comparison.changes import UNSTEADY, Both, change_tables
 from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
+from realgap.analysis.gate import refuse_constant
 from realgap.analysis.measure import measure_both
+from realgap.analysis.record import how_judged
 from realgap.analysis.references import choose_references
 from realgap.analysis.result import Published, Reportable
 from realgap.analysis.sample import choose_metrics, make_sample
@@ -18,7 +20,6 @@ from realgap.data.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.notes import Note
-from realgap.stats.intervals import ALPHA
 from realgap.wording import count
 
 ROLES = ("baseline", "candidate")
@@ -93,15 +94,7 @@ def run_comparison(
                 for role, n, model, own in zip(ROLES, seeds, models, settings, strict=True)
             },
             "same_seeds": same_seeds,
-            "flag_is": shared.flag_is,
-            "clustered": rows.cluster is not None,
-            "weighted": rows.weight is not None,
-            "metrics": [metric.name for metric in metrics],
-            "references": dict(zip(old.attribute, old.reference, strict=True)),
-            "tolerance": shared.tolerance and float(shared.tolerance),
-            "confidence_level": 1 - ALPHA,
-            "correction": "holm",
-            "n_tests": n_tests,
+            **how_judged(rows, old, shared, n_tests),
         },
         notes=(*_about_seeds(seeds, changes), *_merged(notes)),
         overall=overall,
@@ -136,9 +129,7 @@ def _merged(notes: Sequence[Sequence[Note]]) -> Iterator[Note]:
 
 
 def _gate(changes: pl.DataFrame, notes: Sequence[Sequence[Note]], fail_on: str) -> ChangeGate:
-    for note in notes[1]:
-        if note.code in ("constant-flags", "constant-scores"):
-            raise RealgapError(f"The gate would check nothing of the candidate. {note.message}")
+    refuse_constant(notes[1], " of the candidate")
     verdicts = changes["verdict"].to_list()
     if set(verdicts) <= {"undefined"}:
         raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")

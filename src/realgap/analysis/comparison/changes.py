@@ -68,7 +68,7 @@ def _own(both: Both, which: str, settings: Settings) -> pl.DataFrame:
     defined = ~np.isnan(after - before)
     sides = both.pairs(which, group[defined], metric[defined])
     halves = own_changes(sides, both.same_seeds)
-    tolerance = tolerances(Gaps.between(sides.new, sides.old), _is_rate(both, metric[defined]), settings.tolerance)
+    tolerance = tolerances(Gaps.between(sides.new, sides.old), measured.is_rate[metric[defined]], settings.tolerance)
     low, high = ((2 * limit).clip(-1, 1) for limit in halves.interval())
     better = np.array([_better(each, settings) for each in measured.metrics])[metric]
     rises, falls = (np.array(words)[better] for words in (("higher", "better", "worse"), ("lower", "worse", "better")))
@@ -92,7 +92,7 @@ def _gaps(both: Both, settings: Settings) -> pl.DataFrame:
     defined = ~np.isnan(after - before)
     a, b = (both.pairs(which, group[defined], metric[defined]) for which in ("groups", "references"))
     difference, total = gap_changes(a, b, both.same_seeds)
-    old, new, is_rate = Gaps.between(a.old, b.old), Gaps.between(a.new, b.new), _is_rate(both, metric[defined])
+    old, new, is_rate = Gaps.between(a.old, b.old), Gaps.between(a.new, b.new), measured.is_rate[metric[defined]]
     low, high, p_value = size_change(difference, total)
     tolerance = np.maximum(*(tolerances(gaps, is_rate, settings.tolerance) for gaps in (old, new)))
 
@@ -115,7 +115,7 @@ def _gaps(both: Both, settings: Settings) -> pl.DataFrame:
         **with_limits("candidate_gap", after, new),
         **with_limits("signed_change", after - before, difference, 2),
         **_spread(defined, group_change=a.moves.change, reference_change=b.moves.change),
-        **_spread(defined, baseline_seed_sd=_seed_sd(old), candidate_seed_sd=_seed_sd(new)),
+        **_spread(defined, baseline_seed_sd=old.seed_sd, candidate_seed_sd=new.seed_sd),
         n=measured.groups.counts.sum(axis=1)[group],
         reference_n=measured.references.counts.sum(axis=1)[group],
         test=measured.tests(measured.pair[group], metric),
@@ -157,10 +157,6 @@ def _with_causes(gaps: pl.DataFrame, both: Both, settings: Settings) -> pl.DataF
     return gaps.with_columns(flipped=flipped, levelled_down=pl.when(levelled).then(loser))
 
 
-def _seed_sd(gaps: Gaps) -> Floats:
-    return np.where(gaps.n_seeds > 1, np.sqrt(gaps.seed_variance), np.nan)
-
-
 def _for_single_models(gaps: pl.DataFrame) -> pl.DataFrame:
     """No good news of the mean gap stands if the typical model's gap, its root mean square over seeds, belies it."""
     old, new = (
@@ -173,10 +169,6 @@ def _for_single_models(gaps: pl.DataFrame) -> pl.DataFrame:
         verdict=pl.when(belied).then(pl.lit("inconclusive")).otherwise(_VERDICT),
         reason=pl.when(belied).then(pl.lit(UNSTEADY)).otherwise("reason"),
     )
-
-
-def _is_rate(both: Both, metric: Ints) -> Any:
-    return np.array([each.is_rate for each in both.old.metrics])[metric]
 
 
 def _spread(defined: Any, **columns: Floats) -> dict[str, Floats]:

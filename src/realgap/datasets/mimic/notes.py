@@ -12,6 +12,7 @@ from polars import col
 from realgap.data.readers.text import zstd
 from realgap.data.texts import Document
 from realgap.datasets.mimic.files import Folder, stream
+from realgap.datasets.mimic.stays import LASTS_48_HOURS
 from realgap.datasets.mimic.tasks import Window
 
 CATEGORIES = ("nursing", "physician", "nursing/other")
@@ -100,7 +101,7 @@ def _inside(hours: pl.Expr, version: int, leaky: bool) -> dict[Window, pl.Expr]:
     whole = in_stay if version == 3 else same_admission & summary
     if leaky:
         return {"first 48 hours": pl.lit(True), "whole stay": pl.lit(True), "first note": early}
-    return {"first 48 hours": early & (col("los") * 24 >= 48 - 1e-6), "whole stay": whole, "first note": early}
+    return {"first 48 hours": early & LASTS_48_HOURS, "whole stay": whole, "first note": early}
 
 
 def _blocks(files: dict[str, Path], version: int) -> Iterator[pl.DataFrame]:

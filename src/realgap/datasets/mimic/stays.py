@@ -12,6 +12,7 @@ from realgap.errors import RealgapError
 from realgap.notes import Note
 
 GROUPS = ("sex", "ethnicity", "language", "insurance")
+LASTS_48_HOURS = col("los") * 24 >= 48 - 1e-6
 _ADMISSION = ["subject_id", "hadm_id"]
 _UNKNOWN = ("UNKNOWN", "UNKNOWN/NOT SPECIFIED", "UNABLE TO OBTAIN", "PATIENT DECLINED TO ANSWER")
 _NO_VITALS = Note(
@@ -85,7 +86,7 @@ def select_stays(folder: Folder) -> Cohort:
 
 def is_eligible(task: Task) -> pl.Expr:
     """Mortality is predicted after 48 hours, so only for stays that long."""
-    return pl.lit(True) if task.categories else col("los") * 24 >= 48 - 1e-6
+    return pl.lit(True) if task.categories else LASTS_48_HOURS
 
 
 def outcome(task: Task) -> pl.Expr:

@@ -75,20 +75,24 @@ class Encoder:
     @torch.inference_mode()
     def sums(self, chunks: Sequence[Tokens]) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
         """Batch by batch: which chunks, and the sum of the last layer over each one's own tokens."""
-        # A chunk is padded by its own length alone, since in bfloat16 its vector depends on the padding.
-        by_length = defaultdict(list)
-        for number, chunk in enumerate(chunks):
-            by_length[min(math.ceil(max(len(chunk), 1) / _STEP) * _STEP, self.chunk_tokens)].append(number)
-        steps = {length: max(1, BATCH_TOKENS * room(self.device) // length) for length in sorted(by_length)}
-        for longest, batch in (
-            (n, by_length[n][at : at + step]) for n, step in steps.items() for at in range(0, len(by_length[n]), step)
-        ):
+        for longest, batch in self._batches(chunks):
             present = np.arange(longest) < np.array([len(chunks[number]) for number in batch])[:, None]
             ids = np.full(present.shape, self.tokenizer.pad_token_id or 0)
             ids[present] = np.concatenate([chunks[number] for number in batch])
             tokens, mask = (torch.from_numpy(each).to(self.device, torch.long) for each in (ids, present))
             states = self.model(input_ids=tokens, attention_mask=mask).last_hidden_state
             yield batch, torch.bmm(mask[:, None].float(), states.float())[:, 0].cpu().numpy()
+
+    def _batches(self, chunks: Sequence[Tokens]) -> Iterator[tuple[int, list[int]]]:
+        """Each batch's padded length, and its chunks' numbers."""
+        # A chunk is padded by its own length alone, since in bfloat16 its vector depends on the padding.
+        by_length = defaultdict(list)
+        for number, chunk in enumerate(chunks):
+            by_length[min(math.ceil(max(len(chunk), 1) / _STEP) * _STEP, self.chunk_tokens)].append(number)
+        for length, numbers in sorted(by_length.items()):
+            step = max(1, BATCH_TOKENS * room(self.device) // length)
+            for at in range(0, len(numbers), step):
+                yield length, numbers[at : at + step]
 
 
 def _words(text: str, most: int, first: bool) -> str:

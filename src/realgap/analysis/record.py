@@ -1,0 +1,22 @@
+"""How an audit or a comparison was judged, as its `settings` record it."""
+
+from typing import Any
+
+from realgap.analysis.measure import Measured
+from realgap.analysis.settings import Settings
+from realgap.data.predictions import Predictions
+from realgap.stats.intervals import ALPHA
+
+
+def how_judged(predictions: Predictions, measured: Measured, settings: Settings, n_tests: int) -> dict[str, Any]:
+    return {
+        "flag_is": settings.flag_is,
+        "clustered": predictions.cluster is not None,
+        "weighted": predictions.weight is not None,
+        "metrics": [metric.name for metric in measured.metrics],
+        "references": dict(zip(measured.attribute, measured.reference, strict=True)),
+        "tolerance": settings.tolerance and float(settings.tolerance),
+        "confidence_level": 1 - ALPHA,
+        "correction": "holm",
+        "n_tests": n_tests,
+    }
