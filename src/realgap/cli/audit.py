@@ -30,6 +30,8 @@ def audit(
     only_seed: Annotated[str | None, option("NAME", "Audit this one seed, such as the deployed model.")] = None,
     positive: options.Positive = None,
     missing: options.Missing = None,
+    blank_is_negative: options.BlankIsNegative = False,
+    encoding: options.Encoding = None,
     flag_is: options.FlagIs = None,
     fail_on: Annotated[
         str | None, option("gap|not-equivalent", "Exit with 3 on such a verdict. Needs --metric.")

@@ -29,6 +29,8 @@ def compare(
     weight: options.Weight = None,
     positive: options.Positive = None,
     missing: options.Missing = None,
+    blank_is_negative: options.BlankIsNegative = False,
+    encoding: options.Encoding = None,
     flag_is: options.FlagIs = None,
     fail_on: Annotated[str | None, option("widened", "Exit with 3 if a gap widened.")] = None,
     json: options.Json = None,

@@ -31,6 +31,8 @@ def sweep(
     resample_train: options.ResampleTrain = False,
     positive: options.Positive = None,
     missing: options.Missing = None,
+    blank_is_negative: options.BlankIsNegative = False,
+    encoding: options.Encoding = None,
     bins: options.Bins = None,
     jobs: options.Jobs = None,
     threads: Annotated[int, option("N", "Threads for each training. Default: 1.")] = 1,

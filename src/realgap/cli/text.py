@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from realgap.cli import heads, options
-from realgap.cli.options import option, switch
+from realgap.cli.options import option
 from realgap.report.terminal import show
 from realgap.training.split import SHARE
 from realgap.workflows import text as workflow
@@ -19,7 +19,7 @@ def text(
     text: Annotated[str | None, option("COL", "The column of texts.", "--text")] = None,
     encoder: Annotated[str | None, option("ID", "A Hugging Face id or a folder. Default: all-MiniLM-L6-v2.")] = None,
     embeddings: Annotated[Path | None, option("FILE.npy", "Or else your own rows x chunks x width array.")] = None,
-    blank_is_negative: Annotated[bool, switch("--blank-is-negative", "An empty label means no.")] = False,
+    blank_is_negative: options.BlankIsNegative = False,
     chunks: heads.Chunks = None,
     chunk_tokens: heads.ChunkTokens = None,
     keep: Annotated[
@@ -45,6 +45,7 @@ def text(
     crossed: options.Crossed = False,
     positive: options.Positive = None,
     missing: options.Missing = None,
+    encoding: options.Encoding = None,
     bins: options.Bins = None,
     cache: options.Cache = None,
     device: heads.Device = None,

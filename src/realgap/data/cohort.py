@@ -37,13 +37,21 @@ class Cohort:
 
 
 def load_cohort(
-    data: Any, *, groups: Any, positive: object = None, missing: object = (), bins: Bins | None = None, **roles: Any
+    data: Any,
+    *,
+    groups: Any,
+    positive: object = None,
+    missing: object = (),
+    bins: Bins | None = None,
+    blank_is_negative: bool = False,
+    encoding: str | None = None,
+    **roles: Any,
 ) -> Cohort:
     """`roles` are the label and, each optional, the cluster, weight and split."""
     if data is None:
         raise RealgapError("Training needs a table of features. Pass one as data.")
     given, blanks = {role: spec for role, spec in roles.items() if spec is not None}, missing_keys(missing)
-    inputs = gather_inputs(data, given, groups, None, "", blanks)
+    inputs = gather_inputs(data, given, groups, None, "", blanks, encoding)
     assert inputs.table is not None
     rows, kept = to_rows(inputs, to_labels(inputs.roles["label"], positive), bins)
     split = inputs.roles.get("split")

@@ -31,6 +31,11 @@ def id_like(name: str) -> bool:
     return _ID_LIKE.fullmatch(name.strip()) is not None
 
 
+def says_independent(cluster: object) -> bool:
+    """Whether `cluster` is the caller's word that no rows belong together."""
+    return cluster is False or (isinstance(cluster, str) and cluster.strip().lower() == "none")
+
+
 def seed_like(name: str) -> bool:
     return re.fullmatch(r"((random|training|model)[\W_]?)?seed", name.strip(), re.IGNORECASE) is not None
 

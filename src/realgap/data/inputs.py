@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from realgap.data.arrays import to_array, to_series
 from realgap.data.column import Column, check_rows
-from realgap.data.ids import id_like, seed_like
+from realgap.data.ids import id_like, says_independent, seed_like
 from realgap.data.names import is_pattern
 from realgap.data.read import open_table
 from realgap.data.readers.frames import is_frame, open_frame
@@ -41,6 +41,10 @@ class Inputs:
     """Other columns that look like an id or a seed, if no cluster was given."""
     scores: Column | ScoreColumns | NDArray[Any] | None
     table: Table | None
+    used: frozenset[str] = frozenset()
+    """The table's columns that the caller named, as its header spells them."""
+    independent: bool = False
+    """Whether the caller says that no rows belong together, whatever repeats."""
 
     def take(self, rows: NDArray[np.intp]) -> "Inputs":
         """These rows of everything but the scores."""
@@ -53,12 +57,22 @@ class Inputs:
 
 
 def gather_inputs(
-    data: Any, roles: Mapping[str, Any], groups: Any, scores: Any, score_role: str, missing: frozenset[str]
+    data: Any,
+    roles: Mapping[str, Any],
+    groups: Any,
+    scores: Any,
+    score_role: str,
+    missing: frozenset[str],
+    encoding: str | None = None,
 ) -> Inputs:
     """Read the columns that are named, and convert the arrays."""
+    independent = says_independent(roles.get("cluster"))
+    roles = {role: spec for role, spec in roles.items() if not (independent and role == "cluster")}
     group_specs = _group_specs(groups, data, missing)
     names = [str(spec) for _, spec in (*roles.items(), *group_specs) if _is_name(spec)]
-    found = _from_table(data, names, _names_in(scores, data), missing, with_ids="cluster" not in roles)
+    found = _from_table(
+        data, names, _names_in(scores, data), missing, encoding, with_ids="cluster" not in roles and not independent
+    )
 
     def column(role: str, spec: Any) -> Column:
         return found.named[str(spec)] if _is_name(spec) else _from_array(role, spec, missing)
@@ -71,6 +85,8 @@ def gather_inputs(
         if found.scores is None and scores is not None
         else found.scores,
         table=found.table,
+        used=found.used,
+        independent=independent,
     )
     _check_lengths(inputs)
     return inputs
@@ -82,15 +98,18 @@ class _Found:
     ids: Sequence[Column] = ()
     scores: Column | ScoreColumns | None = None
     table: Table | None = None
+    used: frozenset[str] = frozenset()
 
 
-def _from_table(data: Any, names: list[str], patterns: list[str], missing: frozenset[str], *, with_ids: bool) -> _Found:
+def _from_table(
+    data: Any, names: list[str], patterns: list[str], missing: frozenset[str], encoding: str | None, *, with_ids: bool
+) -> _Found:
     """One pass over the table. Scores in several columns are left in it, to go straight into their matrix."""
     if data is None:
         if names or patterns:
             raise RealgapError(f'"{(names + patterns)[0]}" names a column, but there is no table. Pass one as data.')
         return _Found({})
-    table = open_table(data, names + patterns)
+    table = open_table(data, names + patterns, encoding)
     own = {name: table.header.find(name) for name in names}
     ids = [name for name in table.header.names if id_like(name) and name not in own.values()]
     taken = {*own.values(), *ids}
@@ -102,7 +121,7 @@ def _from_table(data: Any, names: list[str], patterns: list[str], missing: froze
         own[score] = seeds[0]
     named = table.read(own | {name: name for name in ids}, missing)
     scores = named[score] if len(seeds) == 1 else ScoreColumns(table, seeds) if seeds else None
-    return _Found(named, [named[name] for name in ids], scores, table)
+    return _Found(named, [named[name] for name in ids], scores, table, frozenset({*own.values(), *seeds}))
 
 
 def _seed_columns(table: Table, pattern: str, taken: set[str]) -> list[str]:

@@ -48,6 +48,8 @@ def load_predictions(
     missing: object = (),
     bins: Mapping[str, Sequence[float]] | None = None,
     intersect: bool = False,
+    blank_is_negative: bool = False,
+    encoding: str | None = None,
 ) -> Predictions:
     """Read and check labels, groups and scores. docs/input.md describes what is accepted.
 
@@ -87,7 +89,7 @@ def load_predictions(
     optional = {"label": label, "cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
     roles = {role: spec for role, spec in optional.items() if spec is not None}
     blanks = missing_keys(missing)
-    inputs = gather_inputs(data, roles, groups, values, kind, blanks)
+    inputs = gather_inputs(data, roles, groups, values, kind, blanks, encoding)
     if (
         label is not None
         and isinstance(inputs.scores, Column)

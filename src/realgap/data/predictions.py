@@ -37,6 +37,8 @@ class Rows:
     attributes: tuple[Attribute, ...]
     cluster: NDArray[np.int64] | None = None
     """Each row's cluster, numbered from 0 and below the number of rows."""
+    cluster_column: str | None = None
+    """The column that gave the clusters, whether it was named or found."""
     weight: NDArray[np.float64] | None = None
     """Sampling weights: finite, none negative, not all zero."""
     task: str = "label"
@@ -55,6 +57,8 @@ class Predictions(Rows):
     seeds: tuple[str, ...]
     thresholds: NDArray[np.float64] | None = None
     """One per seed. A row is flagged when its score is at or above it."""
+    decisions: NDArray[np.bool_] | None = None
+    """Seeds × rows: what was decided, where that is known beside the scores. It takes the place of thresholds."""
     pairs: NDArray[np.int64] | None = None
     """Seeds × 2, from a sweep: the shuffle seed and the initialisation seed."""
     training: str = ""

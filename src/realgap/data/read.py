@@ -13,7 +13,7 @@ from realgap.errors import RealgapError, did_you_mean
 from realgap.files import local
 
 
-def open_table(source: Any, names: Sequence[str]) -> Table:
+def open_table(source: Any, names: Sequence[str], encoding: str | None = None) -> Table:
     """A local file or a dataframe. `names`, which may be patterns, tell a file's header from its title."""
     if not isinstance(source, str | os.PathLike):
         return open_frame(source)

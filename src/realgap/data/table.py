@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -21,10 +22,19 @@ class Table(ABC):
 
     header: Header
     notes: tuple[Note, ...] = ()
+    index_names: tuple[str, ...] = ()
+    """The columns that are a dataframe's index. They may be named or tie rows together, but are no features."""
 
     @abstractmethod
     def pieces(self, names: Sequence[str]) -> Iterator[Column]:
         """These columns, each whole or as runs of rows in order, so that a large file never sits in memory."""
+
+    def head(self, names: Sequence[str], rows: int) -> pl.DataFrame:
+        """A quick look at the first rows of these columns, less any that hold neither numbers nor text."""
+        first: dict[str, pl.Series] = {}
+        for piece in islice(self.pieces(names), len(names)):
+            first[piece.name] = piece.values.head(rows)
+        return pl.DataFrame(first)
 
     def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
         """These columns as a columns × rows array, if they are at hand as numbers."""

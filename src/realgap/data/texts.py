@@ -45,13 +45,14 @@ def load_texts(
     positive: object = None,
     missing: object = (),
     bins: Bins | None = None,
+    encoding: str | None = None,
     **roles: Any,
 ) -> TextTable:
     """`roles` are the text, cluster, weight and split. Without a text, `embedded` marks the rows that have vectors."""
     given = {role: spec for role, spec in roles.items() if spec is not None}
     label_roles = ["label", *(f"label {number}" for number in range(2, len(labels) + 1))]
     given |= dict(zip(label_roles, labels, strict=True))
-    inputs = gather_inputs(data, given, groups, None, "", missing_keys(missing))
+    inputs = gather_inputs(data, given, groups, None, "", missing_keys(missing), encoding)
     n, texts = len(inputs.groups[0]), None if embedded is not None else _texts(inputs.roles["text"])
     if embedded is not None and len(embedded) != n:
         raise RealgapError(f"--embeddings has {len(embedded):,} rows and the table {n:,}. Give one for each, in order.")

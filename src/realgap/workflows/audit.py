@@ -31,6 +31,8 @@ def audit(
     only_seed: object = None,
     positive: object = None,
     missing: Any = (),
+    blank_is_negative: bool = False,
+    encoding: str | None = None,
     flag_is: str | None = None,
     fail_on: str | None = None,
     exclude: Named | None = None,
@@ -101,6 +103,8 @@ def audit(
         weight=weight,
         positive=positive,
         missing=missing,
+        blank_is_negative=blank_is_negative,
+        encoding=encoding,
         bins=bins,
         intersect=intersect,
     )

@@ -43,6 +43,8 @@ def compare(
     weight: str | ArrayLike | None = None,
     positive: object = None,
     missing: Any = (),
+    blank_is_negative: bool = False,
+    encoding: str | None = None,
     flag_is: str | None = None,
     fail_on: str | None = None,
 ) -> Comparison:
@@ -83,6 +85,8 @@ def compare(
         "weight": weight,
         "positive": positive,
         "missing": missing,
+        "blank_is_negative": blank_is_negative,
+        "encoding": encoding,
         "bins": bins,
     }
     are_runs = [isinstance(each, Predictions) or is_folder(each) for each in (data, other)]

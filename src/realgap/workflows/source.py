@@ -28,6 +28,10 @@ def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any)
         return load_predictions(data, groups=groups, intersect=intersect, **columns)
     predictions = data if isinstance(data, Predictions) else load_run(data)
     for name, value in columns.items():
-        if value is not None and not (isinstance(value, tuple | list | dict) and not value):
+        if (
+            (value is not False or name == "cluster")
+            and value is not None
+            and not (isinstance(value, tuple | list | dict) and not value)
+        ):
             raise RealgapError(f"--{name.replace('_', '-')} is for tables. A run fixed that when it was trained.")
     return with_attributes(predictions, groups, intersect=intersect)

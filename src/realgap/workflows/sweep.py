@@ -54,6 +54,8 @@ def sweep(
     resample_train: bool = False,
     positive: object = None,
     missing: Any = (),
+    blank_is_negative: bool = False,
+    encoding: str | None = None,
     bins: Bins | None = None,
     jobs: int | None = None,
     threads: int = 1,
@@ -104,7 +106,16 @@ def sweep(
         raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
     recipe = make_recipe(model)
     roles = {"label": label, "cluster": cluster, "weight": weight, "split": split}
-    cohort = load_cohort(data, groups=groups, positive=positive, missing=missing, bins=bins, **roles)
+    cohort = load_cohort(
+        data,
+        groups=groups,
+        positive=positive,
+        missing=missing,
+        bins=bins,
+        blank_is_negative=blank_is_negative,
+        encoding=encoding,
+        **roles,
+    )
     columns = load_features(
         cohort.table,
         cohort.kept,
