@@ -11,15 +11,29 @@ from realgap.errors import RealgapError, did_you_mean
 from realgap.limits import check_size
 from realgap.wording import listing
 
+_SAVED_INDEX = re.compile(r"\(index( \d+)?\)|__index_level_\d+__|__null_dask_index__|Unnamed: 0(\.\d+)*|\.\.\.1")
+"""What realgap, Arrow, Dask, pandas and R's readr call an index that had no name."""
+
 
 class Header:
     """A table's column names. An exact name wins; failing that, case and spaces are ignored."""
 
-    def __init__(self, names: Iterable[object], source: str = "the table") -> None:
+    def __init__(self, names: Iterable[object], source: str = "the table", index: Collection[str] = ()) -> None:
         self.names = [str(name) for name in names]
         self.source = source
+        self._index = index
         check_size(source, "columns", len(self.names), "Keep only the columns that are needed.")
         self._uses = Counter(self.names)
+
+    @cached_property
+    def index_names(self) -> tuple[str, ...]:
+        """The columns that are a dataframe's index, or were before it was saved."""
+        return tuple(name for name in self.names if name in self._index or _SAVED_INDEX.fullmatch(name))
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The position of each name that occurs once."""
+        return {name: place for place, name in enumerate(self.names) if self._uses[name] == 1}
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
@@ -49,7 +63,8 @@ class Header:
         """The column with this name, or else those that fit the pattern and are not taken, in natural order."""
         if not is_pattern(pattern) or fold(pattern) in self._spellings:
             return [self.find(pattern)]
-        found = [self.find(name) for name in self._fitting(pattern) if name not in taken]
+        fitting = [name for name in self._fitting(pattern) if name not in self.index_names]
+        found = [self.find(name) for name in fitting if name not in taken]
         if not found:
             raise self._unknown(f'No unused column fits "{pattern}"', "")
         return sorted(found, key=lambda name: natural_order(tidy(name)))
@@ -63,6 +78,11 @@ class Header:
     def _unknown(self, problem: str, hint: str) -> RealgapError:
         names = [tidy(name) for name in self.names if name.strip()]
         return RealgapError(f"{problem} in {self.source}.{hint} Columns: {listing(names)}.")
+
+
+def unnamed_index(level: int, levels: int) -> str:
+    """What to call a level of an index that has no name."""
+    return "(index)" if levels == 1 else f"(index {level + 1})"
 
 
 def is_pattern(name: str) -> bool:

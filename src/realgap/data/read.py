@@ -16,7 +16,7 @@ from realgap.files import local
 def open_table(source: Any, names: Sequence[str], encoding: str | None = None) -> Table:
     """A local file or a dataframe. `names`, which may be patterns, tell a file's header from its title."""
     if not isinstance(source, str | os.PathLike):
-        return open_frame(source)
+        return open_frame(source, with_index=True)
     path = existing_file(os.fspath(source))
     from realgap.data.readers.text import inner_suffix
 

@@ -1,7 +1,7 @@
 """CSV, TSV and their kin."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -43,6 +43,12 @@ class Delimited(Table):
                 for name in names:
                     yield Column(name, cells[str(places[name])], semicolons=dialect.delimiter == ";", start=start)
                 start += len(cells)
+
+    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+        with reading(self._path, "CSV", _FIX), open_text(self._path, self._encoding) as stream:
+            dialect, _ = next(islice(_opening_rows(stream), self._header_row, None))
+            cells = self._parse(_closed(list(islice(stream, rows)), stream), dialect, 0, list(places.values()))
+        return (cells[str(place)].alias(name) for name, place in places.items())
 
     def _parse(self, block: str, dialect: type[csv.Dialect], start: int, wanted: list[int]) -> pl.DataFrame:
         separator, width = dialect.delimiter, len(self.header.names)
@@ -89,7 +95,10 @@ def _blocks(stream: TextIO) -> Iterator[str]:
 
 
 def _whole_rows(stream: TextIO) -> str:
-    parts = [stream.read(_LETTERS_AT_ONCE), stream.readline()]
+    return _closed([stream.read(_LETTERS_AT_ONCE), stream.readline()], stream)
+
+
+def _closed(parts: list[str], stream: TextIO) -> str:
     quotes = sum(part.count('"') for part in parts)
     while quotes % 2 and (line := stream.readline()):
         parts.append(line)

@@ -8,7 +8,7 @@ import polars as pl
 
 from realgap.data.names import Header
 from realgap.data.readers.failures import reading
-from realgap.data.readers.frames import Frame
+from realgap.data.readers.frames import PolarsFrame
 from realgap.data.readers.grid import HEADER_ROWS, find_header, without_empty_rows
 from realgap.data.readers.sizes import check_workbook
 from realgap.data.table import Table
@@ -34,7 +34,7 @@ def open_excel(path: Path, names: Sequence[str]) -> Table:
         held = {sheet: _held(header, names) for sheet, (_, header) in found.items()}
         chosen, *rivals = [sheet for sheet in held if held[sheet] == max(held.values())]
         header_row, header = found[chosen]
-        table = Frame(header, without_empty_rows(_cells(book, chosen).slice(header_row + 1), header.names).to_series)
+        table = PolarsFrame(without_empty_rows(_cells(book, chosen).slice(header_row + 1), header.names), header)
     if rivals:
         message = f'Read sheet "{chosen}" of {path.name}, and not {listing(rivals)}, which has the same columns.'
         table.notes = (Note("several-sheets", message),)

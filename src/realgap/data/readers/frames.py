@@ -1,6 +1,9 @@
 """Tables that are already in memory."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import narwhals as nw
@@ -10,57 +13,134 @@ from numpy.typing import NDArray
 
 from realgap.data.arrays import to_series
 from realgap.data.column import Column
-from realgap.data.names import Header
+from realgap.data.names import Header, unnamed_index
 from realgap.data.numbers import is_typed_number
 from realgap.data.table import Table
 from realgap.errors import RealgapError
 
 
-class Frame(Table):
-    """Columns that can be had by position."""
-
-    def __init__(
-        self,
-        header: Header,
-        column: Callable[[int], Any],
-        block: Callable[[list[int]], NDArray[Any] | None] = lambda places: None,
-    ) -> None:
-        self.header, self._column, self._block = header, column, block
-        self._places = {name: place for place, name in enumerate(header.names)}
-
-    def pieces(self, names: Sequence[str]) -> Iterator[Column]:
-        return (Column(name, to_series(self._column(self._places[name]), name)) for name in names)
-
-    def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
-        block = self._block([self._places[name] for name in names])
-        return np.ascontiguousarray(block.T) if block is not None and block.dtype.kind in "biuf" else None
-
-
 def is_frame(data: object) -> bool:
-    """Whether `open_frame` accepts it."""
+    """Whether it is a dataframe or a dictionary of arrays."""
     return isinstance(data, Mapping) or isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
 
-def open_frame(data: Any) -> Table:
+def open_frame(data: Any, *, with_index: bool = False) -> Table:
     """A dictionary of arrays, or a dataframe of any library that narwhals knows."""
     if isinstance(data, Mapping):
-        return Frame(Header(data), list(data.values()).__getitem__)
+        return Arrays(data)
     if nw.dependencies.is_pandas_like_dataframe(data):
-        # Read directly: a conversion needs PyArrow, and fails on mixed types and repeated names.
-        return Frame(Header(data.columns), lambda place: data.iloc[:, place], lambda at: data.iloc[:, at].to_numpy())
+        return PandasFrame(data, _index_columns(data) if with_index else {})
     if not is_frame(data):
         raise RealgapError(
             f"The data must be a path, a dataframe or a dictionary of arrays, not {type(data).__name__}."
         )
     frame = nw.from_native(data)
-    return open_polars((frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_polars())
+    return PolarsFrame((frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_polars())
 
 
-def open_polars(frame: pl.DataFrame) -> Table:
-    """A Polars dataframe."""
+class Frame(Table):
+    """Columns that can be had by position."""
 
-    def block(places: list[int]) -> NDArray[Any] | None:
-        chosen = frame[:, places]
+    @abstractmethod
+    def _column(self, place: int) -> Any:
+        """One column, in any form that `to_series` takes."""
+
+    def _block(self, places: list[int]) -> NDArray[Any] | None:
+        """These columns as a rows × columns array, if they can be had in one step."""
+        return None
+
+    def pieces(self, names: Sequence[str]) -> Iterator[Column]:
+        return (Column(name, to_series(self._column(self.header.places[name]), name)) for name in names)
+
+    def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
+        block = self._block([self.header.places[name] for name in names])
+        return np.ascontiguousarray(block.T) if block is not None and block.dtype.kind in "biuf" else None
+
+
+class Arrays(Frame):
+    """A dictionary of arrays."""
+
+    def __init__(self, arrays: Mapping[Any, Any]) -> None:
+        self.header, self._arrays = Header(arrays), list(arrays.values())
+
+    def _column(self, place: int) -> Any:
+        return self._arrays[place]
+
+    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+        """An entry that no option names may be anything, so only those as long as the longest count."""
+        found = [series for name, place in places.items() for series in _plain(self._arrays[place], rows, name)]
+        longest = max(map(len, found), default=0)
+        return [series for series in found if len(series) == longest]
+
+
+class PolarsFrame(Frame):
+    """A Polars dataframe, under its own column names or others."""
+
+    def __init__(self, frame: pl.DataFrame, header: Header | None = None) -> None:
+        self.header, self._frame = header or Header(frame.columns), frame
+
+    def _column(self, place: int) -> pl.Series:
+        return self._frame.to_series(place)
+
+    def _block(self, places: list[int]) -> NDArray[Any] | None:
+        chosen = self._frame[:, places]
         return chosen.to_numpy() if all(map(is_typed_number, chosen.get_columns())) else None
 
-    return Frame(Header(frame.columns), frame.to_series, block)
+    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+        columns = self._frame.head(rows).get_columns()
+        return (columns[place].alias(name) for name, place in places.items())
+
+
+class PandasFrame(Frame):
+    """Read directly: a conversion needs PyArrow, and fails on mixed types and repeated names. The index comes last."""
+
+    def __init__(self, frame: Any, index: Mapping[str, int]) -> None:
+        self.header = Header([*frame.columns, *index], index=index)
+        self._frame, self._width, self._levels = frame, frame.shape[1], list(index.values())
+
+    def _column(self, place: int) -> Any:
+        if place < self._width:
+            return self._frame.iloc[:, place]
+        return self._frame.index.get_level_values(self._levels[place - self._width]).to_series()
+
+    def _block(self, places: list[int]) -> NDArray[Any] | None:
+        return self._frame.iloc[:, places].to_numpy() if max(places) < self._width else None
+
+    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+        top, dtypes = self._frame.iloc[:rows], self._frame.dtypes.tolist()
+        alike, found = defaultdict(list), {}
+        for name, place in places.items():
+            if place >= self._width:
+                found[name] = _plain(self._column(place), rows, name)
+            else:
+                is_number = isinstance(dtypes[place], np.dtype) and dtypes[place].kind in "biuf"
+                alike[dtypes[place] if is_number else None].append(name)
+        for dtype, names in alike.items():
+            block = top.take([places[name] for name in names], axis=1).to_numpy(dtype or object)
+            found |= {name: _plain(cells, rows, name) for name, cells in zip(names, block.T, strict=True)}
+        return (series for name in places for series in found[name])
+
+
+def _index_columns(frame: Any) -> dict[str, int]:
+    """Each level of a pandas index that says something, by the name of the column that it becomes."""
+    index = frame.index
+    if type(index).__name__ == "RangeIndex" and index.name is None:
+        return {}
+    taken = set(map(str, frame.columns))
+    names = [
+        unnamed_index(level, index.nlevels) if name is None else str(name) for level, name in enumerate(index.names)
+    ]
+    return {name: level for level, name in enumerate(names) if name not in taken}
+
+
+def _plain(values: Any, rows: int, name: str) -> list[pl.Series]:
+    """The first rows as a series, or no series if they are not one number or word each."""
+    with suppress(Exception):  # the cells may be objects of any class
+        top = getattr(values, "iloc", values)[:rows]
+        if getattr(getattr(top, "dtype", None), "kind", "O") != "O" or not _holds_containers(top):
+            return [to_series(top, name).alias(name)]
+    return []
+
+
+def _holds_containers(cells: Iterable[object]) -> bool:
+    return any(issubclass(kind, Iterable) and not issubclass(kind, str) for kind in set(map(type, cells)))

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
 import polars as pl
 
-from realgap.data.names import Header, is_pattern
+from realgap.data.names import Header, is_pattern, unnamed_index
 from realgap.errors import RealgapError
 from realgap.wording import listing
 
@@ -25,7 +25,7 @@ def find_header(rows: Iterable[Sequence[str]], names: Sequence[str], source: str
     candidates = []
     for index, row in enumerate(islice(rows, HEADER_ROWS)):
         if any(cell.strip() for cell in row):
-            header = Header(row, source)
+            header = Header(_with_index_named(row), source)
             if all(map(header.holds, names)):
                 return index, header
             candidates.append((sum(header.holds(name) for name in names if not is_pattern(name)), index, header))
@@ -40,6 +40,12 @@ def find_header(rows: Iterable[Sequence[str]], names: Sequence[str], source: str
             "Check the spelling, and that the file has a row of column names."
         )
     return index, header
+
+
+def _with_index_named(row: Sequence[str]) -> list[str]:
+    """pandas and R leave the first cells of the header empty, above the index."""
+    levels = len(list(takewhile(lambda cell: not cell.strip(), row)))
+    return [*(unnamed_index(level, levels) for level in range(levels)), *row[levels:]]
 
 
 def suspects(cells: pl.DataFrame, header: Sequence[str]) -> pl.Series:
@@ -63,7 +69,7 @@ def without_empty_rows(cells: pl.DataFrame, header: Sequence[str]) -> pl.DataFra
 
 def _names(header: Sequence[str]) -> list[str]:
     """None if a row of data could be taken for them, as for 0, 1 and 2."""
-    names = [name.strip(_PADDING) for name in header]
+    names = ["" if name.startswith("(index") else name.strip(_PADDING) for name in header]
     return [] if all(not name or _NUMBER.fullmatch(name) for name in names) else names
 
 

@@ -1,7 +1,7 @@
 """JSON Lines files, and JSON files that hold one table."""
 
 import json
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -43,13 +43,18 @@ class JsonLines(Table):
         records, start = self._records(), 0
         while block := list(islice(records, _CELLS_AT_ONCE // len(self.header.names) + 1)):
             for name in names:
-                cells = [
-                    cell if (cell := record.get(name)) is None or type(cell) is str else str(cell) for record in block
-                ]
                 with reading(self._path, "valid text", "Look for half of an emoji, such as \\ud83d."):
-                    values = pl.Series(cells, dtype=pl.String)
+                    values = _cells(block, name)
                 yield Column(name, values, start=start)
             start += len(block)
+
+    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+        with closing(self._records()) as records:
+            block = list(islice(records, rows))
+        for name in places:
+            if not any(isinstance(record.get(name), list | dict) for record in block):
+                with suppress(UnicodeError):
+                    yield _cells(block, name)
 
     def _records(self) -> Generator[dict[str, Any]]:
         with reading(self._path, "JSON"), open_text(self._path, self._encoding) as stream:
@@ -107,3 +112,8 @@ class JsonLines(Table):
         columns = {name: dict(enumerate(each)) if isinstance(each, list) else each for name, each in nested.items()}
         indices = dict.fromkeys(chain.from_iterable(columns.values()))
         return ({name: cells.get(index) for name, cells in columns.items()} for index in indices)
+
+
+def _cells(records: list[dict[str, Any]], name: str) -> pl.Series:
+    cells = [cell if (cell := record.get(name)) is None or type(cell) is str else str(cell) for record in records]
+    return pl.Series(name, cells, dtype=pl.String)
