@@ -26,8 +26,8 @@ def test_spellings_merge_under_the_commonest() -> None:
     loaded = load({"race": ["white ", "White", "White", "None", "NA", "?", " ", "Me\u0301tis", "Métis"]}, missing="?")
     (race,) = loaded.attributes
     assert row_groups(race) == ["White"] * 3 + ["None", "NA"] + ["(missing)"] * 2 + ["Métis"] * 2
-    assert race.known == (True, True, True, True, False)
-    assert [note.code for note in loaded.notes] == ["merged-spellings"]
+    assert race.known == (True, False, True, True, False)
+    assert [note.code for note in loaded.notes] == ["merged-spellings", "unknown-words"]
 
 
 def test_numbers_merge_only_when_they_are_the_same_code() -> None:

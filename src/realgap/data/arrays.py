@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from realgap.data.column import packed_text
 from realgap.errors import RealgapError
 from realgap.limits import check_size
 
@@ -42,9 +43,13 @@ def to_array(values: Any, dtype: type | None = None) -> NDArray[Any]:
 
 def _from_pandas(series: Any) -> pl.Series:
     """Needs no PyArrow."""
+    if series.dtype.name == "category":
+        levels = _as_text([*series.cat.categories, None])
+        kind = pl.Enum(levels.drop_nulls().unique(maintain_order=True)) if series.cat.ordered else pl.Categorical()
+        return levels.cast(kind).gather(series.cat.codes.to_numpy().astype(np.int64))
     if series.dtype.kind not in "biuf":
         codes, uniques = series.factorize()
-        return _spread(_as_text([*uniques, None]), codes)
+        return packed_text(_as_text([*uniques, None]), codes)
     if not hasattr(series.dtype, "numpy_dtype"):
         return to_series(series.to_numpy(), str(series.name))
     filled = pl.Series(series.to_numpy(dtype=series.dtype.numpy_dtype, na_value=series.dtype.numpy_dtype.type(0)))
@@ -86,8 +91,4 @@ def _from_text(array: NDArray[np.str_]) -> pl.Series:
     codes = uniques.search_sorted(hashes).to_numpy()
     examples = np.empty(len(uniques), dtype=np.intp)
     examples[codes] = np.arange(len(codes))
-    return _spread(pl.Series(array[examples], dtype=pl.String), codes)
-
-
-def _spread(texts: pl.Series, codes: NDArray[Any]) -> pl.Series:
-    return texts.cast(pl.Enum(texts.unique().drop_nulls())).gather(codes)
+    return packed_text(pl.Series(array[examples], dtype=pl.String), codes)

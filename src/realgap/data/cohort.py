@@ -58,6 +58,8 @@ def load_cohort(
     part = None if split is None else to_parts(split if kept is None else split.take(kept))
     # An array that carries a column's name, such as frame["died"], is that column.
     named = {column.name: role for role, column in inputs.roles.items() if inputs.table.header.holds(column.name)}
+    if rows.cluster_column and inputs.table.header.holds(rows.cluster_column):
+        named.setdefault(rows.cluster_column, "cluster")
     in_table = [column.name for column in inputs.groups if inputs.table.header.holds(column.name)]
     return Cohort(rows, part, inputs.table, kept, blanks, named, in_table)
 

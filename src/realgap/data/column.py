@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from realgap.errors import RealgapError
 
+_PACKED_TEXT = "realgap text"
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -52,7 +54,9 @@ class Column:
         values = self.values
         if values.dtype == pl.String:
             values = values.cast(pl.Enum(values.unique().drop_nulls()))
-        if isinstance(values.dtype, pl.Enum):
+        if isinstance(values.dtype, pl.Categorical) and is_packed_text(values):
+            uniques, codes = values.dtype.categories.to_series(), values.to_physical()
+        elif isinstance(values.dtype, pl.Enum):
             uniques, codes = values.dtype.categories, values.to_physical().cast(pl.UInt32)
         else:
             values = values.cast(pl.UInt8) if values.dtype == pl.Null else values
@@ -62,6 +66,16 @@ class Column:
         if values.has_nulls():
             codes = codes.set(values.is_null(), len(uniques))
         return uniques.cast(pl.String).extend_constant(None, 1), codes.to_numpy()
+
+
+def packed_text(texts: pl.Series, codes: NDArray[Any]) -> pl.Series:
+    """Text that is already coded, in a type that keeps the codes and is told from the user's own categories."""
+    return texts.cast(pl.Categorical(pl.Categories.random(_PACKED_TEXT))).gather(codes)
+
+
+def is_packed_text(values: pl.Series) -> bool:
+    """Whether `packed_text` made it."""
+    return isinstance(values.dtype, pl.Categorical) and values.dtype.categories.namespace() == _PACKED_TEXT
 
 
 def check_rows(name: str, found: int, expected: int) -> None:

@@ -1,16 +1,16 @@
 """Columns as attributes: which group each row is in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.categories import to_categories
+from realgap.data.categories import Categories, to_categories
 from realgap.data.column import Column
 from realgap.data.numbers import holds_numbers
-from realgap.data.predictions import Attribute
-from realgap.data.spelling import BLANK, fold, key
+from realgap.data.predictions import MISSING, Attribute
+from realgap.data.spelling import BLANK, fold, key, unknown_among
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
 from realgap.wording import listing
@@ -27,18 +27,31 @@ def to_attribute(column: Column) -> tuple[Attribute, tuple[Note, ...]]:
     if (spellings := len(column.distinct[0]) - 1) > _MOST_SPELLINGS:
         raise _too_many_values(column, spellings)
     values = to_categories(column)
-    known = tuple(each != BLANK for each in values.keys)
-    filled = sum(size for size, is_known in zip(values.sizes, known, strict=True) if is_known)
-    if sum(known) > min(MOST_GROUPS, max(_FEW_GROUPS, filled // 2)):
-        raise _too_many_values(column, sum(known))
-    attribute = Attribute(column.name, values.names, values.codes, known)
-    if not values.respelled:
-        return attribute, ()
-    message = (
-        f'In "{column.name}", values that differ only in case, spaces or a decimal zero are one group: '
-        f"{listing(values.respelled, 5)}."
-    )
-    return attribute, (Note("merged-spellings", message),)
+    sizes = [size for each, size in zip(values.keys, values.sizes, strict=True) if each != BLANK]
+    if len(sizes) > min(MOST_GROUPS, max(_FEW_GROUPS, sum(sizes) // 2)):
+        raise _too_many_values(column, len(sizes))
+    unknown = unknown_among(values.keys)
+    attribute = Attribute(column.name, values.names, values.codes, tuple(each not in unknown for each in values.keys))
+    return attribute, (*_merged_note(column, values), *_unknown_note(attribute))
+
+
+def _merged_note(column: Column, values: Categories) -> Iterator[Note]:
+    if values.respelled:
+        yield Note(
+            "merged-spellings",
+            f'In "{column.name}", values that differ only in case, spaces or a decimal zero are one group: '
+            f"{listing(values.respelled, 5)}.",
+        )
+
+
+def _unknown_note(attribute: Attribute) -> Iterator[Note]:
+    groups = zip(attribute.groups, attribute.known, strict=True)
+    if words := [group for group, known in groups if not known and group != MISSING]:
+        yield Note(
+            "unknown-words",
+            f'In "{attribute.name}", read as unknown: {listing(words, 5)}. Such rows are shown, but no group is '
+            f'measured against them. If it is a real group, add --reference "{attribute.name}={words[0]}".',
+        )
 
 
 def intersection(attributes: Sequence[Attribute]) -> Attribute:

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from realgap.data.arrays import to_array, to_series
 from realgap.data.column import Column, check_rows
-from realgap.data.ids import id_like, says_independent, seed_like
+from realgap.data.ids import id_like, says_independent
 from realgap.data.names import is_pattern
 from realgap.data.read import open_table
 from realgap.data.readers.frames import is_frame, open_frame
-from realgap.data.spelling import tidy
+from realgap.data.spelling import fold, tidy
 from realgap.data.table import Table
 from realgap.errors import RealgapError
 from realgap.wording import listing
@@ -37,8 +37,6 @@ class Inputs:
     roles: Mapping[str, Column]
     """The label, and whichever of cluster, weight, seed and row_id were given."""
     groups: Sequence[Column]
-    ids: Sequence[Column]
-    """Other columns that look like an id or a seed, if no cluster was given."""
     scores: Column | ScoreColumns | NDArray[Any] | None
     table: Table | None
     used: frozenset[str] = frozenset()
@@ -52,7 +50,6 @@ class Inputs:
             self,
             roles={role: column.take(rows) for role, column in self.roles.items()},
             groups=[column.take(rows) for column in self.groups],
-            ids=[column.take(rows) for column in self.ids],
         )
 
 
@@ -70,9 +67,7 @@ def gather_inputs(
     roles = {role: spec for role, spec in roles.items() if not (independent and role == "cluster")}
     group_specs = _group_specs(groups, data, missing)
     names = [str(spec) for _, spec in (*roles.items(), *group_specs) if _is_name(spec)]
-    found = _from_table(
-        data, names, _names_in(scores, data), missing, encoding, with_ids="cluster" not in roles and not independent
-    )
+    found = _from_table(data, names, _names_in(scores, data), missing, encoding)
 
     def column(role: str, spec: Any) -> Column:
         return found.named[str(spec)] if _is_name(spec) else _from_array(role, spec, missing)
@@ -80,7 +75,6 @@ def gather_inputs(
     inputs = Inputs(
         roles={role: column(role, spec) for role, spec in roles.items()},
         groups=[column(role, spec) for role, spec in group_specs],
-        ids=found.ids,
         scores=_score_array(scores, score_role, missing)
         if found.scores is None and scores is not None
         else found.scores,
@@ -89,20 +83,31 @@ def gather_inputs(
         independent=independent,
     )
     _check_lengths(inputs)
-    return inputs
+    return replace(inputs, used=inputs.used | _namesakes(inputs))
+
+
+def _namesakes(inputs: Inputs) -> set[str]:
+    """The table's columns that were passed as arrays under their own names, such as frame["died"]."""
+    if inputs.table is None:
+        return set()
+    columns = (*inputs.roles.values(), *inputs.groups, inputs.scores)
+    names = [column.name for column in columns if isinstance(column, Column)]
+    if isinstance(inputs.scores, ScoreColumns):
+        names += inputs.scores.names
+    folded = set(map(fold, names))
+    return {name for name in inputs.table.header.names if fold(name) in folded}
 
 
 @dataclass(frozen=True, eq=False)
 class _Found:
     named: Mapping[str, Column]
-    ids: Sequence[Column] = ()
     scores: Column | ScoreColumns | None = None
     table: Table | None = None
     used: frozenset[str] = frozenset()
 
 
 def _from_table(
-    data: Any, names: list[str], patterns: list[str], missing: frozenset[str], encoding: str | None, *, with_ids: bool
+    data: Any, names: list[str], patterns: list[str], missing: frozenset[str], encoding: str | None
 ) -> _Found:
     """One pass over the table. Scores in several columns are left in it, to go straight into their matrix."""
     if data is None:
@@ -111,17 +116,14 @@ def _from_table(
         return _Found({})
     table = open_table(data, names + patterns, encoding)
     own = {name: table.header.find(name) for name in names}
-    ids = [name for name in table.header.names if id_like(name) and name not in own.values()]
-    taken = {*own.values(), *ids}
-    ids += [name for name in table.header.names if seed_like(name) and name not in taken]
+    taken = {*own.values(), *filter(id_like, table.header.names)}
     seeds = list(dict.fromkeys(name for each in patterns for name in _seed_columns(table, each, taken)))
-    ids = [name for name in ids if with_ids and name not in seeds]
     if len(seeds) == 1:
         score = seeds[0] if is_pattern(patterns[0]) else patterns[0]
         own[score] = seeds[0]
-    named = table.read(own | {name: name for name in ids}, missing)
+    named = table.read(own, missing)
     scores = named[score] if len(seeds) == 1 else ScoreColumns(table, seeds) if seeds else None
-    return _Found(named, [named[name] for name in ids], scores, table, frozenset({*own.values(), *seeds}))
+    return _Found(named, scores, table, frozenset({*own.values(), *seeds}))
 
 
 def _seed_columns(table: Table, pattern: str, taken: set[str]) -> list[str]:
@@ -187,6 +189,6 @@ def _check_lengths(inputs: Inputs) -> None:
     label = inputs.roles.get("label", inputs.groups[0])
     if not len(label):
         raise RealgapError(f'There are no rows: "{label.name}" is empty.')
-    for column in (*inputs.roles.values(), *inputs.groups, *inputs.ids, inputs.scores):
+    for column in (*inputs.roles.values(), *inputs.groups, inputs.scores):
         if isinstance(column, Column):
             check_rows(column.name, len(column), len(label))

@@ -9,7 +9,6 @@ import numpy.typing as npt
 
 from realgap.data.column import Column
 from realgap.data.fingerprint import fingerprint
-from realgap.data.ids import check_no_seeds
 from realgap.data.inputs import Inputs, gather_inputs
 from realgap.data.labels import TRUTH, Labels, to_labels
 from realgap.data.long_form import check_unique, widen
@@ -83,8 +82,6 @@ def load_predictions(
     """
     if (score is None) == (prediction is None):
         raise RealgapError("Give either --score, for risks or other numbers, or --prediction, for 0/1 decisions.")
-    if seed is not None and row_id is None:
-        raise RealgapError("--seed needs --row-id, the column that says which lines are the same row.")
     kind, values = ("score", score) if prediction is None else ("prediction", prediction)
     optional = {"label": label, "cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
     roles = {role: spec for role, spec in optional.items() if spec is not None}
@@ -124,7 +121,6 @@ def _one_line_per_row(
             )
         if "row_id" in inputs.roles:
             check_unique(inputs.roles["row_id"])
-        check_no_seeds(inputs.ids)
         return inputs, labels, scores
     if len(scores.seeds) > 1:
         raise RealgapError("--seed is for a table with one column of scores. With a column per seed, omit it.")

@@ -1,17 +1,21 @@
 """A column as numbers, whether it was written with decimal points or decimal commas."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.column import Column
+from realgap.data.column import Column, is_packed_text
 from realgap.data.spelling import BLANK, NOT_AVAILABLE
 from realgap.errors import RealgapError
 
 _FIX = "Correct the cell or, if it stands for a blank, pass its text as --missing."
+_CURRENCY = r"(?:US|CA?|AU?|NZ|HK|R)?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR"
+_FIRST_LOOK = 100
+"""So many cells nearly always show a column of words to be one, which spares reading the rest."""
 Floats = NDArray[np.floating[Any]]
 
 
@@ -35,9 +39,15 @@ def to_numbers(column: Column, fix: str = _FIX) -> Floats:
 
 def holds_numbers(column: Column) -> bool:
     """Whether every cell is a number or a blank. A column of declared categories is not numeric."""
-    if column.values.dtype == pl.String:
-        return not _readings(column)[0][1].any()
-    return is_typed_number(column.values)
+    values = column.values
+    if is_packed_text(values):
+        values = values.unique().cast(pl.String)
+        if values.str.contains(r"^\d+$").all():  # a frame holds bare digits as text only if they are codes
+            return False
+    if values.dtype != pl.String:
+        return is_typed_number(values)
+    parts = (values.head(_FIRST_LOOK), values)
+    return not any(_readings(replace(column, values=part))[0][1].any() for part in parts)
 
 
 def is_typed_number(values: pl.Series) -> bool:
@@ -71,13 +81,27 @@ def _readings(column: Column) -> list[tuple[pl.Series, NDArray[np.bool_]]]:
     plain = text.cast(pl.Float64, strict=False)
     if plain.null_count() == text.null_count() and not column.semicolons:
         return [(plain, np.zeros(len(text), dtype=np.bool_))]
-    text = text.str.strip_chars()
+    text = text.str.strip_chars().str.replace("\N{MINUS SIGN}", "-", literal=True, n=2)
     text = text.set(text.str.to_lowercase().is_in([BLANK, *NOT_AVAILABLE, *column.missing]), None)
-    readings = [_read(text, decimal=".", thousands=",")]
-    if column.semicolons or text.str.contains(",", literal=True).any():
-        readings.append(_read(text, decimal=",", thousands="."))
+    amounts = bool(text.str.contains(rf"{_CURRENCY}|^\(").any())
+    continental = column.semicolons or text.str.contains("[,€]").any()
+    digits = _without_currency(text) if amounts else text
+    readings = [_read(digits, decimal=".", thousands=",")]
+    if continental:
+        readings.append(_read(digits, decimal=",", thousands="."))
     scored = [(reading, (reading.is_null() & text.is_not_null()).to_numpy()) for reading in readings]
+    if amounts:  # money has no third decimal, so of two readings the one with thousands is right
+        return [min(scored, key=lambda pair: (int(pair[1].sum()), -pair[0].abs().sum()))]
     return sorted(scored, key=lambda pair: int(pair[1].sum()))
+
+
+def _without_currency(text: pl.Series) -> pl.Series:
+    """Amounts as bare numbers, with a minus for an accountant's brackets. A second currency is left unread."""
+    text = text.str.replace(r"^\((.+)\)$", "-$1")
+    for currency in text.str.extract(f"({_CURRENCY})").drop_nulls().head(1):
+        sign = pl.escape_regex(currency)
+        text = text.str.replace(rf"^([+-]?)\s*{sign}\s*|\s*{sign}$", "$1")
+    return text.str.replace(r"^\((.+)\)$", "-$1")
 
 
 def _read(text: pl.Series, *, decimal: str, thousands: str) -> pl.Series:

@@ -20,7 +20,7 @@ class Attribute:
     codes: NDArray[np.int32]
     """Each row's index into `groups`."""
     known: tuple[bool, ...]
-    """False for the missing group, and for an intersection with a missing part."""
+    """False for the missing group, for a word such as "Unknown", and for an intersection with such a part."""
     parts: tuple[str, ...] = ()
     """For an intersection, the names of the attributes that it crosses."""
     absent: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from realgap.data.bins import to_ranges
 from realgap.data.column import Column
 from realgap.data.groups import intersection, take_rows, to_attribute
-from realgap.data.ids import repeated_ids, to_clusters
+from realgap.data.ids import to_clusters
 from realgap.data.inputs import Inputs
 from realgap.data.labels import Labels
 from realgap.data.left_out import left_out_note
@@ -47,7 +47,7 @@ def to_rows(
         attributes = [take_rows(attribute, kept) for attribute in attributes]
 
     roles = inputs.roles
-    cluster, remarks = to_clusters(roles["cluster"]) if "cluster" in roles else (None, repeated_ids(inputs.ids))
+    cluster, remarks = to_clusters(roles["cluster"]) if "cluster" in roles else (None, ())
     rows = Rows(
         label=outcome,
         attributes=(*attributes, intersection(attributes)) if intersect else tuple(attributes),

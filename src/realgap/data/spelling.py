@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from decimal import Decimal
 
 from realgap.data.predictions import MISSING
@@ -9,8 +10,26 @@ from realgap.data.predictions import MISSING
 BLANK = ""
 """The key of a cell that holds nothing."""
 
-NOT_AVAILABLE = frozenset({"na", "n/a", "<na>", "null", "none", "#n/a", "#div/0!", "#num!", "#value!"})
-"""Keys that stand for a blank among numbers. Among groups they are names like any other."""
+UNKNOWN = frozenset(
+    {"na", "n/a", "n.a.", "<na>", "null", "(null)", "[null]", "<null>", "\\n", "undefined", "(blank)"}
+    | {".", "..", "...", "?", "??", "???", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"}
+    | {"#n/a", "#div/0!", "#num!", "#value!", "#null!", "#ref!", "#name?"}
+    | {"unknown", "unk", "missing", "no data", "unspecified", "unreported", "unrecorded", "undisclosed"}
+    | {f"not {done}" for done in ("known", "available", "applicable", "reported", "specified", "stated", "recorded")}
+)
+"""Keys that stand where a value is not known."""
+
+NOT_AVAILABLE = UNKNOWN | {"none"}
+"""Keys that stand for a blank among numbers. "None" is Python's blank, but elsewhere a group or an outcome."""
+
+_NO_ANSWER = re.compile(
+    r"((patient|pt|client|race|ethnicity|sex|gender|information|data) )?"
+    r"(unknown|missing|unavailable|invalid|no (answer|response|information)|unable to (obtain|answer|determine)"
+    r"|(declined?|refused?|(prefer(s|red)?|cho+se|rather) not)( to)?( (say|answer|state|specify|disclose|respond))?"
+    r"|(don['’]?t|do not) know"
+    r"|not (known|available|reported|specified|stated|recorded|provided|given|collected|asked|answered|disclosed))"
+    r"( (race|ethnicity|sex|gender))?"
+)
 
 _DECIMAL = re.compile(r"[+-]?\d+(\.\d+([eE][+-]?\d\d?)?|,00?)")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
@@ -41,6 +60,22 @@ def key(value: object) -> str:
     """Values with equal keys are the same value."""
     folded = spell(value).casefold()
     return BLANK if folded in ("nan", MISSING) else folded
+
+
+def is_unknown(name: object) -> bool:
+    """Whether a value only says that there is no answer, as "NA", "Declined" and "Unknown/Invalid" do.
+
+    "None" and "Other" are answers. "Other/Unknown" is not.
+    """
+    if (whole := key(name)) == BLANK or whole in UNKNOWN:
+        return True
+    parts = {part.strip(" .()[]<>*") for part in re.split(r"[/,]| or | - ", whole.replace("_", " "))} - {"other"}
+    return bool(parts) and all(part in UNKNOWN or _NO_ANSWER.fullmatch(part) for part in parts)
+
+
+def unknown_among(keys: Collection[str]) -> set[str]:
+    """Those of a column's values that say there is no answer. Beside "+", "-" is one."""
+    return {each for each in keys if is_unknown(each) and not (each == "-" and "+" in keys)}
 
 
 def natural_order(name: str) -> tuple[list[str | Decimal], str]:

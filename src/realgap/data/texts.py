@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from realgap.data.cohort import to_parts
 from realgap.data.column import Column
-from realgap.data.inputs import gather_inputs
+from realgap.data.inputs import Inputs, gather_inputs
 from realgap.data.labels import TRUTH, Labels, to_labels
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import Rows
@@ -59,6 +59,7 @@ def load_texts(
     lacking: Mapping[str, Any] = {"text": ~embedded if texts is None else texts.is_null().to_numpy()}  # type: ignore[operator]
     nobody, kept = np.zeros(n, bool), np.flatnonzero(~lacking["text"])
     rows, _ = to_rows(inputs, Labels(nobody, nobody, TRUTH), bins, lacking=lacking)
+    inputs = _with_clusters_of(rows, inputs)
 
     tasks = []
     for role in label_roles:
@@ -72,6 +73,17 @@ def load_texts(
         tasks.append((own, np.arange(n) if among is None else kept.searchsorted(among)))
     part = to_parts(inputs.roles["split"].take(kept)) if "split" in inputs.roles else None
     return TextTable([] if texts is None else [(text,) for text in texts.drop_nulls()], kept, rows, part, tasks)
+
+
+def _with_clusters_of(rows: Rows, inputs: Inputs) -> Inputs:
+    """The inputs with the cluster column that was found, or with none to find, so that all tasks agree."""
+    if "cluster" in inputs.roles:
+        return inputs
+    if rows.cluster_column is None or inputs.table is None:
+        return replace(inputs, independent=True)
+    own = {"cluster": inputs.table.header.find(rows.cluster_column)}
+    found = inputs.table.read(own, inputs.groups[0].missing)["cluster"]
+    return replace(inputs, roles={**inputs.roles, "cluster": replace(found, name=rows.cluster_column)})
 
 
 def _texts(column: Column) -> pl.Series:
