@@ -18,7 +18,7 @@ from tests.helpers import needs_data
 MIMIC = DATA / "mimic"
 QUERY = """
 WITH unmoved AS (SELECT * FROM icustays WHERE first_careunit = last_careunit {wards})
-SELECT CAST({stay} AS INT), hadm_id, CASE WHEN CAST(los AS REAL) >= 2 THEN COALESCE({died}, 0) END, gender
+SELECT CAST({stay} AS INT), hadm_id, CASE WHEN CAST(los AS REAL) >= 2 THEN CAST(hospital_expire_flag AS INT) END, gender
 FROM unmoved JOIN admissions USING (subject_id, hadm_id) JOIN patients USING (subject_id)
 WHERE hadm_id IN (SELECT hadm_id FROM unmoved GROUP BY hadm_id HAVING count(*) = 1)
   AND {age} >= 18 AND los IS NOT NULL AND hadm_id IN (SELECT hadm_id FROM coded)
@@ -27,14 +27,12 @@ RELEASES = {
     "iii-demo": {
         "wards": "AND first_wardid = last_wardid",
         "stay": "icustay_id",
-        "died": "deathtime BETWEEN admittime AND dischtime OR dod BETWEEN admittime AND dischtime",
         "age": "(julianday(intime) - julianday(dob)) / 365",
         "coded": "SELECT hadm_id, icd9_code AS code FROM diagnoses_icd JOIN d_icd_diagnoses USING (icd9_code)",
     },
     "iv-demo": {
         "wards": "",
         "stay": "stay_id",
-        "died": "deathtime BETWEEN admittime AND dischtime",
         "age": "anchor_age + strftime('%Y', admittime) - anchor_year",
         "coded": "SELECT hadm_id, icd_version || ':' || trim(icd_code) AS code FROM diagnoses_icd",
     },
@@ -55,6 +53,7 @@ def test_the_demos_agree_with_sql(release):
     wanted = sorted(store.execute(QUERY.format(**parts)))
     found = realgap.load_mimic(MIMIC / release, task=["all", "combined"]).table
     assert len(wanted) > 80
+    assert release == "iii-demo" or found["ihm"].sum() == 9
     assert found.select("stay_id", "ihm", pl.col("sex").str.head(1)).rows() == [(s, y, g) for s, _, y, g in wanted]
 
     # ICD-10 goes through another map than the reference's, so only admissions in ICD-9 must agree exactly.

@@ -1,6 +1,7 @@
 """The benchmark's cohort of ICU stays, with each one's outcomes and groups."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import polars as pl
 from polars import col
@@ -14,6 +15,7 @@ from realgap.notes import Note
 GROUPS = ("sex", "ethnicity", "language", "insurance")
 LASTS_48_HOURS = col("los") * 24 >= 48 - 1e-6
 _ADMISSION = ["subject_id", "hadm_id"]
+_FLAG = "hospital_expire_flag"
 _UNKNOWN = ("UNKNOWN", "UNKNOWN/NOT SPECIFIED", "UNABLE TO OBTAIN", "PATIENT DECLINED TO ANSWER")
 _NO_VITALS = Note(
     "no-vital-signs",
@@ -40,10 +42,7 @@ def select_stays(folder: Folder) -> Cohort:
         "race" if has_column(admissions, "race") else "ethnicity",
     )
     stays = read(icu, ids | {stay_id: int, "intime": time, "los": float} | {c: str for pair in places for c in pair})
-    admitted = read(
-        admissions,
-        ids | dict.fromkeys(("admittime", "dischtime", "deathtime"), time) | dict.fromkeys((race, *GROUPS[2:]), str),
-    )
+    admitted = _read_admissions(admissions, race)
     birth = {"dob": time} if version == 3 else {"anchor_age": int, "anchor_year": int}
     people = read(patients, {"subject_id": int, "gender": str, "dod": time} | birth)
     for table, key, file in (
@@ -73,15 +72,29 @@ def select_stays(folder: Folder) -> Cohort:
     stays = step("aged 18 or more", stays.filter(age >= 18))
     stays = step("with a length and a diagnosis", stays.drop_nulls("los").join(diagnoses, "hadm_id"))
 
-    def in_hospital(moment: str) -> pl.Expr:
-        return col(moment).is_between("admittime", "dischtime").fill_null(False)
-
-    # MIMIC-IV's date of death has no time, so midnight would put a death at home that evening inside the stay.
-    died = in_hospital("deathtime") | in_hospital("dod") if version == 3 else in_hospital("deathtime")
     stays = stays.select(
-        col(stay_id).alias("stay_id"), *_ADMISSION, "intime", "los", "categories", *_groups(race), died=died
+        col(stay_id).alias("stay_id"), *_ADMISSION, "intime", "los", "categories", *_groups(race), died=_died(version)
     )
     return Cohort(version, stays.sort("stay_id"), flow, [_NO_VITALS, *notes])
+
+
+def _read_admissions(file: Path, race: str) -> pl.DataFrame:
+    kinds: dict[str, type] = dict.fromkeys(_ADMISSION, int)
+    kinds |= dict.fromkeys(("admittime", "dischtime", "deathtime"), pl.Datetime)
+    kinds |= dict.fromkeys((race, *GROUPS[2:]), str)
+    if has_column(file, _FLAG):
+        return read(file, kinds | {_FLAG: int})
+    return read(file, kinds).with_columns(pl.lit(None, pl.Int64).alias(_FLAG))
+
+
+def _died(version: int) -> pl.Expr:
+    """The hospital's own word: its flag, or a time of death, which often lies after the time of discharge.
+
+    Only where MIMIC-III has no flag does the patient's date of death count, as in the benchmark. It has no time, so
+    it may be a death at home on the evening of discharge.
+    """
+    by_date = col("dod").is_between("admittime", "dischtime") if version == 3 else pl.lit(False)
+    return (col(_FLAG) == 1).fill_null(by_date).fill_null(False) | col("deathtime").is_not_null()
 
 
 def is_eligible(task: Task) -> pl.Expr:
