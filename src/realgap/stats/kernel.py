@@ -1,5 +1,6 @@
 """The one compiled loop: what each seed adds to the sums of one partition of the rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,15 @@ from numpy.typing import NDArray
 from realgap.stats.arrays import Bools, Floats, Ints
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def _compiled(function: Callable[..., None]) -> Any:
+    """Compiled on first use, and kept for later processes unless Numba finds no folder that it may write to."""
+    try:
+        return njit(cache=True, nogil=True)(function)
+    except RuntimeError:
+        return njit(nogil=True)(function)
+
+
+@_compiled
 def add_seeds(
     order: Ints,
     tied: Bools,
