@@ -43,7 +43,8 @@ def heads():
         trainer = Trainer.of(recipe, embeddings, np.arange(len(part)), part, labels, "cpu")
         with devices.threads(1):
             theirs = best(lambda: train_head(*plain, pairs[0], recipe), 3) / recipe.epochs  # noqa: B023
-            ours = best(lambda: trainer(gang), 2) / recipe.epochs / len(gang)  # noqa: B023
+            with devices.threads(1):
+                ours = best(lambda: list(trainer.outcomes(gang)), 2) / recipe.epochs / len(gang)  # noqa: B023
         table.append([work, f"{1000 * theirs:.1f} ms", f"{1000 * ours:.2f} ms", f"{theirs / ours:.1f}x", target])
     print_table(["Work", "Plain PyTorch loop", "realgap", "Faster by", "Target"], table)
 

@@ -105,7 +105,7 @@ def test_the_whole_command(server, cli):
     assert status == 0
     assert all(text in out for text in ("race: Black", "Other", "sex:", "search for C", "chosen", "calibration"))
     assert "RAC1P" not in errors
-    assert "--households" in out
+    assert "clustered" in out
     assert "equal false alarms" in Path("run/report.html").read_text()
     assert cli("audit run")[0] == 0
     line = "acs --state TN --year 2018 --out other --model forest --seeds 2 --jobs 1"

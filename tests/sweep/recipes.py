@@ -1,6 +1,9 @@
 """A small simulated table, and recipes that other processes can import."""
 
+import ctypes
 import os
+import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -30,7 +33,8 @@ def stays(n=600, state=0):
 
 
 def sweep(out, model="forest", seeds=3, table=None, **options):
-    options = {"label": "died", "groups": "sex", "cluster": "patient_id", "jobs": 1, "progress": False} | options
+    jobs = None if "scheduler" in options else 1
+    options = {"label": "died", "groups": "sex", "cluster": "patient_id", "jobs": jobs, "progress": False} | options
     return realgap.sweep(stays() if table is None else table, model=model, seeds=seeds, out=out, **options)
 
 
@@ -54,11 +58,12 @@ def slow(shuffle_seed, init_seed, data):
 
 
 def kills_a_worker(shuffle_seed, init_seed, data):
-    """The worker that first gets the third pair dies on the spot."""
+    """The Dask worker that first gets the third pair dies on the spot."""
     mark = os.environ.get("DEATH_MARK")
     if mark and init_seed == 905 and not Path(mark).exists():
         Path(mark).touch()
-        os._exit(1)
+        os.kill(os.getppid(), signal.SIGKILL)
+        time.sleep(60)
     return slow(shuffle_seed, init_seed, data)
 
 
@@ -66,3 +71,14 @@ def sometimes_fails(shuffle_seed, init_seed, data):
     if init_seed == 5192 and not os.environ.get("MENDED"):
         raise ValueError("could not convert 'Jane Roe'")
     return noisy(shuffle_seed, init_seed, data)
+
+
+def hangs(shuffle_seed, init_seed, data):
+    """Starts a process of its own, and then holds the GIL for minutes."""
+    subprocess.Popen(["sleep", "300"])
+    Path(os.environ["MARKS"], f"{init_seed}.started").touch()
+    ctypes.PyDLL(None).sleep(300)
+
+
+def crashes(shuffle_seed, init_seed, data):
+    return ctypes.string_at(0) if init_seed == 905 else noisy(shuffle_seed, init_seed, data)

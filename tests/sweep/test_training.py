@@ -208,6 +208,6 @@ def test_a_patchy_copy_of_the_label_is_no_feature_and_stray_words_are_named(tmp_
     early = pl.int_range(pl.len()) < 4
     table = stays().with_columns(outcome=pl.when(~early).then("died"))
     assert "outcome" not in sweep(tmp_path / "a", "logistic", 1, table).settings["features"]
-    table = table.with_columns(dose=pl.when(early).then(pl.lit("unk")).otherwise((pl.col("stay_id") / 7).cast(str)))
-    with pytest.raises(RealgapError, match="--missing"):
-        sweep(tmp_path / "b", "logistic", 1, table)
+    table = table.with_columns(dose=pl.when(early).then(pl.lit("pending")).otherwise((pl.col("stay_id") / 7).cast(str)))
+    run = sweep(tmp_path / "b", "logistic", 1, table)
+    assert ("dose" in run.settings["features"], codes(run)) == (True, ["stray-words"])

@@ -11,6 +11,7 @@ import pytest
 from distributed import Client
 from threadpoolctl import threadpool_info
 
+import realgap
 from realgap import RealgapError
 from tests.helpers import codes
 from tests.sweep import recipes
@@ -29,9 +30,9 @@ def test_each_training_keeps_to_one_thread(tmp_path):
     assert scores(sweep(tmp_path, threads)).max() == 1
 
 
-def test_a_dead_local_worker_is_a_clear_error(tmp_path):
-    with pytest.raises(RealgapError, match="A worker died"):
-        sweep(tmp_path, lambda a, b: os._exit(1), jobs=2)
+def test_a_model_that_always_dies_is_a_clear_error(tmp_path):
+    with pytest.raises(RealgapError, match="Every seed tried has failed, the first with its process exiting"):
+        sweep(tmp_path, lambda a, b: os._exit(1), 2, jobs=2)
 
 
 @pytest.fixture
@@ -43,7 +44,8 @@ def cluster(tmp_path):
         f"tcp://127.0.0.1:{port}",
         ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"],
     )
-    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "DEATH_MARK": str(tmp_path / "died")}
+    path = os.pathsep.join([str(Path(__file__).parents[2]), str(Path(realgap.__file__).parents[1])])
+    env = os.environ | {"PYTHONPATH": path, "DEATH_MARK": str(tmp_path / "died")}
     env["DASK_TEMPORARY_DIRECTORY"] = str(tmp_path)
     commands = [["scheduler", "--port", str(port)], *[["worker", address, "--nthreads", "1", "--no-nanny"]] * 2]
     processes = [
@@ -66,6 +68,10 @@ def test_dask_survives_the_loss_of_a_worker(tmp_path, cluster):
     assert len(cluster.nthreads()) == 1
     assert codes(run) == []
     assert np.array_equal(scores(run), scores(sweep(tmp_path / "here", recipes.noisy, 12)))
+
+    crashed = sweep(tmp_path / "crash", recipes.crashes, 6, scheduler=cluster)
+    assert np.array_equal(scores(crashed), scores(run)[[0, 1, 3, 4, 5]])
+    assert len(cluster.nthreads()) == 1
 
 
 def test_a_scheduler_that_is_not_there(tmp_path):

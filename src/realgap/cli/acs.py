@@ -19,7 +19,7 @@ def acs(
         list[str] | None, option("CODE", "A state to download, such as TN. Repeat for more.", "--state")
     ] = None,
     year: Annotated[int | None, option("YEAR", "The survey's year, from 2014.", "--year")] = None,
-    horizon: Annotated[int, option("1|5", "The 1-year or the 5-year file. Default: 1.")] = 1,
+    horizon: Annotated[int | None, option("1|5", "The 1-year or the 5-year file. Default: 1.")] = None,
     file: Annotated[Path | None, option("FILE", "Or else a person file, as a zip or CSV.", "--file")] = None,
     task: Annotated[str, option("NAME", f"{', '.join(TASKS)}. Default: employment.")] = "employment",
     model: Annotated[str, option("NAME", "Any model of `realgap sweep`. Default: svc.")] = "svc",
@@ -27,7 +27,10 @@ def acs(
     all_races: Annotated[bool, switch("--all-races", "All nine races, not White, Black and Other.")] = False,
     intersect: Annotated[bool, switch("--intersect", "Also audit race by sex.")] = False,
     weighted: Annotated[bool, switch("--weighted", "Use the survey's weights.")] = False,
-    households: Annotated[bool, switch("--households", "Treat each household as a cluster.")] = False,
+    households: Annotated[
+        bool | None,
+        switch("--households/--no-households", "Keep each household together (default), or split by person."),
+    ] = None,
     resample_train: options.ResampleTrain = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,

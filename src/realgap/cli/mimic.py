@@ -1,7 +1,8 @@
 """`realgap mimic`."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +11,8 @@ from realgap.cli.options import option, switch
 from realgap.errors import RealgapError
 from realgap.report.terminal import show
 from realgap.workflows import mimic as workflow
+
+_OF_THE_COHORT = ("folder", "task", "out", "test_patients", "split_seed")
 
 
 def mimic(
@@ -54,6 +57,7 @@ def mimic(
     """
     given = options.arguments(locals() | {"cohort_only": None})
     if cohort_only:
+        _check_no_training(given)
         cohort = workflow.load_mimic(folder, task=task, test_patients=test_patients, split_seed=split_seed)
         show(cohort)
         if out:
@@ -62,3 +66,12 @@ def mimic(
         raise RealgapError("Training needs --seeds and --out. For the cohort and labels alone, add --cohort-only.")
     else:
         show(workflow.mimic(**given))
+
+
+def _check_no_training(given: Mapping[str, Any]) -> None:
+    unset = {name for name in ("leaky_notes", "crossed") if not given[name]}
+    if unused := [f"--{name.replace('_', '-')}" for name in given if name not in {*_OF_THE_COHORT, *unset}]:
+        raise RealgapError(
+            f"--cohort-only reads no notes and trains nothing, so it has no use for {', '.join(unused)}. "
+            "Leave out one or the other."
+        )

@@ -5,8 +5,10 @@ from typing import Annotated
 from realgap.cli import options
 from realgap.cli.options import option, switch
 from realgap.report.terminal import show
-from realgap.training.split import SHARE
 from realgap.workflows import sweep as workflow
+
+Share = Annotated[float | None, option("S", "Default: 0.2.")]
+SplitSeed = Annotated[int | None, option("N", "Another split. Default: 0.")]
 
 
 def sweep(
@@ -23,9 +25,9 @@ def sweep(
     cluster: options.Cluster = None,
     weight: options.Weight = None,
     split: options.Split = None,
-    test_share: options.Share = SHARE,
-    validation_share: options.Share = SHARE,
-    split_seed: options.SplitSeed = 0,
+    test_share: Share = None,
+    validation_share: Share = None,
+    split_seed: SplitSeed = None,
     threshold: options.SweepThreshold = None,
     crossed: options.Crossed = False,
     resample_train: options.ResampleTrain = False,

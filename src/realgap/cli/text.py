@@ -5,8 +5,8 @@ from typing import Annotated
 
 from realgap.cli import heads, options
 from realgap.cli.options import option
+from realgap.cli.sweep import Share, SplitSeed
 from realgap.report.terminal import show
-from realgap.training.split import SHARE
 from realgap.workflows import text as workflow
 
 
@@ -38,9 +38,9 @@ def text(
     cluster: options.Cluster = None,
     weight: options.Weight = None,
     split: options.Split = None,
-    test_share: options.Share = SHARE,
-    validation_share: options.Share = SHARE,
-    split_seed: options.SplitSeed = 0,
+    test_share: Share = None,
+    validation_share: Share = None,
+    split_seed: SplitSeed = None,
     threshold: options.SweepThreshold = None,
     crossed: options.Crossed = False,
     positive: options.Positive = None,

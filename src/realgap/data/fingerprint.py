@@ -62,7 +62,7 @@ def _parts(value: Any) -> list[Any]:
             return [value.co_code, value.co_consts, value.co_names]
         case ModuleType():
             return [value.__name__]
-        case FunctionType() | type() if not _is_own(value):
+        case FunctionType() | type() if not is_own(value):
             return [_name(value)]
         case FunctionType():
             return [value.__code__, value.__defaults__, value.__kwdefaults__, _referred_to(value), _imported_by(value)]
@@ -84,7 +84,7 @@ def _parts(value: Any) -> list[Any]:
     if hasattr(value, "__wrapped__"):
         return [value.__wrapped__]
     if state := getattr(value, "__dict__", None):
-        return [type(value), {name: each for name, each in state.items() if _is_own(type(value)) or name[0] != "_"}]
+        return [type(value), {name: each for name, each in state.items() if is_own(type(value)) or name[0] != "_"}]
     return [repr(value).split(" at 0x")[0]]
 
 
@@ -93,7 +93,7 @@ def _referred_to(function: FunctionType) -> list[Any]:
     names = set(_names(function.__code__))
     scopes = [function.__globals__]
     scopes += [
-        vars(each) for name in sorted(names) if isinstance(each := scopes[0].get(name), ModuleType) and _is_own(each)
+        vars(each) for name in sorted(names) if isinstance(each := scopes[0].get(name), ModuleType) and is_own(each)
     ]
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     return [enclosed, *({name: scope[name] for name in names & scope.keys() if name[:2] != "__"} for scope in scopes)]
@@ -129,7 +129,7 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
-def _is_own(thing: Any) -> bool:
+def is_own(thing: Any) -> bool:
     """Whether a module, class or function is the user's code, as opposed to Python's or a library's."""
     name = thing.__name__ if isinstance(thing, ModuleType) else str(thing.__module__)
     file = getattr(sys.modules.get(name), "__file__", None) or ""

@@ -1,24 +1,27 @@
 """One training, as a worker does it."""
 
+import json
 import sys
 import warnings
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import joblib
 import numpy as np
+import sklearn
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from realgap.data.numbers import as_floats
 from realgap.data.runs.layout import Pair
-from realgap.errors import RealgapError
+from realgap.training.dask import on_cluster
 from realgap.training.inputs import Data
 from realgap.training.outcome import Outcome, describe
+from realgap.training.pool import Crash, on_cores
 from realgap.training.recipes import Recipe
-from realgap.training.workers import CRASH, on_cluster, on_cores
+from realgap.training.returned import to_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +34,18 @@ class Job:
     """Each training row's cluster, if the training sample is to be drawn afresh."""
     threads: int = 1
     debug: bool = False
+    configuration: dict[str, Any] = field(default_factory=sklearn.get_config)
+    """scikit-learn's, as the user has set it."""
 
-    def __call__(self, pair: Pair) -> Outcome:
+    def __call__(self, pair: Pair) -> list[Outcome]:
+        return [self.train(pair)]
+
+    def train(self, pair: Pair) -> Outcome:
         # The same number of threads on any worker, since sums round differently on another.
         with (
             warnings.catch_warnings(record=not self.debug) as caught,
             _pools(len(sys.modules)).limit(limits=self.threads),
+            sklearn.config_context(**self.configuration),
         ):
             warnings.simplefilter("always")
             warnings.simplefilter("ignore", DeprecationWarning)
@@ -44,14 +53,15 @@ class Job:
                 # Copies, so that a training which changes its data in place cannot reach the next.
                 validation, test = (part.take(np.arange(len(part))) for part in (self.data.validation, self.data.test))
                 data = Data(self.data.train.take(self._order(pair.shuffle)), validation, test, self.data.cores)
-                scores = self._checked(self.recipe.train(pair.shuffle, pair.init, data))
-            except Exception as error:
+                scores = to_scores(self.recipe.train(pair.shuffle, pair.init, data), len(validation), len(test))
+                remarks = json.loads(json.dumps(data.remarks, default=float))
+            except (Exception, SystemExit) as error:
+                if self.debug and isinstance(error, SystemExit):  # which would pass for the sweep's own end
+                    raise RuntimeError("The training asked Python to exit.") from error
                 if self.debug:
                     raise
                 return Outcome(pair, failure=describe(error))
-        return Outcome(
-            pair, scores, tuple(sorted({warning.category.__name__ for warning in caught or ()})), data.remarks
-        )
+        return Outcome(pair, scores, tuple(sorted({warning.category.__name__ for warning in caught or ()})), remarks)
 
     @property
     def is_constant(self) -> bool:
@@ -65,17 +75,6 @@ class Job:
             rows = rows.repeat(np.bincount(rng.integers(0, n, n), minlength=n)[self.resample])
         return rows if self.is_constant else rng.permutation(rows)
 
-    def _checked(self, returned: Any) -> tuple[NDArray[Any], ...]:
-        if not isinstance(returned, tuple | list) or len(returned) != 2:
-            raise RealgapError("The function must return two arrays: the validation scores and the test scores.")
-        both = tuple(as_floats(np.asarray(scores)) for scores in returned)
-        for scores, part in zip(both, (self.data.validation, self.data.test), strict=True):
-            if scores.shape not in ((len(part),), (len(part), 1)):
-                raise RealgapError(f"The model gave scores of shape {scores.shape} for {len(part):,} rows.")
-            if not np.isfinite(scores).all():
-                raise RealgapError("The model gave scores that are NaN or infinite.")
-        return tuple(scores.ravel() for scores in both)
-
 
 @lru_cache(maxsize=1)
 def _pools(n_modules: int) -> Any:
@@ -85,10 +84,21 @@ def _pools(n_modules: int) -> Any:
 
 def outcomes(job: Job, pairs: Sequence[Pair], jobs: int | None = None, scheduler: Any = None) -> Generator[Outcome]:
     """Each pair's outcome, as it finishes."""
-    if job.is_constant:  # one fit, here, with all the cores
-        only = replace(job, data=replace(job.data, cores=jobs or joblib.cpu_count()))(pairs[0])
+    if job.is_constant:  # one fit, which on this machine may fill the cores
+        cores = (jobs or joblib.cpu_count()) if scheduler is None else job.threads
+        (only,) = _trained(replace(job, data=replace(job.data, cores=cores)), pairs[:1], 1, scheduler)
         yield from (replace(only, pair=pair) for pair in pairs)
-    elif scheduler is None or job.debug:
-        yield from on_cores(job, pairs, 1 if job.debug else jobs or max(1, joblib.cpu_count() // job.threads))
     else:
-        yield from on_cluster(job, pairs, scheduler, job.threads, lambda pair: Outcome(pair, failure=CRASH))
+        yield from _trained(job, pairs, jobs or max(1, joblib.cpu_count() // job.threads), scheduler)
+
+
+def _trained(job: Job, pairs: Sequence[Pair], jobs: int, scheduler: Any) -> Generator[Outcome]:
+    if job.debug:
+        yield from map(job.train, pairs)
+        return
+    results = (
+        on_cores(job, pairs, jobs, job.threads) if scheduler is None else on_cluster(job, pairs, scheduler, job.threads)
+    )
+    with closing(results):
+        for result in results:
+            yield Outcome(result.item, failure=result.cause) if isinstance(result, Crash) else result

@@ -53,7 +53,7 @@ def make_recipe(model: Any) -> Recipe:
     name = getattr(model, "__name__", type(model).__name__)
     match _n_arguments(model):
         case 0:
-            return make_recipe(model())
+            return make_recipe(_made_by(model, name))
         case 2:
             return Recipe(name, fingerprint(model), partial(_run_factory, model), scaled=False)
         case 3:
@@ -76,8 +76,15 @@ def _imported(spec: str) -> Any:
         return pkgutil.resolve_name(spec.replace(".py:", ":"))
     except (ImportError, AttributeError, SyntaxError) as error:
         raise RealgapError(f'Cannot load --model "{spec}": {error}.') from None
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise RealgapError(f'Cannot load --model "{spec}" as module:factory: {describe(error)}.') from None
+
+
+def _made_by(factory: Callable[[], Any], name: str) -> Any:
+    try:
+        return factory()
+    except (Exception, SystemExit) as error:
+        raise RealgapError(f"The model cannot be made: {name}() gave {describe(error)}.") from None
 
 
 def _n_arguments(function: Any) -> int | None:
@@ -138,6 +145,6 @@ def _scores(estimator: Any, data: Data, form: str) -> list[Any]:
         if not hasattr(estimator, "predict_proba"):
             return (getattr(estimator, "decision_function", None) or estimator.predict)(features)
         probabilities = estimator.predict_proba(features)
-        return probabilities[:, -1] if probabilities.ndim == 2 else probabilities
+        return probabilities[:, -1] if getattr(probabilities, "ndim", 1) == 2 else probabilities
 
     return [score(getattr(part, form)) if len(part) else [] for part in (data.validation, data.test)]

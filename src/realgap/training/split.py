@@ -1,5 +1,8 @@
 """One fixed split into training, validation and test rows."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,9 +10,48 @@ from realgap.checks import check_count, check_range
 from realgap.data.predictions import Rows
 from realgap.data.runs.layout import PARTS, TEST, TRAIN, VALIDATION
 from realgap.errors import RealgapError
+from realgap.wording import count
 
 SHARE = 0.2
 _GOLDEN = (5**0.5 - 1) / 2
+
+
+@dataclass(frozen=True)
+class Shares:
+    """How to divide the rows. None is for what the user did not set."""
+
+    test: float | None = None
+    validation: float | None = None
+    seed: int | None = None
+
+    def __post_init__(self) -> None:
+        check_count("--split-seed", self.seed, 0, 2**32)
+        check_range("--test-share", self.test, 0, 1)
+        check_range("--validation-share", self.validation or None, 0, 1)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """With the defaults filled in, as a run records them."""
+        return {
+            "test_share": float(SHARE if self.test is None else self.test),
+            "validation_share": float(SHARE if self.validation is None else self.validation),
+            "split_seed": int(self.seed or 0),
+        }
+
+    def split(self, rows: Rows, given: NDArray[np.int8] | None) -> NDArray[np.int8]:
+        if given is not None:
+            self._check_all_used(validated=bool((given == VALIDATION).any()))
+        test, validation, seed = self.settings.values()
+        return split_rows(rows, given, test_share=test, validation_share=validation, state=seed)
+
+    def _check_all_used(self, *, validated: bool) -> None:
+        """Beside the user's own split, they serve only to lend validation rows."""
+        if self.test is not None:
+            raise RealgapError("--split says which rows are tested, so it takes no --test-share. Give one of them.")
+        if validated and self.validation is not None:
+            raise RealgapError("--split has its own validation rows, so it takes no --validation-share.")
+        if self.seed is not None and (validated or self.validation == 0):
+            raise RealgapError("--split leaves nothing to chance here, so it takes no --split-seed.")
 
 
 def split_rows(
@@ -22,19 +64,16 @@ def split_rows(
 ) -> NDArray[np.int8]:
     """Each row's part. A given split is kept, but one with no validation rows lends them from training."""
     cluster = np.arange(len(rows.label)) if rows.cluster is None else rows.cluster
-    check_count("--split-seed", state, 0, 2**32)
-    check_range("--test-share", test_share, 0, 1)
-    check_range("--validation-share", validation_share or None, 0, 1)
+    place = _places(rows, cluster, state)
+    if given is not None:
+        _check_clusters(given, cluster, rows.cluster_column)
+        lent = (given == TRAIN) & (place < validation_share) & (given != VALIDATION).all()
+        return np.where(lent, VALIDATION, given).astype(np.int8)
     if test_share + validation_share >= 1:
         raise RealgapError("--test-share and --validation-share leave no rows to train on.")
-    if given is None:
-        place = _places(rows, cluster, state)
-        part = np.select([place < test_share, place < test_share + validation_share], [TEST, VALIDATION], TRAIN)
-    else:
-        _check_clusters(given, cluster)
-        lent = (given == TRAIN) & (_places(rows, cluster, state) < validation_share) & (given != VALIDATION).all()
-        part = np.where(lent, VALIDATION, given)
-    return part.astype(np.int8)
+    return np.select([place < test_share, place < test_share + validation_share], [TEST, VALIDATION], TRAIN).astype(
+        np.int8
+    )
 
 
 def check_parts(rows: Rows, part: NDArray[np.int8], *, validated: bool = True) -> None:
@@ -45,7 +84,7 @@ def check_parts(rows: Rows, part: NDArray[np.int8], *, validated: bool = True) -
         if labels.all() or not labels.any():
             raise RealgapError(
                 f"The {PARTS[which]} part has {labels.sum():,} positive and {(~labels).sum():,} negative rows, and "
-                f'needs both. Check "{rows.task}" and any --split or --cluster, or bring more rows.'
+                f'needs both. Check "{rows.task}" and any --split, or bring more rows or clusters.'
             )
 
 
@@ -64,11 +103,13 @@ def _places(rows: Rows, cluster: NDArray[np.int64], state: int) -> NDArray[np.fl
     return places[cluster]
 
 
-def _check_clusters(part: NDArray[np.int8], cluster: NDArray[np.int64]) -> None:
+def _check_clusters(part: NDArray[np.int8], cluster: NDArray[np.int64], column: str | None) -> None:
     one_part = np.empty(cluster.max() + 1, np.int8)
     one_part[cluster] = part
     if divided := len(np.unique(cluster[one_part[cluster] != part])):
+        together = f'rows with the same "{column}"' if column else "the rows of a cluster"
         raise RealgapError(
-            f"The --split divides {divided:,} of the clusters, so the model would be tested on people it has "
-            "seen. Keep each cluster in one part, or omit --split."
+            f"The --split divides {together} ({count(divided, 'time')}), so the model would be tested on people it "
+            "has seen. Keep each one's rows in one part, or omit --split and they will be. Only if those rows have "
+            "nothing to do with each other, pass --cluster none."
         )

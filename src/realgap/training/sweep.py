@@ -4,6 +4,7 @@ import platform
 import sys
 from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import dataclass, field
 from importlib.metadata import version
 
 from realgap.data.runs.layout import VALIDATION
@@ -13,6 +14,27 @@ from realgap.stats.thresholds import best_f1
 from realgap.training.outcome import Outcome
 
 GIVE_UP_AFTER = 5
+
+
+@dataclass
+class Failures:
+    """Stops a sweep in which nothing works."""
+
+    n_finished: int
+    advice: str = ""
+    causes: list[str] = field(default_factory=list)
+
+    def count(self, outcome: Outcome) -> None:
+        if outcome.failure is None:
+            self.n_finished += 1
+        else:
+            self.causes.append(outcome.failure)
+        if len(self.causes) == GIVE_UP_AFTER:
+            self.check()
+
+    def check(self) -> None:
+        if not self.n_finished:
+            raise RealgapError(f"Every seed tried has failed, the first with {self.causes[0]}.{self.advice}")
 
 
 def save_outcome(writer: Writer, description: Description, outcome: Outcome) -> None:
@@ -30,22 +52,13 @@ def save_outcomes(
     writer: Writer, description: Description, outcomes: Generator[Outcome], advance: Callable[[], None]
 ) -> None:
     """Save each outcome, unless the first few all fail."""
-    finished, failures = writer.n_finished, []
+    failures = Failures(writer.n_finished, " For the full error, which may quote your data, add --debug.")
     with closing(outcomes):
         for outcome in outcomes:
             save_outcome(writer, description, outcome)
-            if outcome.failure is None:
-                finished += 1
-            else:
-                failures.append(outcome.failure)
             advance()
-            if not finished and len(failures) == GIVE_UP_AFTER:
-                break
-    if not finished:
-        raise RealgapError(
-            f"Every seed tried has failed, the first with {failures[0]}. For the full error, which may quote "
-            "your data, add --debug."
-        )
+            failures.count(outcome)
+    failures.check()
 
 
 def versions() -> dict[str, str]:

@@ -1,15 +1,18 @@
 """`realgap.acs` and `realgap.load_acs`."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from realgap.analysis.audit import Audit
+from realgap.data.cache import usable_cache
 from realgap.datasets.acs.download import check, fetch
 from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task
 from realgap.datasets.acs.tasks import QUANTITIES, find_task
@@ -26,7 +29,7 @@ def load_acs(
     *,
     states: str | Sequence[str] | None = None,
     year: int | None = None,
-    horizon: int = 1,
+    horizon: int | None = None,
     file: str | PathLike[str] | None = None,
     task: str = "employment",
     all_races: bool = False,
@@ -39,7 +42,7 @@ def load_acs(
     Parameters
     ----------
     states, year, horizon
-        What to download: two-letter codes, and the 1-year or the 5-year file.
+        What to download: two-letter codes, and the 1-year file (the default) or the 5-year file.
     file
         Or else a person file of your own, as the Bureau's zip or a CSV.
     task
@@ -51,19 +54,23 @@ def load_acs(
         Another server, and another folder for downloads.
     """
     chosen, codes = find_task(task), [states] if isinstance(states, str) else states or []
-    if file is not None and not codes and year is None:
+    if file is not None:
+        of_downloads = {"state": codes or None, "year": year, "horizon": horizon, "base-url": base_url, "cache": cache}
+        if unused := [f"--{name}" for name, value in of_downloads.items() if value is not None]:
+            raise RealgapError(f"With --file nothing is downloaded, so there is no use for {', '.join(unused)}.")
         return read_task(file, chosen, all_races=all_races)
-    if file is not None or not codes or year is None:
+    if not codes or year is None:
         raise RealgapError("Give --state and --year to download the records, or else --file.")
 
     def bar(title: str, size: int) -> Any:
         return progress_bar(title, 0, size or None, shown=progress)
 
-    folder = None if cache is None else Path(cache)
-    files = [
-        fetch(code, year, horizon, base_url, folder, bar) for code in sorted({check(c, year, horizon) for c in codes})
-    ]
-    return pl.concat(read_task(each, chosen, all_races=all_races) for each in files)
+    years = 1 if horizon is None else horizon
+    codes = sorted({check(code, year, years) for code in codes})
+    kept = usable_cache(cache, "acs")
+    with nullcontext(kept) if kept else TemporaryDirectory() as folder:
+        files = [fetch(code, year, years, base_url, Path(folder), bar) for code in codes]
+        return pl.concat(read_task(each, chosen, all_races=all_races) for each in files)
 
 
 def acs(
@@ -71,7 +78,7 @@ def acs(
     out: str | PathLike[str],
     states: str | Sequence[str] | None = None,
     year: int | None = None,
-    horizon: int = 1,
+    horizon: int | None = None,
     file: str | PathLike[str] | None = None,
     task: str = "employment",
     all_races: bool = False,
@@ -81,7 +88,7 @@ def acs(
     seeds: int = 1,
     intersect: bool = False,
     weighted: bool = False,
-    households: bool = False,
+    households: bool | None = None,
     resample_train: bool = False,
     jobs: int | None = None,
     scheduler: Any = None,
@@ -97,8 +104,11 @@ def acs(
         As in `sweep`. The default is an RBF support vector classifier, judged by its own decisions.
     intersect
         Also audit race by sex.
-    weighted, households
-        Use the survey's weights, and treat each household as a cluster.
+    weighted
+        Use the survey's weights.
+    households
+        Whether each household is a cluster, on one side of the split. By default it is, if any has several of the
+        rows. False gives the usual notebook's split by person.
     states, year, horizon, file, task, all_races, base_url, cache
         As in `load_acs`.
     """
@@ -119,6 +129,8 @@ def acs(
             raise RealgapError(f"{option} needs the column {column}, which this file lacks.")
     if len(table) < 2:
         raise RealgapError(f"The {chosen.name} task keeps too few of these records to train on.")
+    if households is None:
+        households = HOUSEHOLD in table.columns and table[HOUSEHOLD].drop_nulls().is_duplicated().any()
     features = [name for name in chosen.features if not name.startswith("RAC")]
     is_svc = isinstance(model, str) and model.strip().lower() == "svc"
     recipe: dict[str, Any] = (
@@ -135,7 +147,7 @@ def acs(
         seeds=seeds,
         out=out,
         split=None if households else _split(len(table)),
-        cluster=HOUSEHOLD if households else None,
+        cluster=HOUSEHOLD if households else False,
         weight=WEIGHT if weighted else None,
         resample_train=resample_train,
         jobs=jobs,
@@ -144,10 +156,10 @@ def acs(
         **recipe,
     )
     result = audit(run, metrics=METRICS, intersect=intersect)
-    notes = (replace(n, message=n.message.replace(f"--cluster {HOUSEHOLD}", "--households")) for n in result.notes)
-    result = replace(result, notes=tuple(notes), settings=result.settings | _search(result, run.search))
-    result.to_json(Path(run, "audit.json"))
-    result.to_html(Path(run, REPORT))
+    result = replace(result, settings=result.settings | _search(result, run.search))
+    for write, name in ((result.to_json, "audit.json"), (result.to_html, REPORT)):
+        write(file := Path(run, name))
+        file.chmod(0o600)  # like the run's own files, since the folder may be another user's
     return result
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.checks import check_count, check_range
+from realgap.data.cache import usable_cache
 from realgap.data.embeddings import Embeddings
 from realgap.data.fingerprint import fingerprint
 from realgap.data.predictions import Rows
@@ -21,10 +22,10 @@ from realgap.data.runs.layout import MANIFEST, Pair, runs_in
 from realgap.data.runs.write import Description, Writer, open_run
 from realgap.data.texts import Document
 from realgap.errors import RealgapError
-from realgap.files import cache_folder, local
+from realgap.files import local
 from realgap.report.progress import progress_bar
 from realgap.training.pairs import seed_pairs
-from realgap.training.sweep import save_outcome, versions
+from realgap.training.sweep import Failures, save_outcome, versions
 from realgap.training.text.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -69,6 +70,10 @@ class Training:
         check_range("--threshold", self.threshold, 0, 1)
         if len(self.pairs) > self.seeds and self.recipe.batch_size is None:
             raise RealgapError("--crossed needs a --batch-size: with a full batch the shuffle seed does nothing.")
+        if self.scheduler is None:
+            from realgap.training.worker import start_ahead
+
+            start_ahead(1, "realgap.training.text.gangs")
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -78,7 +83,10 @@ class Training:
     def encoder(self) -> "Encoder":
         from realgap.training.text.encoder import Encoder
 
-        return Encoder(self.recipe, self.device)
+        encoder = Encoder(self.recipe, self.device)
+        if encoder.chunk_tokens < self.recipe.chunk_tokens != Recipe.chunk_tokens:
+            raise RealgapError(f'--encoder "{encoder.name}" takes at most --chunk-tokens {encoder.chunk_tokens}.')
+        return encoder
 
     def of_texts(self, documents: Sequence[Document]) -> Corpus:
         from realgap.training.text.cache import encoded
@@ -88,7 +96,7 @@ class Training:
         def encode() -> Iterator[Embeddings]:
             with ExitStack() as stack:
                 with progress_bar("Encoding", 0, len(documents), shown=self.progress) as advance, threads(self.jobs):
-                    folder = cache_folder(self.cache, "chunks")
+                    folder = usable_cache(self.cache, "chunks")
                     embeddings = stack.enter_context(encoded(documents, encoder, folder, advance))
                 yield embeddings
 
@@ -138,9 +146,12 @@ class Training:
         trainer = Trainer.of(self.recipe, embeddings, tasks[0].among, tasks[0].part, labels, self.device)
         heads = [Head(number, pair) for number, writer in enumerate(writers) for pair in writer.pending]
         with closing(gangs.outcomes(trainer, heads, self.jobs, self.scheduler)) as outcomes:
+            failures = Failures(sum(writer.n_finished for writer in writers))
             for number, outcome in outcomes:
                 save_outcome(writers[number], descriptions[number], outcome)
                 advance()
+                failures.count(outcome)
+        failures.check()
 
 
 def run_folders(out: str | PathLike[str], names: Sequence[str]) -> list[Path]:
@@ -152,5 +163,5 @@ def run_folders(out: str | PathLike[str], names: Sequence[str]) -> list[Path]:
         raise RealgapError(f"{folder} is one run, and several tasks need a folder of runs. Choose another --out.")
     safe = [re.sub(r"[^\w-]+", "_", name)[:60] for name in names]
     if len({name.casefold() for name in safe}) < len(safe):
-        raise RealgapError("Two labels have names so alike that their runs would share a folder. Give each once.")
+        raise RealgapError("Two labels have names so alike that their runs would share a folder. Rename one.")
     return [folder / name for name in safe]

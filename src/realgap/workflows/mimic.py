@@ -94,6 +94,8 @@ def mimic(
         raise RealgapError("MIMIC's chunks are always the most recent, so there is no `keep`.")
     recipe |= {"encoder": encoder or ENCODER, "keep": "first"}  # the newest note comes first
     tasks, settings = find_tasks(task), Recipe.of(**recipe)
+    if leaky_notes and all(each.window == "first note" for each in tasks):
+        raise RealgapError("A first-note task reads one note, so --leaky-notes does nothing. Leave it out.")
     require("torch", "transformers")
     training = heads.Training(settings, seeds, crossed, threshold, cache, device, jobs, scheduler, progress)
     folders = dict(zip(tasks, heads.run_folders(out, [each.name for each in tasks]), strict=True))

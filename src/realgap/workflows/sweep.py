@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from realgap.analysis.run import Run, summarise_run
 from realgap.checks import check_count, check_range
 from realgap.data.cohort import Cohort, load_cohort
-from realgap.data.features import Features, load_features
+from realgap.data.features import Choice, Features, load_features
 from realgap.data.fingerprint import fingerprint
 from realgap.data.load import ArrayLike, TableLike
 from realgap.data.rows import Bins
@@ -25,7 +25,7 @@ from realgap.errors import RealgapError
 from realgap.report.progress import progress_bar, tell
 from realgap.training.inputs import Data, Part, encode
 from realgap.training.pairs import seed_pairs
-from realgap.training.split import SHARE, check_parts, split_rows
+from realgap.training.split import Shares, check_parts
 
 if TYPE_CHECKING:
     from realgap.training.recipes import Recipe
@@ -43,12 +43,12 @@ def sweep(
     drop: str | Sequence[str] = (),
     categorical: str | Sequence[str] = (),
     group_features: bool = False,
-    cluster: str | ArrayLike | None = None,
+    cluster: str | ArrayLike | bool | None = None,
     weight: str | ArrayLike | None = None,
     split: str | ArrayLike | None = None,
-    test_share: float = SHARE,
-    validation_share: float = SHARE,
-    split_seed: int = 0,
+    test_share: float | None = None,
+    validation_share: float | None = None,
+    split_seed: int | None = None,
     threshold: float | None = None,
     crossed: bool = False,
     resample_train: bool = False,
@@ -82,29 +82,36 @@ def sweep(
     features, drop, categorical, group_features
         Columns or patterns. By default every column is a feature but those used above, ids and groups.
     split, test_share, validation_share, split_seed
-        A column of train, validation and test; or else the shares and random state of a stratified split.
+        A column of train, validation and test; or else the shares (0.2) and random state (0) of a stratified split.
     threshold
         By default each seed's best F1 on the validation rows.
     resample_train
         Whether the shuffle seed also draws the training rows, or clusters, with replacement.
     jobs, threads, scheduler
         Trainings at a time (by default, enough to fill the cores) and threads for each; or a Dask
-        scheduler's address or client.
+        scheduler's address or client. Each training runs in a worker process, even with one job.
     progress, debug
         Whether to print the features and a progress bar; and whether to train in this process and let
         errors through, although they may quote the data.
     """
+    pairs, shares = seed_pairs(seeds, crossed=crossed), Shares(test_share, validation_share, split_seed)
+    jobs = None if jobs == -1 else jobs  # every core, as in scikit-learn
+    _check_workers(jobs, threads, scheduler, debug=debug)
+    check_range("--threshold", threshold, -math.inf, math.inf)
+    if validation_share == 0 and threshold is None:
+        raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
+
+    from realgap.training.worker import start_ahead
+
+    if scheduler is None and not debug:
+        start_ahead(threads, "realgap.training.job")
     from realgap.training.job import Job, outcomes  # scikit-learn is slow to load
     from realgap.training.recipes import make_recipe
     from realgap.training.sweep import save_outcomes, versions
 
-    pairs = seed_pairs(seeds, crossed=crossed)
-    check_count("--jobs", None if jobs == -1 else jobs, 1, 1024)
-    check_count("--threads", threads, 1, 1024)
-    check_range("--threshold", threshold, -math.inf, math.inf)
-    if not validation_share and threshold is None:
-        raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
     recipe = make_recipe(model)
+    if _names(categorical) and not recipe.matrix and nw.dependencies.is_pandas_dataframe(data):
+        raise RealgapError("A pipeline gets your pandas columns as they are, so `categorical` does nothing. Omit it.")
     roles = {"label": label, "cluster": cluster, "weight": weight, "split": split}
     cohort = load_cohort(
         data,
@@ -116,29 +123,17 @@ def sweep(
         encoding=encoding,
         **roles,
     )
-    columns = load_features(
-        cohort.table,
-        cohort.kept,
-        cohort.missing,
-        label=cohort.rows.label,
-        roles=cohort.roles,
-        groups=() if group_features else cohort.groups,
-        features=_names(features),
-        drop=_names(drop),
-        categorical=_names(categorical),
-    )
-    rows = cohort.rows
-    part = split_rows(rows, cohort.part, test_share=test_share, validation_share=validation_share, state=split_seed)
-    check_parts(rows, part, validated=bool(validation_share))
+    columns = load_features(cohort, Choice(_names(features), _names(drop), _names(categorical), group_features))
+    rows = replace(cohort.rows, notes=(*cohort.rows.notes, *columns.notes))
+    part = shares.split(rows, cohort.part)
+    check_parts(rows, part, validated=validation_share != 0)
     settings = {
         "model": recipe.name,
         "features": columns.frame.columns,
         "categorical": list(columns.codes),
         "groups": [attribute.name for attribute in rows.attributes],
         "columns": {role: name for name, role in cohort.roles.items()},
-        "test_share": float(test_share),
-        "validation_share": float(validation_share),
-        "split_seed": int(split_seed),
+        **shares.settings,
         "threshold": None if threshold is None else float(threshold),
         "crossed": bool(crossed),
         "resample_train": bool(resample_train),
@@ -152,10 +147,19 @@ def sweep(
             clusters = (np.arange(len(part)) if rows.cluster is None else rows.cluster)[part == TRAIN]
             resample = np.unique(clusters, return_inverse=True)[1] if resample_train else None
             job = Job(recipe, _training_data(data, cohort, columns, part, recipe, threads), resample, threads, debug)
-            results = outcomes(job, writer.pending, None if jobs == -1 else jobs, scheduler)
+            results = outcomes(job, writer.pending, jobs, scheduler)
             with progress_bar("Training", len(pairs) - len(writer.pending), len(pairs), shown=progress) as advance:
                 save_outcomes(writer, description, results, advance)
     return summarise_run(writer.folder)
+
+
+def _check_workers(jobs: int | None, threads: int, scheduler: Any, *, debug: bool) -> None:
+    check_count("--jobs", jobs, 1, 1024)
+    check_count("--threads", threads, 1, 1024)
+    if debug and (scheduler is not None or (jobs or 1) > 1):
+        raise RealgapError("--debug trains one seed at a time in this process. Leave out --scheduler and --jobs.")
+    if scheduler is not None and jobs is not None:
+        raise RealgapError("The Dask cluster sets how many seeds train at a time, so --scheduler takes no --jobs.")
 
 
 def _names(names: str | Sequence[str] | None) -> list[str]:
@@ -177,6 +181,10 @@ def _frame_like(source: Any, cohort: Cohort, features: Features) -> Any:
     if not nw.dependencies.is_pandas_dataframe(source):
         return features.frame
     places = [cohort.table.header.names.index(name) for name in features.frame.columns]
+    levels = [name for name in cohort.table.index_names if name in features.frame.columns]
+    if levels:  # the header lists the index after the columns
+        index = cohort.table.read({name: name for name in cohort.table.index_names})
+        source = source.assign(**{name: column.values.to_numpy() for name, column in index.items()})
     frame = source.iloc[slice(None) if cohort.kept is None else cohort.kept, places]
     return frame.mask(features.frame.select(pl.all().is_null()).to_numpy()) if cohort.missing else frame
 

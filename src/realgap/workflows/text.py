@@ -3,24 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from realgap.analysis.run import Runs, summarise_runs
 from realgap.data.embeddings import from_array, open_array
+from realgap.data.ids import says_independent
 from realgap.data.load import ArrayLike, TableLike
-from realgap.data.rows import Bins
-from realgap.data.runs.layout import TEST, TRAIN
-from realgap.data.texts import Document, load_texts
+from realgap.data.rows import Bins, select_rows
+from realgap.data.texts import TextTable, load_texts
 from realgap.errors import RealgapError
-from realgap.notes import Note
-from realgap.training.split import SHARE, check_parts, split_rows
+from realgap.training.split import Shares, check_parts
+from realgap.training.text.copies import Copies
 from realgap.training.text.recipe import MOST_CHUNKS, Recipe, require
 from realgap.workflows.heads import Task, Training, run_folders
-
-_FEW_REPEATS = 0.05
 
 
 def text(
@@ -47,12 +45,12 @@ def text(
     precision: str | None = None,
     encoder_precision: str | None = None,
     blank_is_negative: bool = False,
-    cluster: str | ArrayLike | None = None,
+    cluster: str | ArrayLike | bool | None = None,
     weight: str | ArrayLike | None = None,
     split: str | ArrayLike | None = None,
-    test_share: float = SHARE,
-    validation_share: float = SHARE,
-    split_seed: int = 0,
+    test_share: float | None = None,
+    validation_share: float | None = None,
+    split_seed: int | None = None,
     threshold: float | None = None,
     crossed: bool = False,
     positive: object = None,
@@ -100,9 +98,12 @@ def text(
     """
     if (text is None) == (embeddings is None):
         raise RealgapError("Give either --text, a column of texts, or --embeddings, your own vectors.")
-    if embeddings is not None and (encoder or chunk_tokens or encoder_precision):
-        raise RealgapError("--embeddings are already encoded, so they take no --encoder or its settings.")
-    if not validation_share:
+    if embeddings is not None and any(each is not None for each in (encoder, chunk_tokens, encoder_precision, cache)):
+        raise RealgapError("--embeddings are already encoded, so they take no --encoder, its settings or --cache.")
+    if embeddings is not None and scheduler is not None and jobs is not None:
+        raise RealgapError("With --embeddings and --scheduler all the work is the cluster's, so leave out --jobs.")
+    shares = Shares(test_share, validation_share, split_seed)
+    if validation_share == 0:
         raise RealgapError("The heads stop by their validation loss, so --validation-share cannot be 0.")
     require("torch", *["transformers"] * (embeddings is None))
     array = None if embeddings is None else open_array(embeddings)
@@ -139,23 +140,16 @@ def text(
         weight=weight,
         split=split,
     )
-    # The split looks at no label, so that a task's result is the same whichever others are asked for.
-    part = split_rows(
-        table.rows, table.part, test_share=test_share, validation_share=validation_share, state=split_seed
-    )
-    tasks, repeats = [], tuple(_repeats(table.documents, part))
-    for (rows, among), folder in zip(
-        table.tasks, run_folders(out, [rows.task for rows, _ in table.tasks]), strict=True
-    ):
-        check_parts(rows, part[among])
-        tasks.append(Task(replace(rows, notes=rows.notes + repeats), part[among], among, folder))
+    copies = None
+    if not says_independent(cluster):
+        copies = Copies.of_documents(table.documents) if array is None else Copies.of_vectors(array, table.kept)
+    tasks = _tasks(table, shares, copies, run_folders(out, [rows.task for rows, _ in table.tasks]))
 
     if array is None or vectors is None:
         corpus = training.of_texts(table.documents)
     else:
         corpus = training.of_vectors(array, replace(vectors, slots=vectors.slots[table.kept]))
-    shares = {"test_share": float(test_share), "validation_share": float(validation_share)}
-    training.run(corpus, tasks, shares | {"split_seed": int(split_seed)})
+    training.run(corpus, tasks, shares.settings)
     return summarise_runs(out, [task.folder for task in tasks])
 
 
@@ -169,13 +163,22 @@ def _labels(label: Any) -> list[Any]:
     return [label]
 
 
-def _repeats(documents: Sequence[Document], part: NDArray[np.int8]) -> list[Note]:
-    seen = {document for document, which in zip(documents, part, strict=False) if which == TRAIN}
-    tested = [document in seen for document, which in zip(documents, part, strict=False) if which == TEST]
-    if not tested or np.mean(tested) < _FEW_REPEATS:
-        return []
-    message = (
-        f"{np.mean(tested):.0%} of the test texts also occur in training, word for word. If those are copies, remove "
-        "them or tie them together with --cluster."
-    )
-    return [Note("repeated-texts", message)]
+def _tasks(table: TextTable, shares: Shares, copies: Copies | None, folders: Sequence[Path]) -> list[Task]:
+    """The split looks at no label, so that a task's result is the same whichever others are asked for.
+
+    Copies of a text go to one part. Where they cannot, as in the user's own split, those in training are left out.
+    """
+    joined = copies.joined_with(table.rows.cluster) if copies else table.rows.cluster
+    part = shares.split(replace(table.rows, cluster=joined) if table.part is None else table.rows, table.part)
+    left_out = copies.seen_too_early(part) if copies else np.zeros(len(part), bool)
+    is_joined = joined is not table.rows.cluster
+    notes = copies.notes(joined=is_joined, left_out=bool(left_out.any())) if copies else ()
+    tasks = []
+    for (rows, among), folder in zip(table.tasks, folders, strict=True):
+        if joined is not None and is_joined:
+            rows = replace(rows, cluster=np.unique(joined[among], return_inverse=True)[1])
+        if left_out[among].any():
+            rows, among = select_rows(rows, np.flatnonzero(~left_out[among])), among[~left_out[among]]
+        check_parts(rows, part[among])
+        tasks.append(Task(replace(rows, notes=rows.notes + notes), part[among], among, folder))
+    return tasks

@@ -12,6 +12,7 @@ MANIFEST = "realgap-run.json"
 ROWS = "rows.npz"
 SEEDS = "seeds"
 LOCK = "realgap.lock"
+_KEYS = {"task", "settings", "fingerprints", "versions", "rows", "attributes", "notes", "pairs"}
 
 EPOCH_LIMIT = "EpochLimit"
 """Among a seed's warnings: it was still improving when it ran out of epochs."""
@@ -48,6 +49,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT
+        if not newer and not manifest.keys() >= _KEYS:
+            raise KeyError
     except (FileNotFoundError, NotADirectoryError):
         if (first := runs_in(folder)[0]) != folder:
             raise RealgapError(f"{folder} holds a run for each task. Name one, such as {first}.") from None

@@ -16,6 +16,8 @@ from realgap.data.predictions import Attribute, Predictions, Rows
 from realgap.data.rows import select_rows
 from realgap.data.runs import layout
 from realgap.data.runs.layout import Pair
+from realgap.data.runs.outdated import faults
+from realgap.data.spelling import key, unknown_among
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.notes import Note
@@ -92,21 +94,31 @@ def _in_words(manifest: dict[str, Any]) -> str:
 def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
     arrays = _arrays(folder / layout.ROWS)
     attributes = tuple(
-        Attribute(each["name"], tuple(each["groups"]), codes, tuple(each["known"]), tuple(each["parts"]))
+        Attribute(each["name"], tuple(each["groups"]), codes, _known(each), tuple(each["parts"]))
         for each, codes in zip(manifest["attributes"], arrays["groups"], strict=True)
     )
     rows = Rows(
         label=arrays["label"],
         attributes=attributes,
         cluster=arrays.get("cluster"),
+        cluster_column=manifest.get("cluster_column") or manifest["settings"].get("columns", {}).get("cluster"),
         weight=arrays.get("weight"),
         task=manifest["task"],
-        notes=tuple(
-            Note(note["code"], note["message"].replace("pass --cluster", "train again with --cluster"))
-            for note in manifest["notes"]
-        ),
+        notes=(*faults(manifest), *(Note(note["code"], _for_a_run(note["message"])) for note in manifest["notes"])),
     )
     return rows, arrays["part"]
+
+
+def _known(attribute: dict[str, Any]) -> tuple[bool, ...]:
+    """An earlier run calls a group known even if its name is a word for unknown."""
+    keys = [key(group) for group in attribute["groups"]]
+    unknown = unknown_among(keys)
+    return tuple(known and each not in unknown for each, known in zip(keys, attribute["known"], strict=True))
+
+
+def _for_a_run(message: str) -> str:
+    """A run's clusters were fixed when it was trained."""
+    return message.replace("pass --cluster", "train again with --cluster")
 
 
 def _arrays(path: Path) -> dict[str, NDArray[Any]]:

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,6 +16,8 @@ from realgap.data.fingerprint import fingerprint
 from realgap.data.predictions import Rows
 from realgap.data.runs import layout
 from realgap.data.runs.layout import Pair
+from realgap.data.runs.outdated import RULES
+from realgap.data.runs.resume import check_same
 from realgap.errors import RealgapError
 from realgap.files import DRAFTS, local, write_whole
 
@@ -84,36 +86,48 @@ def open_run(out: str | PathLike[str], description: Description, pairs: Sequence
 
 
 def _claim(folder: Path) -> None:
+    """Refuse a folder that holds anything but a run, and make a new one private."""
     if (folder / layout.MANIFEST).exists():
+        layout.read_manifest(folder)
         return
     if folder.exists() and not (folder.is_dir() and all(map(_is_scaffolding, folder.iterdir()))):
         raise RealgapError(f"{folder} exists and is not a run. Choose a new or empty folder for --out.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.chmod(0o700)
+    with suppress(PermissionError):  # it is another user's, and each file in it is private anyway
+        folder.chmod(0o700)
 
 
 def _is_scaffolding(path: Path) -> bool:
-    return path.name == layout.LOCK or path.match(DRAFTS)
+    return (path.name == layout.LOCK and not path.is_symlink()) or path.match(DRAFTS)
 
 
 def _prepare(folder: Path, description: Description, pairs: Sequence[Pair]) -> list[Pair]:
     """Check the folder against this sweep and bring its manifest up to date. Gives all its pairs."""
     manifest, seeds = _manifest(description, pairs), folder / layout.SEEDS
     if (folder / layout.MANIFEST).exists():
-        stored = layout.read_manifest(folder)
-        if any(seeds.glob("*.npz")):  # a run with no finished seed has nothing to lose, and starts afresh
-            _check_same(folder, stored, manifest)
-            manifest["pairs"] = max(stored["pairs"], manifest["pairs"], key=len)
-            if manifest["versions"][0] in stored["versions"] or all(
-                layout.scores_file(folder, p).exists() for p in pairs
-            ):
-                manifest["versions"] = stored["versions"]
-            else:
-                manifest["versions"] = stored["versions"] + manifest["versions"]
+        _take_over(folder, layout.read_manifest(folder), manifest)
     for stale in (*folder.glob(DRAFTS), *seeds.glob(DRAFTS)):
         stale.unlink()
     write_whole(folder / layout.MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1).encode(), private=True)
+    seeds.mkdir(mode=0o700, exist_ok=True)
+    _write_rows(folder, description)
+    return [Pair(*pair) for pair in manifest["pairs"]]
 
+
+def _take_over(folder: Path, stored: dict[str, Any], manifest: dict[str, Any]) -> None:
+    """Carry a stored run's plan and versions into the new manifest."""
+    if not any((folder / layout.SEEDS).glob("*.npz")):  # with no finished seed it has nothing to lose
+        for pair in stored["pairs"]:
+            layout.failure_file(folder, Pair(*pair)).unlink(missing_ok=True)
+        return
+    check_same(folder, stored, manifest)
+    finished = all(layout.scores_file(folder, Pair(*pair)).exists() for pair in manifest["pairs"])
+    new_versions = [] if finished or manifest["versions"][0] in stored["versions"] else manifest["versions"]
+    manifest["versions"] = stored["versions"] + new_versions
+    manifest["pairs"] = max(stored["pairs"], manifest["pairs"], key=len)
+
+
+def _write_rows(folder: Path, description: Description) -> None:
     rows, kept = description.rows, description.part != layout.TRAIN
     arrays: dict[str, Any] = {
         "part": description.part,
@@ -126,7 +140,6 @@ def _prepare(folder: Path, description: Description, pairs: Sequence[Pair]) -> l
     if "cluster" in held_out:
         held_out["cluster"] = np.unique(held_out["cluster"], return_inverse=True)[1]
     _write_arrays(folder / layout.ROWS, held_out)
-    return [Pair(*pair) for pair in manifest["pairs"]]
 
 
 def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]:
@@ -148,7 +161,9 @@ def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]
     data = fingerprint([description.features, rows.label, groups, rows.cluster, rows.weight, description.part])
     manifest = {
         "format": layout.FORMAT,
+        "rules": RULES,
         "task": rows.task,
+        "cluster_column": rows.cluster_column,
         "settings": description.settings,
         "fingerprints": {
             "data": data,
@@ -162,19 +177,6 @@ def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]
         "pairs": pairs,
     }
     return dict(json.loads(json.dumps(manifest)))  # as it will read back
-
-
-def _check_same(folder: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
-    old, new = stored["settings"], wanted["settings"]
-    if changed := [name for name in {**old, **new} if old.get(name) != new.get(name)]:
-        difference = f"other settings ({', '.join(changed)})"
-    elif stored["fingerprints"]["data"] != wanted["fingerprints"]["data"]:
-        difference = "other data"
-    elif stored["fingerprints"]["recipe"] != wanted["fingerprints"]["recipe"]:
-        difference = "another recipe: the model's parameters, code or a variable that it uses have changed"
-    else:
-        return
-    raise RealgapError(f"{folder} holds a run with {difference}. Nothing was changed. Choose another --out.")
 
 
 def _write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:

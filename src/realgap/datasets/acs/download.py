@@ -9,7 +9,6 @@ from pathlib import Path
 
 from realgap.checks import check_count
 from realgap.errors import RealgapError
-from realgap.files import cache_folder
 
 BASE_URL = "https://www2.census.gov/programs-surveys/acs/data/pums"
 STATES = (
@@ -24,7 +23,7 @@ Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
 """From a title and a total to a bar, which is told of each step."""
 
 
-def fetch(state: str, year: int, horizon: int, base_url: str | None, cache: Path | None, progress: Progress) -> Path:
+def fetch(state: str, year: int, horizon: int, base_url: str | None, folder: Path, progress: Progress) -> Path:
     """The zip of one state's person records. Only a whole, sound archive ever gets its name in the cache."""
     import pooch
     import requests
@@ -44,7 +43,6 @@ def fetch(state: str, year: int, horizon: int, base_url: str | None, cache: Path
                     advance(file.write(chunk))
         _check_archive(draft)
 
-    folder = cache_folder(cache, "acs")
     store = pooch.create(folder, base, registry={name: None}, retry_if_failed=RETRIES)
     pooch.get_logger().setLevel("WARNING")
     elsewhere = "Try again later, or download it yourself and pass it as --file."

@@ -1,6 +1,5 @@
 """A part on its device, as the batches that heads are trained and judged on."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -91,10 +90,7 @@ class Batches:
         return self.recipe.chunks / C / counts if self.recipe.fixed_n else 1 / C
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
-        if array.flags.writeable:
-            return torch.from_numpy(array).to(self.device)
-        with warnings.catch_warnings(action="ignore"):  # of memory shared among workers, which nothing writes to
-            return torch.from_numpy(array).to(self.device)
+        return torch.from_numpy(array).to(self.device)
 
 
 def _take(values: Tensor, index: Tensor | None) -> Tensor:

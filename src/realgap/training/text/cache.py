@@ -20,14 +20,18 @@ _LETTERS_AT_ONCE = 2**22  # enough for chunks of like length to meet
 
 @contextmanager
 def encoded(
-    documents: Sequence[Document], encoder: Encoder, folder: Path, advance: Callable[[int], None]
+    documents: Sequence[Document], encoder: Encoder, folder: Path | None, advance: Callable[[int], None]
 ) -> Iterator[Embeddings]:
-    """Encode whatever the cache lacks. Each batch is committed as it ends, so a kill loses one at most."""
-    path = folder / f"{encoder.fingerprint[:32]}-{encoder.precision}.sqlite"
+    """Encode whatever the cache lacks. Each batch is committed as it ends, so a kill loses one at most.
+
+    Without a folder the vectors lie in SQLite's own temporary file, which goes when this process does.
+    """
+    path = folder and folder / f"{encoder.fingerprint[:32]}-{encoder.precision}.sqlite"
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        path.touch(0o600)
-        with closing(sqlite3.connect(path, timeout=60)) as store:
+        if path:
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            path.touch(0o600)
+        with closing(sqlite3.connect(path or "", timeout=60)) as store:
             store.execute("CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, hash UNIQUE, tokens, total)")
             slots = np.full((len(documents), encoder.recipe.chunks), -1)
             for window in _windows(documents):
@@ -39,7 +43,8 @@ def encoded(
     except (OSError, sqlite3.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise RealgapError(
-            f"Cannot use the cache {path}: {cause}. Make room, delete it if it is damaged, or choose another --cache."
+            f"Cannot use the cache {path or 'in the temporary folder'}: {cause}. Make room, delete that file if it is "
+            "damaged, or choose another --cache."
         ) from None
 
 

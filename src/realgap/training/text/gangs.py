@@ -1,17 +1,22 @@
-"""Dividing heads into gangs that train together, here or on workers."""
+"""Dividing heads into gangs that train together, on this machine or on Dask."""
 
 import math
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import groupby, pairwise
 from typing import Any
 
 import joblib
+import torch
 
+from realgap.training.dask import on_cluster
 from realgap.training.outcome import Outcome
+from realgap.training.pool import Crash, on_cores
 from realgap.training.text.devices import find_device, room, threads
 from realgap.training.text.heads import Head, Trainer
-from realgap.training.workers import CRASH, on_cluster, on_cores
+
+Gang = Sequence[Head]
 
 MOST_HEADS = 512
 """Beyond this the products get no faster on a CPU, and a kill loses more."""
@@ -36,18 +41,34 @@ def outcomes(
     edges = [len(lanes) * number // n_gangs for number in range(n_gangs + 1)]
     gangs = [[head for lane in lanes[start:end] for head in lane] for start, end in pairwise(edges)]
 
-    if scheduler is None and not in_processes:
-        with threads(jobs):
-            for gang in gangs:
-                yield from trainer.outcomes(gang)
+    if scheduler is not None:
+        yield from _without_crashes(gangs, lambda some: on_cluster(partial(_train, trainer, 1), some, scheduler))
         return
-    done = (
-        on_cores(trainer, gangs, workers) if scheduler is None else on_cluster(trainer, gangs, scheduler, 1, _crashed)
-    )
-    with closing(done):
-        for finished in done:
-            yield from finished
+    processes, each = (workers, 1) if in_processes else (1, jobs or torch.get_num_threads())
+    yield from _without_crashes(gangs, lambda some: on_cores(partial(_train, trainer, each), some, processes))
 
 
-def _crashed(gang: Sequence[Head]) -> list[tuple[int, Outcome]]:
-    return [(head.task, Outcome(head.pair, failure=CRASH)) for head in gang]
+def _train(trainer: Trainer, n_threads: int, gang: Gang) -> Iterator[tuple[int, Outcome]]:
+    with threads(n_threads):
+        yield from trainer.outcomes(gang)
+
+
+def _without_crashes(
+    gangs: Sequence[Gang], run: Callable[[Sequence[Gang]], Generator[tuple[int, Outcome] | Crash[Gang]]]
+) -> Generator[tuple[int, Outcome]]:
+    """A gang that crashes is halved and trained again, so only a head that crashes on its own has failed."""
+    finished, crashes = set(), []
+    with closing(run(gangs)) as results:
+        for result in results:
+            if isinstance(result, Crash):
+                crashes.append(result)
+            elif (head := Head(result[0], result[1].pair)) not in finished:
+                finished.add(head)
+                yield result
+    for crash in crashes:
+        left = [head for head in crash.item if head not in finished]
+        if len(crash.item) == 1:
+            yield from ((head.task, Outcome(head.pair, failure=crash.cause)) for head in left)
+            continue
+        for half in filter(None, (left[: len(left) // 2], left[len(left) // 2 :])):
+            yield from _without_crashes([half], run)

@@ -16,7 +16,7 @@ from realgap.stats.arrays import Bools, Ints
 from realgap.training.outcome import Outcome
 from realgap.training.text.aggregate import log_likelihood
 from realgap.training.text.batches import Batch, Batches
-from realgap.training.text.devices import find_device, room, threads
+from realgap.training.text.devices import find_device, room
 from realgap.training.text.parts import Part, arrange, standardise
 from realgap.training.text.recipe import Recipe
 
@@ -57,10 +57,6 @@ class Trainer:
         if recipe.pooling == "mean":
             standardise(train, validation, test)
         return cls(recipe, train, validation, test, size, device)
-
-    def __call__(self, heads: Sequence[Head]) -> list[tuple[int, Outcome]]:
-        with threads(1):
-            return list(self.outcomes(heads))
 
     @torch.no_grad()
     def outcomes(self, heads: Sequence[Head]) -> Iterator[tuple[int, Outcome]]:
