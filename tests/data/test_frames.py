@@ -82,11 +82,11 @@ def test_attributes_take_their_names_from_their_source() -> None:
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("role", ["score", "prediction"])
 @pytest.mark.parametrize("shape", [(4,), (3, 4)])
-def test_float_arrays_are_not_copied(dtype: type, role: str, shape: tuple[int, ...]) -> None:
+def test_float_arrays_are_copied_in_their_own_precision(dtype: type, role: str, shape: tuple[int, ...]) -> None:
     matrix = np.ones(shape, dtype=dtype)
     loaded = load_predictions(None, **ROWS, **{role: matrix}, missing=-999)
     assert loaded.scores.dtype == dtype
-    assert np.shares_memory(loaded.scores, matrix)
+    assert not np.shares_memory(loaded.scores, matrix)
 
 
 def test_the_callers_array_survives_dropped_rows() -> None:
@@ -104,7 +104,10 @@ def test_mixed_precision_takes_the_wider() -> None:
 def test_a_pattern_yields_to_an_exact_name_and_skips_other_columns() -> None:
     data = DATA | {"patient_id": [1, 2, 3, 4], "p[1]": [1, 2, 3, 4], "p1": [5, 6, 7, 8]}
     assert load_predictions(data, label="y", groups="g", score="p[1]").scores.tolist() == [[1, 2, 3, 4]]
-    assert load_predictions(data, label="y", groups="g", score="*").seeds == ("p1", "p[1]", "s_2", "s_10")
+    assert load_predictions(DATA | {"patient_id": [1, 2, 3, 4]}, label="y", groups="g", score="*").seeds == (
+        "s_2",
+        "s_10",
+    )
 
 
 @pytest.mark.parametrize(
@@ -117,10 +120,9 @@ def test_a_pattern_yields_to_an_exact_name_and_skips_other_columns() -> None:
         ({"score": {"a": [1, 2, 3, 4], "b": [1, 2]}}, '"b" has 2 rows'),
         ({"score": "risk"}, "there is no table"),
         ({"score": None}, "either --score"),
-        ({"prediction": [0, 1, 0, 1]}, "either --score"),
         ({"groups": []}, "at least one"),
-        ({"groups": np.ones((4, 2))}, "one value per row"),
-        ({"groups": pl.Series([[1]] * 4)}, "holds List values"),
+        ({"weight": np.ones((4, 2))}, "one value per row"),
+        ({"groups": pl.Series([[1, 2]] * 4)}, "several values in a cell"),
         ({"label": []}, "no rows"),
         ({"data": np.ones((4, 2))}, "must be a path"),
         ({"data": DATA, "score": "t_*"}, "No unused column fits"),

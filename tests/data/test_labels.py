@@ -40,10 +40,6 @@ def test_other_labels_ask_for_positive_and_show_only_repeated_values() -> None:
         load(["dead", "alive"] * 2, positive="daed")
 
 
-def test_a_label_that_is_yes_or_blank_gets_a_hint() -> None:
-    assert "if that means no" in load(["Y", "", "Y"]).notes[0].message
-
-
 @pytest.mark.parametrize(
     ("label", "positive", "prediction"),
     [
@@ -62,7 +58,7 @@ def test_predictions_follow_the_label(label: list[Any], positive: object, predic
         assert (loaded.kind, loaded.label.tolist(), loaded.scores[-1].tolist()) == ("decision", [True, False], [0, 1])
 
 
-@pytest.mark.parametrize(("label", "positive", "prediction"), [([0, 1], None, [0.2, 1]), ([1, 2], 2, [0, 1])])
+@pytest.mark.parametrize(("label", "positive", "prediction"), [([0, 1], None, [0.2, 1]), ([1, 2], 2, [3, 1])])
 def test_other_predictions_are_refused(label: list[int], positive: object, prediction: list[float]) -> None:
     with pytest.raises(RealgapError, match=r"data row 1 does not.*--score"):
         load(label, positive=positive, prediction=prediction)

@@ -170,7 +170,6 @@ def test_unused_slots_may_be_anywhere():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--text note", "add --blank-is-negative"),
         ("", "Give either --text"),
         ("--text nose", 'Did you mean "note"'),
         ("--embeddings short.npy", "has 5 rows and the table 200"),

@@ -1,6 +1,7 @@
 """A column as a few named values. The text is looked at once per distinct value, not once per row."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from realgap.data.column import Column
 from realgap.data.predictions import MISSING
-from realgap.data.spelling import BLANK, key, natural_order, spell
+from realgap.data.spelling import BLANK, bare_key, natural_order, spell
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +25,21 @@ class Categories:
     respelled: tuple[str, ...]
     """The names of those that are spelled in more than one way."""
 
+    def sizes_of(self, keys: Collection[str]) -> dict[str, int]:
+        """How many rows hold each of these values."""
+        return {each: size for each, size in zip(self.keys, self.sizes, strict=True) if each in keys}
+
     def rows_with(self, keys: set[str] | frozenset[str]) -> NDArray[np.bool_]:
         """Marks the rows that hold any of these values."""
         return np.array([each in keys for each in self.keys], dtype=np.bool_).take(self.codes)
 
 
 def to_categories(column: Column) -> Categories:
-    """Gather the values that differ only in case, spacing or a decimal zero."""
+    """Gather the values that differ only in case, spacing, stray punctuation or a decimal zero."""
     distinct, codes = column.distinct
     texts = distinct.to_list()
-    keys = [BLANK if each in column.missing else each for each in map(key, texts)]
+    missing = set(map(bare_key, column.missing))
+    keys = [BLANK if each in missing else each for each in map(bare_key, texts)]
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     variants: Counter[str] = Counter()
     for text, each, size in zip(texts, keys, np.bincount(codes).tolist(), strict=False):

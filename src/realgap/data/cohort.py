@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.data.bins import check_bins
 from realgap.data.categories import to_categories
 from realgap.data.column import Column
-from realgap.data.inputs import gather_inputs
+from realgap.data.inputs import gather_inputs, to_blanks
 from realgap.data.labels import to_labels
 from realgap.data.predictions import Rows
-from realgap.data.read import missing_keys
 from realgap.data.rows import Bins, to_rows
 from realgap.data.runs.layout import TEST, TRAIN, VALIDATION
 from realgap.data.table import Table
@@ -50,10 +50,12 @@ def load_cohort(
     """`roles` are the label and, each optional, the cluster, weight and split."""
     if data is None:
         raise RealgapError("Training needs a table of features. Pass one as data.")
-    given, blanks = {role: spec for role, spec in roles.items() if spec is not None}, missing_keys(missing)
-    inputs = gather_inputs(data, given, groups, None, "", blanks, encoding)
+    given, blanks = {role: spec for role, spec in roles.items() if spec is not None}, to_blanks(missing)
+    check_bins(bins)
+    inputs = gather_inputs(data, given, groups, {}, blanks, encoding)
     assert inputs.table is not None
-    rows, kept = to_rows(inputs, to_labels(inputs.roles["label"], positive), bins)
+    labels = to_labels(inputs.roles["label"], positive, blank_is_negative=blank_is_negative)
+    rows, kept = to_rows(inputs, labels, bins)
     split = inputs.roles.get("split")
     part = None if split is None else to_parts(split if kept is None else split.take(kept))
     # An array that carries a column's name, such as frame["died"], is that column.

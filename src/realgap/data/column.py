@@ -29,11 +29,7 @@ class Column:
     """Which of the rows that were read it still holds, if not all."""
 
     def __post_init__(self) -> None:
-        if self.values.dtype.is_nested() or self.values.dtype in (pl.Binary, pl.Duration):
-            raise RealgapError(
-                f'Column "{self.name}" holds {self.values.dtype.base_type()} values. '
-                "Give one number or word in each row."
-            )
+        object.__setattr__(self, "values", _plain(self.values, self.name))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -66,6 +62,27 @@ class Column:
         if values.has_nulls():
             codes = codes.set(values.is_null(), len(uniques))
         return uniques.cast(pl.String).extend_constant(None, 1), codes.to_numpy()
+
+
+def _plain(values: pl.Series, name: str) -> pl.Series:
+    """One number or word in each cell: a list of one is its value, and bytes and durations are text."""
+    if isinstance(values.dtype, pl.List | pl.Array):
+        cells = values.arr.to_list() if isinstance(values.dtype, pl.Array) else values
+        if (cells.list.len() > 1).any():
+            raise several_in_a_cell(name)
+        return _plain(cells.list.first(), name)
+    if values.dtype.is_nested():
+        raise several_in_a_cell(name)
+    if values.dtype == pl.Binary:
+        return pl.Series([cell if cell is None else cell.decode(errors="replace") for cell in values], dtype=pl.String)
+    return values.dt.to_string("polars") if values.dtype == pl.Duration else values
+
+
+def several_in_a_cell(name: str) -> RealgapError:
+    return RealgapError(
+        f'Column "{name}" holds several values in a cell. Give one number or word in each row. Of a value per class, '
+        "that is the class's name for a label or prediction, and the positive class's probability for a score."
+    )
 
 
 def packed_text(texts: pl.Series, codes: NDArray[Any]) -> pl.Series:

@@ -10,7 +10,7 @@ from realgap.data.categories import Categories, to_categories
 from realgap.data.column import Column
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import MISSING, Attribute
-from realgap.data.spelling import BLANK, fold, key, unknown_among
+from realgap.data.spelling import BLANK, bare_key, fold, unknown_among
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
 from realgap.wording import listing
@@ -39,8 +39,8 @@ def _merged_note(column: Column, values: Categories) -> Iterator[Note]:
     if values.respelled:
         yield Note(
             "merged-spellings",
-            f'In "{column.name}", values that differ only in case, spaces or a decimal zero are one group: '
-            f"{listing(values.respelled, 5)}.",
+            f'In "{column.name}", values that differ only in case, spaces, stray punctuation or a decimal zero are one '
+            f"group: {listing(values.respelled, 5)}.",
         )
 
 
@@ -94,15 +94,17 @@ def with_absent(attribute: Attribute) -> Attribute:
 
 def parts_of(group: object) -> list[str]:
     """The keys of the groups that a group of an intersection is made of."""
-    return [key(part) for part in str(group).split("&")]
+    return [bare_key(part) for part in str(group).split("&")]
 
 
 def find_group(attribute: Attribute, name: object) -> int | None:
     """The index of the group that the user means, whatever its case, spaces or decimal zeros."""
 
     def parts(group: object) -> list[str]:
-        return parts_of(group) if attribute.parts else [key(group)]
+        return parts_of(group) if attribute.parts else [bare_key(group)]
 
+    if isinstance(name, str) and name in attribute.groups:
+        return attribute.groups.index(name)
     wanted = parts(name)
     return next((index for index, group in enumerate(attribute.groups) if parts(group) == wanted), None)
 

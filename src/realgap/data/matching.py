@@ -22,7 +22,9 @@ def on_same_rows(baseline: Predictions, candidate: Predictions, fix: str) -> tup
 
 def as_decisions(predictions: Predictions) -> Predictions:
     """Scores that are all 0 or 1 are decisions, which no threshold applies to and which have no AUC."""
-    return replace(predictions, kind="decision") if all(map(is_zero_one, predictions.scores)) else predictions
+    if predictions.decisions is None and all(map(is_zero_one, predictions.scores)):
+        return replace(predictions, kind="decision")
+    return predictions
 
 
 def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Attribute, Attribute]]) -> str | None:

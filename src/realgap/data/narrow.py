@@ -21,6 +21,7 @@ def only_seed(predictions: Predictions, name: object) -> Predictions:
         scores=predictions.scores[one],
         seeds=predictions.seeds[one],
         thresholds=None if predictions.thresholds is None else predictions.thresholds[one],
+        decisions=None if predictions.decisions is None else predictions.decisions[one],
         pairs=None if predictions.pairs is None else predictions.pairs[one],
         validation=predictions.validation and only_seed(predictions.validation, name),
         notes=tuple(note for note in predictions.notes if note.code not in ("seeds-crashed", "unfinished-run")),

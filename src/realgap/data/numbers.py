@@ -9,7 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.column import Column, is_packed_text
-from realgap.data.spelling import BLANK, NOT_AVAILABLE
+from realgap.data.precision import from_half
+from realgap.data.spelling import BLANK, NOT_AVAILABLE, is_unknown
 from realgap.errors import RealgapError
 
 _FIX = "Correct the cell or, if it stands for a blank, pass its text as --missing."
@@ -22,9 +23,11 @@ Floats = NDArray[np.floating[Any]]
 def to_numbers(column: Column, fix: str = _FIX) -> Floats:
     """The column's numbers, with NaN for a blank. Floats keep their precision and are not copied."""
     if is_typed_number(column.values):
-        numbers = column.values.cast(float_type(column.values.dtype)).to_numpy()
-        return without_missing(numbers, column.missing)
+        numbers = as_floats(column.values.cast(_float_type(column.values.dtype)).to_numpy())
+        return _without_missing(numbers, column.missing)
     (reading, unread), *others = _readings(column)
+    if unread.any():
+        (reading, unread), *others = _readings(_with_unknowns_missing(column, unread))
     if unread.any():
         raise RealgapError(f'Column "{column.name}" must hold numbers, but {column.locate(unread)} does not. {fix}')
     for other, other_unread in others:
@@ -34,7 +37,7 @@ def to_numbers(column: Column, fix: str = _FIX) -> Floats:
                 "point could mark decimals or thousands. Save it with commas between fields, decimal "
                 "points and no thousands marks."
             )
-    return without_missing(reading.to_numpy(), column.missing)
+    return _without_missing(reading.to_numpy(), column.missing)
 
 
 def holds_numbers(column: Column) -> bool:
@@ -55,24 +58,33 @@ def is_typed_number(values: pl.Series) -> bool:
     return values.dtype.is_numeric() or values.dtype == pl.Boolean
 
 
-def float_type(dtype: pl.DataType) -> type[pl.Float32] | type[pl.Float64]:
+def _float_type(dtype: pl.DataType) -> pl.DataType:
     """The float that holds this type's values as they are."""
-    return pl.Float32 if dtype in (pl.Float32, pl.Float16, pl.Boolean) else pl.Float64
+    return dtype if dtype.is_float() else pl.Float32() if dtype == pl.Boolean else pl.Float64()
 
 
 def as_floats(numbers: NDArray[Any]) -> Floats:
     """The numbers as float32 or float64; the same array if they already are."""
+    if numbers.dtype.kind == "f" and numbers.itemsize == 2:
+        return from_half(numbers)
     narrow = np.can_cast(numbers.dtype, np.float32)
     return numbers.astype(np.float32 if narrow else np.float64, copy=False)
 
 
-def without_missing(numbers: Floats, missing: frozenset[str]) -> Floats:
+def _without_missing(numbers: Floats, missing: frozenset[str]) -> Floats:
     """The numbers with NaN for the codes that mean blank, such as -999. Copies only if there are some."""
     for text in missing:
         with suppress(ValueError):
             if (found := numbers == float(text)).any():
                 numbers = np.where(found, np.nan, numbers)
     return numbers
+
+
+def _with_unknowns_missing(column: Column, unread: NDArray[np.bool_]) -> Column:
+    """The column with the rarer words for unknown, such as "Declined", among those that mean blank."""
+    words = column.values.filter(pl.Series(unread)).unique().head(_FIRST_LOOK).cast(pl.String)
+    blanks = {word for word in words.str.strip_chars().str.to_lowercase() if is_unknown(word)}
+    return replace(column, missing=column.missing | blanks)
 
 
 def _readings(column: Column) -> list[tuple[pl.Series, NDArray[np.bool_]]]:

@@ -1,26 +1,30 @@
-"""Scores or predictions as a seeds × rows matrix, with no copy that can be spared."""
+"""Scores as a seeds × rows matrix, copied once."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.arrays import to_series
+from realgap.data.codes import as_number, code_advice, may_hold_codes, stray_codes
 from realgap.data.column import Column, check_rows
-from realgap.data.inputs import ScoreColumns
-from realgap.data.labels import is_zero_one, to_decisions
-from realgap.data.numbers import Floats, as_floats, is_typed_number, to_numbers, without_missing
-from realgap.data.spelling import tidy
+from realgap.data.inputs import ScoreColumns, ScoreSource
+from realgap.data.ladders import levels_note, to_ranks
+from realgap.data.numbers import Floats, as_floats, to_numbers
+from realgap.data.precision import as_doubles, may_mix_precisions
+from realgap.data.spelling import spell, tidy
 from realgap.errors import RealgapError
 from realgap.limits import check_size
+from realgap.notes import Note
 from realgap.wording import count
 
-_PLAIN = {"0": False, "1": True}
 _CELLS_AT_ONCE = 20_000_000
 """Above this, a frame is read column by column: a little slower, but never copied twice."""
+_NOT_NUMBERS = (
+    "Correct the cell or, if it stands for a blank, pass its text as --missing. If the column holds decisions, pass "
+    "it as --prediction; if it holds levels, number them from lowest to highest."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,8 @@ class Scores:
     matrix: Floats
     seeds: tuple[str, ...]
     ours: bool = False
-    """Whether the matrix was made here, and so may be overwritten."""
+    """Whether the matrix was made here, and so may be overwritten or kept."""
+    notes: tuple[Note, ...] = ()
 
     def blank_rows(self, among: NDArray[np.bool_], label: Column) -> NDArray[np.bool_]:
         """The rows that no seed scored. Any other gap or infinity `among` the rows that count is an error."""
@@ -44,8 +49,8 @@ class Scores:
         for seed, numbers in faulty:
             if (infinite := np.isinf(numbers) & among).any():
                 raise RealgapError(
-                    f'The score "{seed}" is infinite in {label.locate(infinite)}. '
-                    "Clip the scores, or give probabilities instead of their logarithms."
+                    f'The score "{seed}" is infinite in {label.locate(infinite)}. Replace it by a number beyond all '
+                    "the other scores, or give probabilities instead of their logarithms."
                 )
         for seed, numbers in faulty:
             if (lacking := np.isnan(numbers) & among & ~blank).any():
@@ -55,9 +60,21 @@ class Scores:
                 )
         return blank
 
-    def on_rows(self, rows: NDArray[np.intp]) -> Floats:
-        """The matrix on these rows. One that is ours is packed in place, which spoils it."""
-        if not self.ours:
+    def refuse_codes(self, among: NDArray[np.bool_], label: Column) -> None:
+        """Ask about a code such as -999 `among` the rows that count, which would be ranked as a score."""
+        for seed, numbers in zip(self.seeds, self.matrix, strict=True):
+            if may_hold_codes(numbers) and (codes := stray_codes(numbers[among])):
+                code = spell(codes[0])
+                raise RealgapError(
+                    f'The score "{seed}" is {code} in {label.locate((numbers == codes[0]) & among)}, apart from all '
+                    f"its other values. {code_advice(code)} If it is a real score, write it as {codes[0] + 0.001:.3f}."
+                )
+
+    def on_rows(self, rows: NDArray[np.intp] | None) -> Floats:
+        """The matrix on these rows or all, in memory that the caller cannot reach. One that is ours is spoilt."""
+        if rows is None:
+            return self.matrix if self.ours else self.matrix.copy()
+        if not (self.ours and self.matrix.flags.c_contiguous):
             return self.matrix.take(rows, axis=1)
         packed = self.matrix.reshape(-1)[: len(self.seeds) * len(rows)].reshape(len(self.seeds), len(rows))
         for target, numbers in zip(packed, self.matrix, strict=True):
@@ -65,40 +82,49 @@ class Scores:
         return packed
 
 
-def to_scores(
-    source: Column | ScoreColumns | NDArray[Any],
-    rows: int,
-    missing: frozenset[str],
-    meanings: Mapping[str, bool] | None = None,
+def to_scores(source: ScoreSource, rows: int, missing: frozenset[str], elsewhere: frozenset[str]) -> Scores:
+    """Read numbers, or the ranks of an ordered category. `elsewhere` are those of `missing` that other columns have."""
+    if isinstance(source, Column) and (ranked := to_ranks(source)):
+        return Scores(ranked[0][None], (source.name,), ours=True, notes=(levels_note(source.name, ranked[1]),))
+    words = frozenset(each for each in missing if as_number(each) is None)
+    scores = read_matrix(
+        source,
+        rows,
+        lambda piece: to_numbers(replace(piece, missing=words), _NOT_NUMBERS),
+        lambda matrix: not (isinstance(source, ScoreColumns) and may_mix_precisions(matrix)),
+    )
+    return _without_codes(scores, missing - words, elsewhere)
+
+
+def read_matrix(
+    source: ScoreSource, rows: int, convert: Callable[[Column], Floats], is_ready: Callable[[Floats], bool]
 ) -> Scores:
-    """Read scores or, given the `meanings` of the label's values, predictions."""
+    """Numbers that are at hand as a block if it `is_ready`, and otherwise each piece as it is converted."""
     pieces: Iterable[Column]
     if isinstance(source, Column):
-        seeds, pieces = [source.name], [source]
-        block = to_numbers(source)[None] if meanings is None or is_typed_number(source.values) else None
-    elif isinstance(source, ScoreColumns):
+        return Scores(convert(replace(source, missing=frozenset()))[None], (source.name,))
+    if isinstance(source, ScoreColumns):
         seeds, pieces = list(source.names), source.table.pieces(source.names)
         check_scores(len(seeds), rows)
         block = source.table.matrix(seeds) if len(seeds) * rows <= _CELLS_AT_ONCE else None
     else:
-        _check_shape(source, rows)
         check_scores(len(source), rows)
         seeds = [str(seed) for seed in range(len(source))]
         pieces = (Column(seed, to_series(values, seed)) for seed, values in zip(seeds, source, strict=True))
         block = source if source.dtype.kind in "biuf" else None
     names = tuple(map(tidy, seeds))
-    if block is not None and block.shape[1] == rows:
-        matrix = without_missing(as_floats(block), missing)
-        if meanings is None or (meanings.items() >= _PLAIN.items() and all(map(is_zero_one, matrix))):
-            return Scores(matrix, names)
-    convert = to_numbers if meanings is None else partial(to_decisions, meanings=meanings)
-    matrix = _fill(seeds, rows, (replace(piece, missing=missing) for piece in pieces), convert)
-    return Scores(matrix, names, ours=True)
+    if block is not None and block.shape[1] == rows and is_ready(matrix := as_floats(block)):
+        return Scores(matrix, names, ours=_is_a_copy(matrix, source))
+    return Scores(_fill(seeds, rows, pieces, convert), names, ours=True)
 
 
 def check_scores(seeds: int, rows: int) -> None:
     check_size("The input", "seeds", seeds, "Little is gained beyond 20, so take fewer.")
     check_size("The input", "scores", seeds * rows, "Take fewer seeds, or a random sample of the rows.")
+
+
+def _is_a_copy(matrix: Floats, source: ScoreSource) -> bool:
+    return matrix is not source and matrix.flags.owndata and matrix.flags.c_contiguous
 
 
 def _fill(seeds: list[str], rows: int, pieces: Iterable[Column], convert: Callable[[Column], Floats]) -> Floats:
@@ -109,24 +135,36 @@ def _fill(seeds: list[str], rows: int, pieces: Iterable[Column], convert: Callab
     for piece in pieces:
         numbers = convert(piece)
         if numbers.itemsize > matrix.itemsize:
-            matrix = matrix.astype(numbers.dtype) if ends else np.empty_like(matrix, dtype=numbers.dtype)
+            narrow, matrix = matrix, np.empty_like(matrix, dtype=np.float64)
+            for seed, end in ends.items():
+                matrix[places[seed], :end] = as_doubles(narrow[places[seed], :end])
         ends[piece.name] = end = piece.start + len(piece)
         if end <= rows:
-            matrix[places[piece.name], piece.start : end] = numbers
+            matrix[places[piece.name], piece.start : end] = as_doubles(numbers) if matrix.itemsize > 4 else numbers
     for seed in seeds:
         check_rows(seed, ends.get(seed, 0), rows)
     return matrix
 
 
-def _check_shape(matrix: NDArray[Any], rows: int) -> None:
-    if len(matrix) and matrix.shape[1] == rows:
-        return
-    fix = (
-        "Transpose it or, if it has a column per class, pass only the positive class's."
-        if len(matrix) == rows
-        else "Give each seed one value per row."
-    )
-    raise RealgapError(
-        f"The array must be seeds × rows, with {rows:,} rows, but it is "
-        f"{matrix.shape[0]:,} × {matrix.shape[1]:,}. {fix}"
-    )
+def _without_codes(scores: Scores, codes: frozenset[str], elsewhere: frozenset[str]) -> Scores:
+    """With NaN for each code, but for one that was given for another column and is a step on this one's scale."""
+    for code in sorted(codes, key=lambda each: (each in elsewhere, each)):
+        if not (found := scores.matrix == float(code)).any():
+            continue
+        if code in elsewhere and _is_a_step(float(code), scores.matrix[~found]):
+            message = (
+                f"--missing {code} was not applied to the scores, where {code} lies among the other values. "
+                "If it means a blank there too, empty those cells."
+            )
+            scores = replace(scores, notes=(*scores.notes, Note("missing-is-a-score", message)))
+        else:
+            matrix = scores.matrix if scores.ours else scores.matrix.copy()
+            matrix[found] = np.nan
+            scores = replace(scores, matrix=matrix, ours=True)
+    return scores
+
+
+def _is_a_step(code: float, others: Floats) -> bool:
+    """Whether a number lies among the others, or is the next whole number above them, as 9 does among deciles."""
+    others = others[np.isfinite(others)]
+    return len(others) > 0 and bool(others.min() < code <= others.max() + 1)

@@ -11,7 +11,7 @@ BLANK = ""
 """The key of a cell that holds nothing."""
 
 UNKNOWN = frozenset(
-    {"na", "n/a", "n.a.", "<na>", "null", "(null)", "[null]", "<null>", "\\n", "undefined", "(blank)"}
+    {"na", "n/a", "n.a.", "n.a", "<na>", "null", "(null)", "[null]", "<null>", "\\n", "undefined", "(blank)"}
     | {".", "..", "...", "?", "??", "???", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"}
     | {"#n/a", "#div/0!", "#num!", "#value!", "#null!", "#ref!", "#name?"}
     | {"unknown", "unk", "missing", "no data", "unspecified", "unreported", "unrecorded", "undisclosed"}
@@ -32,6 +32,8 @@ _NO_ANSWER = re.compile(
 )
 
 _DECIMAL = re.compile(r"[+-]?\d+(\.\d+([eE][+-]?\d\d?)?|,00?)")
+_QUOTED = re.compile(r"""[bu]?'(.*)'|[bu]?"(.*)"|‘(.*)’|“(.*)”""")
+_STRAY_MARKS = re.compile(r'^"(?=[^"]+$)|(?<=[^\W\d])"$|(?<=[^\s.,;]) ?[.,;]$')
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff]")
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?|^-\d+(?:\.\d+)?)")
 
@@ -62,12 +64,29 @@ def key(value: object) -> str:
     return BLANK if folded in ("nan", MISSING) else folded
 
 
+def bare_key(value: object) -> str:
+    """The key of a class or a group, which stray quotes and a closing full stop or comma do not change.
+
+    Every other mark counts: "<30" is not ">30", nor "A+" "A-".
+    """
+    text = key(value)
+    while (bare := _without_stray_marks(text)) != text:
+        text = key(bare)
+    return text
+
+
+def _without_stray_marks(text: str) -> str:
+    if quoted := _QUOTED.fullmatch(text):
+        return quoted.group(quoted.lastindex or 0)
+    return _STRAY_MARKS.sub("", text)
+
+
 def is_unknown(name: object) -> bool:
     """Whether a value only says that there is no answer, as "NA", "Declined" and "Unknown/Invalid" do.
 
     "None" and "Other" are answers. "Other/Unknown" is not.
     """
-    if (whole := key(name)) == BLANK or whole in UNKNOWN:
+    if (whole := bare_key(name)) == BLANK or whole in UNKNOWN:
         return True
     parts = {part.strip(" .()[]<>*") for part in re.split(r"[/,]| or | - ", whole.replace("_", " "))} - {"other"}
     return bool(parts) and all(part in UNKNOWN or _NO_ANSWER.fullmatch(part) for part in parts)

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from realgap.data.bins import check_bins
 from realgap.data.cohort import to_parts
 from realgap.data.column import Column
-from realgap.data.inputs import Inputs, gather_inputs
-from realgap.data.labels import TRUTH, Labels, to_labels
+from realgap.data.inputs import Inputs, gather_inputs, to_blanks
+from realgap.data.labels import no_labels, to_labels
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import Rows
-from realgap.data.read import missing_keys
 from realgap.data.rows import Bins, to_rows
 from realgap.errors import RealgapError
 
@@ -52,23 +52,20 @@ def load_texts(
     given = {role: spec for role, spec in roles.items() if spec is not None}
     label_roles = ["label", *(f"label {number}" for number in range(2, len(labels) + 1))]
     given |= dict(zip(label_roles, labels, strict=True))
-    inputs = gather_inputs(data, given, groups, None, "", missing_keys(missing), encoding)
+    check_bins(bins)
+    inputs = gather_inputs(data, given, groups, {}, to_blanks(missing), encoding)
     n, texts = len(inputs.groups[0]), None if embedded is not None else _texts(inputs.roles["text"])
     if embedded is not None and len(embedded) != n:
         raise RealgapError(f"--embeddings has {len(embedded):,} rows and the table {n:,}. Give one for each, in order.")
     lacking: Mapping[str, Any] = {"text": ~embedded if texts is None else texts.is_null().to_numpy()}  # type: ignore[operator]
-    nobody, kept = np.zeros(n, bool), np.flatnonzero(~lacking["text"])
-    rows, _ = to_rows(inputs, Labels(nobody, nobody, TRUTH), bins, lacking=lacking)
+    kept = np.flatnonzero(~lacking["text"])
+    rows, _ = to_rows(inputs, no_labels(n), bins, lacking=lacking)
     inputs = _with_clusters_of(rows, inputs)
 
     tasks = []
     for role in label_roles:
         column = inputs.roles[role]
-        values = to_labels(_filled(column, positive) if blank_is_negative else column, positive)
-        if values.blank.any() and (values.positive | values.blank).all():
-            raise RealgapError(
-                f'"{column.name}" is positive or blank in every row. If a blank means no, add --blank-is-negative.'
-            )
+        values = to_labels(column, positive, blank_is_negative=blank_is_negative)
         own, among = to_rows(replace(inputs, roles={**inputs.roles, "label": column}), values, bins, lacking=lacking)
         tasks.append((own, np.arange(n) if among is None else kept.searchsorted(among)))
     part = to_parts(inputs.roles["split"].take(kept)) if "split" in inputs.roles else None
@@ -94,10 +91,3 @@ def _texts(column: Column) -> pl.Series:
         raise RealgapError(f'--text "{column.name}" holds no text. Check the column.')
     texts = column.values.cast(pl.String).str.strip_chars()
     return texts.set(texts.str.head(100).str.to_lowercase().is_in(["", *column.missing]), None)
-
-
-def _filled(column: Column, positive: object) -> Column:
-    """With a negative in each empty cell. A value that is declared missing stays so."""
-    values = column.values.fill_nan(None) if column.values.dtype.is_float() else column.values
-    text = values.cast(pl.String).fill_null("")
-    return replace(column, values=text.set(text.str.strip_chars() == "", "0" if positive is None else "(blank)"))

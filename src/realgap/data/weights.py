@@ -9,13 +9,13 @@ from realgap.errors import RealgapError
 
 
 def to_weights(column: Column) -> NDArray[np.float64]:
-    """Finite weights, none negative and not all zero."""
-    weights = to_numbers(column).astype(np.float64, copy=False)
+    """Finite weights, none negative and not all zero, in memory of their own."""
+    weights = to_numbers(column).astype(np.float64)
     for problem, bad in (("blank", np.isnan(weights)), ("negative", weights < 0), ("infinite", weights == np.inf)):
         if bad.any():
             raise RealgapError(
                 f'The weight in column "{column.name}" is {problem} in {column.locate(bad)}. '
-                "Give every row a weight of 0 or more."
+                "Give every row its weight, or remove the rows that have none."
             )
     if not weights.any():
         raise RealgapError(f'Every weight in column "{column.name}" is 0. Correct them, or omit --weight.')
