@@ -46,7 +46,8 @@ def save(folder: Path, content: str | bytes, name: str = "table.csv") -> Path:
 
 def assert_clean(loaded: Predictions) -> None:
     (race,) = loaded.attributes
-    assert (loaded.task, loaded.seeds, race.name, loaded.notes) == ("died", ("risk",), "race", ())
+    assert (loaded.task, loaded.seeds, race.name) == ("died", ("risk",), "race")
+    assert [note.code for note in loaded.notes] == ["unknown-words"]
     assert race.groups == ("Español", "NA", "None")
     assert race.codes.tolist() == [0, 2, 1, 0]
     assert loaded.label.tolist() == [True, False, False, False]
