@@ -89,8 +89,9 @@ def test_several_attributes(groups, names):
     ("groups", "expected"),
     [
         (pd.cut(pd.Series([1, 2, 7, 8, 30, 40]), [0, 5, 10, 50]), ("(0, 5]", "(5, 10]", "(10, 50]")),
-        (pl.Series([timedelta(days) for days in (1, 1, 2, 2, 10, 10)]), ("1d", "2d", "10d")),
-        (np.array([1, 1, 2, 2, 10, 10], "m8[D]"), ("1 days", "2 days", "10 days")),
+        (pl.Series([timedelta(days) for days in (1, 1, 2, 2, 10, 10)]), ("1", "2", "10")),
+        (np.array([1, 1, 2, 2, 10, 10], "m8[D]"), ("1", "2", "10")),
+        (pd.to_timedelta([12, 12, 24, 24, 48, 48], "h"), ("0.5", "1", "2")),
     ],
 )
 def test_ranges_and_durations_as_groups(groups, expected):

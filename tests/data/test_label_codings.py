@@ -67,7 +67,7 @@ def test_words_for_unknown_are_blanks_everywhere(blank, positive):
 
 
 @pytest.mark.parametrize("positive", [None, 1])
-@pytest.mark.parametrize("code", [-999, -1, -9, 7, 9, 99, 9999])
+@pytest.mark.parametrize("code", [-999, -100, -1, -9, 7, 9, 99, 9999])
 def test_a_stray_code_is_never_a_negative(code, positive):
     label = [1, 0, code, 1, code, 0]
     with pytest.raises(RealgapError, match=f"data row 3 .*--missing={code}") as caught:

@@ -5,6 +5,7 @@ order. It is then aligned if that is surely what is meant, and refused if not.
 """
 
 from collections.abc import Callable, Mapping
+from numbers import Integral
 from typing import Any
 
 import narwhals as nw
@@ -45,8 +46,7 @@ def _each_array(name: str, values: Any, change: Callable[[str, Any], Any]) -> An
         return {key: _each_array(f'"{key}"', each, change) for key, each in values.items()}
     if isinstance(values, list | tuple) and values and _lists_arrays(values):
         return [_each_array(name, each, change) for each in values]
-    is_array = hasattr(values, "__len__") and not isinstance(values, str)
-    return change(name, values) if is_array else values
+    return values if values is None or isinstance(values, str | Integral) else change(name, values)
 
 
 def _lists_arrays(values: list[Any] | tuple[Any, ...]) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, MappingView, Set
 from contextlib import suppress
+from enum import Enum
 from itertools import islice
 from operator import length_hint
 from typing import Any
@@ -35,7 +36,7 @@ def to_series(values: Any, name: str) -> pl.Series:
         values = pandas.Series(values)
     if nw.dependencies.is_pandas_like_series(values):
         return _from_pandas(values, name)
-    if hasattr(values, "null_count") and not hasattr(values, "columns"):
+    if hasattr(values, "null_count") and is_container(values) and not hasattr(values, "columns"):
         return pl.Series(values)  # Arrow, whose integers NumPy would turn into floats around a null
     if isinstance(values, list | tuple):
         return _from_objects(list(values), name)
@@ -59,8 +60,6 @@ def listed(values: Any, name: str) -> Any:
 
 def to_array(values: Any, name: str) -> NDArray[Any]:
     """Like `np.asarray`, but for tensors and sparse arrays too. A masked cell becomes a blank."""
-    if hasattr(values, "detach"):
-        return _from_tensor(values)
     if hasattr(values, "toarray"):
         check_size(f'"{name}"', "scores", math.prod(values.shape))
         values = values.toarray()
@@ -68,7 +67,7 @@ def to_array(values: Any, name: str) -> NDArray[Any]:
         blank = np.array(np.nan, values.dtype) if values.dtype.kind == "f" else np.array(None)
         return np.asarray(np.where(values.mask, blank, values.data))
     try:
-        array = np.asarray(values)
+        array = _from_tensor(values) if hasattr(values, "detach") else np.asarray(values)
     except (TypeError, ValueError, RuntimeError):
         raise RealgapError(f'"{name}" cannot be read as an array. Pass a NumPy array with one value per row.') from None
     return from_bfloat(array.astype(np.float32)) if array.dtype.name == "bfloat16" else array
@@ -80,11 +79,8 @@ def is_container(item: object) -> bool:
 
 
 def _is_container_type(kind: type) -> bool:
-    return (
-        hasattr(kind, "__len__")
-        and not issubclass(kind, str | bytes | np.generic)
-        and kind.__name__ not in _BLANK_TYPES
-    )
+    is_one_value = issubclass(kind, str | bytes | np.generic | Enum) or kind.__name__ in _BLANK_TYPES
+    return hasattr(kind, "__len__") and not is_one_value
 
 
 def _from_tensor(tensor: Any) -> NDArray[Any]:
@@ -100,7 +96,9 @@ def _from_numpy(array: NDArray[Any], name: str) -> pl.Series:
     if array.dtype.kind in "biuf":
         native = array.dtype.newbyteorder("=") if array.itemsize <= 8 else np.float64
         return pl.Series(array.astype(native, copy=False))
-    if array.dtype.kind in "mM":
+    if array.dtype.kind == "m":
+        return pl.Series(array.astype("m8[us]"))
+    if array.dtype.kind == "M":
         return pl.Series([None if np.isnat(each) else str(each) for each in array], dtype=pl.String)
     return _from_text(array) if array.dtype.kind == "U" else _from_objects(array.tolist(), name)
 
@@ -111,13 +109,13 @@ def _from_pandas(series: Any, name: str) -> pl.Series:
         levels = _as_text([*series.cat.categories, None])
         kind = pl.Enum(levels.drop_nulls().unique(maintain_order=True)) if series.cat.ordered else pl.Categorical()
         return levels.cast(kind).gather(series.cat.codes.to_numpy().astype(np.int64))
-    if series.dtype.kind not in "biuf":
+    if series.dtype.kind not in "biufm":
         with suppress(TypeError, NotImplementedError):  # cells that cannot be told apart, such as lists
             codes, uniques = series.factorize()
             if not any(map(is_container, uniques := list(uniques))):
                 return packed_text(_as_text([*uniques, None]), codes)
         return _from_objects(series.tolist(), name)
-    if not hasattr(series.dtype, "numpy_dtype"):
+    if series.dtype.kind == "m" or not hasattr(series.dtype, "numpy_dtype"):
         return to_series(series.to_numpy(), name)
     filled = pl.Series(series.to_numpy(dtype=series.dtype.numpy_dtype, na_value=series.dtype.numpy_dtype.type(0)))
     return filled.set(pl.Series(series.isna().to_numpy()), None)
@@ -129,7 +127,7 @@ def _from_objects(items: list[Any], name: str) -> pl.Series:
     if any(map(_is_container_type, kinds)):
         return _from_objects([_only_value(item, name) for item in items], name)
     kind, *others = kinds
-    with suppress(OverflowError, UnicodeError):
+    with suppress(OverflowError, TypeError, UnicodeError):
         if kind is str and not others:
             return pl.Series(items, dtype=pl.String)
         if kind in _PYTHON_TYPES and not others:
@@ -173,4 +171,4 @@ def _from_text(array: NDArray[np.str_]) -> pl.Series:
     codes = uniques.search_sorted(hashes).to_numpy()
     examples = np.empty(len(uniques), dtype=np.intp)
     examples[codes] = np.arange(len(codes))
-    return packed_text(pl.Series(array[examples], dtype=pl.String), codes)
+    return packed_text(_as_text(array[examples].tolist()), codes)

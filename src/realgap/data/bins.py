@@ -52,7 +52,7 @@ def _refuse_codes(column: Column, numbers: Floats, ranges: NDArray[np.int32]) ->
 def _checked(name: str, edges: Sequence[float]) -> list[float]:
     try:
         cuts = np.atleast_1d(np.asarray(edges, dtype=np.float64))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         cuts = np.empty(0)
     if cuts.ndim == 1 and 0 < len(cuts) < MOST_GROUPS and np.isfinite(cuts).all() and all(np.diff(cuts) > 0):
         return [float(cut) for cut in cuts]

@@ -12,13 +12,16 @@ _LONG_CODES = [
     *(nines // 9 * digit for nines in _NINES for digit in (7, 8)),
     *(99.9, 99.99, 999.9, 999.99, 9999.9),
 ]
-_CODES = np.array([*range(-9, 0), 9, *_LONG_CODES, *(-code for code in _LONG_CODES)])
+_CODES = np.array([*range(-9, 0), 9, -100, -1000, -10000, *_LONG_CODES, *(-code for code in _LONG_CODES)])
+_CLASS_CODES = {*_CODES.tolist(), 7, 8, 255}
+"""Surveys use 7 and 8 for a refusal, and image masks 255. Among measurements these are too common to ask about."""
 
 _FEWEST_OTHERS = 7
 """A lone short code, such as -1, stands out only among so many other values."""
 _LONE_GAP = 3
 """A heavy tail can put one value this many ranges beyond the rest, but not the same value twice."""
 _WIDEST_STEP = 2
+"""A scale of points may skip a number."""
 _DECILES = 9
 """A scale of whole numbers that ends below this may well start at -1."""
 
@@ -34,7 +37,7 @@ def as_number(text: str) -> float | None:
 def class_codes(keys: Collection[str]) -> list[str]:
     """Those of a label's values that stand apart from its classes as codes do: 9 or -1 beside 0 and 1."""
     numbers = {each: number for each in keys if (number := as_number(each)) is not None}
-    suspects = {each: number for each, number in numbers.items() if number in _CODES or number in (7, 8)}
+    suspects = {each: number for each, number in numbers.items() if number in _CLASS_CODES}
     highest = max((number for each, number in numbers.items() if each not in suspects), default=0)
     for each, number in sorted(suspects.items(), key=lambda pair: pair[1]):
         if 0 < number <= highest + 1 or (number in (7, 8) and highest > 2):  # the next of many classes
@@ -42,7 +45,7 @@ def class_codes(keys: Collection[str]) -> list[str]:
     classes = len(keys) - len(suspects)
     if not classes or (highest > 1 and min(numbers.values()) == -highest):  # a scale such as -2 to 2
         return []
-    return [each for each, number in suspects.items() if classes > 1 or abs(number) >= 10]
+    return [each for each, number in suspects.items() if classes > 1 or not -1 <= number < 10]
 
 
 def may_hold_codes(numbers: NDArray[np.floating[Any]]) -> bool:

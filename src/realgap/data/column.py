@@ -65,7 +65,7 @@ class Column:
 
 
 def _plain(values: pl.Series, name: str) -> pl.Series:
-    """One number or word in each cell: a list of one is its value, and bytes and durations are text."""
+    """One number or word in each cell: a list of one is its value, bytes are text and a duration is days."""
     if isinstance(values.dtype, pl.List | pl.Array):
         cells = values.arr.to_list() if isinstance(values.dtype, pl.Array) else values
         if (cells.list.len() > 1).any():
@@ -75,7 +75,7 @@ def _plain(values: pl.Series, name: str) -> pl.Series:
         raise several_in_a_cell(name)
     if values.dtype == pl.Binary:
         return pl.Series([cell if cell is None else cell.decode(errors="replace") for cell in values], dtype=pl.String)
-    return values.dt.to_string("polars") if values.dtype == pl.Duration else values
+    return values.dt.total_days(fractional=True) if values.dtype == pl.Duration else values
 
 
 def several_in_a_cell(name: str) -> RealgapError:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -68,8 +69,8 @@ class Inputs:
 
 def to_blanks(missing: object) -> frozenset[str]:
     """The keys of the values that the caller calls blank."""
-    if isinstance(missing, Mapping):
-        raise RealgapError("missing applies to every column used, so it takes a value or a list of them.")
+    if isinstance(missing, Mapping) or hasattr(missing, "detach"):
+        raise RealgapError("missing applies to every column used, so it takes a plain value or a list of them.")
     return missing_keys(missing)
 
 
@@ -113,8 +114,10 @@ def _in_one_order(data: Any, specs: Mapping[str, Any]) -> tuple[Any, dict[str, A
     """The table and the arguments, with generators listed and pandas objects aligned."""
     specs = {role: listed(spec, role) for role, spec in specs.items()}
     arrays = {role: spec for role, spec in specs.items() if not _names_in(spec, data)}
-    aligned = align({"the table": data, **arrays})
-    return aligned.pop("the table"), specs | aligned
+    is_path = isinstance(data, str | os.PathLike)
+    aligned = align({"the table": Path(data) if is_path else data, **arrays})
+    table = aligned.pop("the table")
+    return data if is_path else table, specs | aligned
 
 
 @dataclass(frozen=True, eq=False)

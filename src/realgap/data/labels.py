@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.data.arrays import is_container
 from realgap.data.categories import Categories, to_categories
 from realgap.data.codes import as_number, class_codes, code_advice
 from realgap.data.column import Column
@@ -47,8 +48,10 @@ def no_labels(rows: int) -> Labels:
 
 def to_labels(column: Column, positive: object = None, *, blank_is_negative: bool = False) -> Labels:
     """Read 0/1, yes/no and the like, or the value `positive` against all others."""
-    if positive is None and not (blank_is_negative or column.missing) and (plain := _plain_labels(column)):
+    if positive is None and not (blank_is_negative or column.missing & set(TRUTH)) and (plain := _plain_labels(column)):
         return plain
+    if is_container(positive):
+        raise RealgapError("--positive takes one plain value. To count several as positive, give them one name.")
     _refuse_amounts(column, named=positive is not None)
     values = to_categories(replace(column, missing=frozenset()))
     wanted = None if positive is None else bare_key(positive)
@@ -141,7 +144,13 @@ def _plain_labels(column: Column) -> Labels | None:
 def _refuse_amounts(column: Column, *, named: bool) -> None:
     """Refuse measurements, shares, dates and free text. A value that is `named` may be one of many codes."""
     distinct = column.distinct[0].drop_nulls()
-    numbers = distinct.cast(float, strict=False).drop_nulls().drop_nans()
+    numbers = (
+        distinct.filter(~distinct.is_in(column.missing))
+        .str.replace(",", ".")
+        .cast(float, strict=False)
+        .drop_nulls()
+        .drop_nans()
+    )
     fractions = numbers.filter(numbers % 1 != 0)
     shares = len(fractions) > 0 and len(numbers) > 2 and fractions.is_between(0, 1).all()
     amounts = (len(fractions) > 0 and len(numbers) > 2) or len(numbers) > _MOST_NUMBERED_CLASSES

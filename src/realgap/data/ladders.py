@@ -62,7 +62,7 @@ def _may_be_levels(column: Column) -> bool:
     words = set(keys) - unknown_among(keys)
     if isinstance(column.values.dtype, pl.Enum):
         return any(as_number(each) is None for each in map(bare_key, column.values.dtype.categories) if each)
-    return not words or _ranks_by_words(words) is not None
+    return _ranks_by_words(words) is not None and len(column.distinct[0]) <= _FIRST_LOOK
 
 
 def _ranks_by_words(keys: Collection[str]) -> dict[str, int] | None:

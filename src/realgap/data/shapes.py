@@ -4,6 +4,7 @@ Only the number of rows can tell these apart, so that is found first.
 """
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def to_matrix(values: Any, rows: int | None, name: str) -> Any:
     if is_nested(values):
         lengths = _lengths(values)
         if _are_columns(values, rows, name) or (len(values) == rows and set(lengths) == {lengths[0]} != {1}):
-            return np.stack(_alike([_flat(each, name) for each in values]))
+            return _stacked(values, name)
         if sum(lengths) != rows and set(lengths) != {1}:
             raise RealgapError(
                 f"The arrays in {name} have different numbers of rows from the label. Give each seed one value per "
@@ -110,6 +111,14 @@ def _has_length(values: object) -> bool:
 def _lengths(parts: Sequence[Any]) -> list[int]:
     """The rows in each. A last batch of one row may have been squeezed to a single value."""
     return [(getattr(part, "shape", None) or (len(part),))[0] if _has_length(part) else 1 for part in parts]
+
+
+def _stacked(parts: Sequence[Any], name: str) -> NDArray[Any]:
+    """Arrays or lists of one length as the rows of a matrix."""
+    if all(isinstance(part, list) and set(map(type, part)) <= {float, int} for part in parts):
+        with suppress(OverflowError):  # far quicker where there is a short list for each row
+            return np.array(parts, np.float64)
+    return np.stack(_alike([_flat(part, name) for part in parts]))
 
 
 def _flat(values: Any, name: str) -> NDArray[Any]:
