@@ -19,12 +19,14 @@ bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.study_speed
 	$(BIN)/python -m benchmarks.census_speed
 	$(BIN)/python -m benchmarks.text_speed
+	$(BIN)/python -m benchmarks.cluster_speed
 	$(BIN)/python -m benchmarks.scale
 
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate
 	$(BIN)/python -m benchmarks.study_simulate
 	$(BIN)/python -m benchmarks.compare_simulate
+	$(BIN)/python -m benchmarks.cluster_simulate
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

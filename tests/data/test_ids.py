@@ -45,11 +45,11 @@ def test_id_like_names() -> None:
     assert [name for name in ids + others if id_like(name)] == ids
 
 
-def test_a_repeated_id_asks_for_cluster() -> None:
+def test_a_repeated_id_is_the_cluster() -> None:
     data = WIDE | {"mrn": ["m1", "m2", "m1"]}
     (note,) = load(data).notes
-    assert note.code == "repeated-ids"
-    assert "--cluster mrn" in note.message
+    assert (note.code, load(data).cluster.tolist()) == ("found-clusters", [0, 1, 0])
+    assert all(part in note.message for part in ('"mrn"', "2 values in 3 rows", "--cluster none"))
     assert "m1" not in note.message
     assert load(data, cluster="mrn").notes == load(WIDE | {"mrn": ["m1", "", ""]}).notes == ()
 

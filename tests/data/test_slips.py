@@ -13,7 +13,7 @@ TABLE = pl.DataFrame({"y": [0, 1, 0, 1], "g": list("aabb"), "s": [0.1, 0.8, 0.3,
 @pytest.mark.parametrize(
     ("columns", "score", "message"),
     [
-        ({"seed": pl.Series([1, 1, 2, 2])}, "s", "Add --seed seed and --row-id"),
+        ({"seed": pl.Series([1, 1, 2, 2])}, "s", "Add --seed seed, and --row-id"),
         ({"p_a": 1 - pl.col("s"), "p_b": "s"}, "p_*", "one model's classes"),
         ({"p_1": "s", "p_2": pl.col("s") / 2, "p_std": pl.col("s") / 9}, "p_*", '"p_std", which may be no seed'),
         ({}, "y", "is the label"),
@@ -24,9 +24,9 @@ def test_columns_that_are_not_what_they_were_passed_as(columns, score, message):
         load_predictions(TABLE.with_columns(**columns), label="y", groups="g", score=score)
 
 
-def test_repeated_stays_ask_for_clusters():
+def test_repeated_stays_are_clusters():
     loaded = load_predictions(TABLE.with_columns(stay_id=pl.Series([1, 1, 2, 3])), label="y", groups="g", score="s")
-    assert [note.code for note in loaded.notes] == ["repeated-ids"]
+    assert [note.code for note in loaded.notes] == ["found-clusters"]
 
 
 def test_a_column_vector_is_one_model():

@@ -1,7 +1,6 @@
 """Ids as codes, and columns that look like the id of a person."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -10,20 +9,23 @@ from numpy.typing import NDArray
 
 from realgap.data.column import Column
 from realgap.data.numbers import to_numbers
-from realgap.data.spelling import BLANK
+from realgap.data.spelling import BLANK, is_unknown, key
 from realgap.errors import RealgapError
-from realgap.notes import Note
-from realgap.wording import count
 
-_PERSON = "patient|subject|person|participant|household|user|member|customer"
+PERSON = "patient|subject|person|participant|household|user|member|customer"
 _OTHER = "pat|pt|subj|hh|family|client|student|employee|applicant|individual|beneficiary|bene"
 _CASE = "stay|icustay|hadm|admission|encounter|visit|row|case|record|sample|example"
 _ID = "id|identifier|nbr|no|num|number|key|uuid"
 _ID_LIKE = re.compile(
-    rf"id|pid|mrn|seqn|serialno|uniquepid|usubjid|{_PERSON}"
-    rf"|(.*[\W_])?(mrn|({_PERSON}|{_OTHER}|medical.?record)[\W_]?({_ID})|({_CASE})[\W_]?id)",
+    rf"id|pid|mrn|seqn|serialno|uniquepid|usubjid|{PERSON}"
+    rf"|(.*[\W_])?(mrn|({PERSON}|{_OTHER}|medical.?record)[\W_]?({_ID})|({_CASE})[\W_]?id)",
     re.IGNORECASE,
 )
+_PLACEHOLDER = re.compile(r"\D*0+|-\d+|9{3,}|none|anon(ymous)?|test|tbd|x+")
+_MOST_PLACEHOLDERS = 4
+_OUTSIZED = 2
+"""A value that may be a real id is a placeholder if it has this many times the rows of any other."""
+_MANY_IDS, _FEW_ROWS = 50, 25
 
 
 def id_like(name: str) -> bool:
@@ -31,24 +33,14 @@ def id_like(name: str) -> bool:
     return _ID_LIKE.fullmatch(name.strip()) is not None
 
 
+def plainly_id(name: str) -> bool:
+    """Whether it can be nothing but an id. A bare "subject" or "household" may also be a category."""
+    return id_like(name) and re.fullmatch(PERSON, name.strip(), re.IGNORECASE) is None
+
+
 def says_independent(cluster: object) -> bool:
     """Whether `cluster` is the caller's word that no rows belong together."""
     return cluster is False or (isinstance(cluster, str) and cluster.strip().lower() == "none")
-
-
-def seed_like(name: str) -> bool:
-    return re.fullmatch(r"((random|training|model)[\W_]?)?seed", name.strip(), re.IGNORECASE) is not None
-
-
-def check_no_seeds(columns: Iterable[Column]) -> None:
-    """Refuse a long table that was not declared: it would count each row once for every seed."""
-    for column in (each for each in columns if seed_like(each.name)):
-        sizes = column.values.unique_counts()
-        if 1 < len(sizes) < len(column) and sizes.n_unique() == 1:
-            raise RealgapError(
-                f'"{column.name}" has {len(sizes):,} values with equally many rows, like a table with a line per '
-                f"seed and row. Add --seed {column.name} and --row-id, or drop the column if the rows are distinct."
-            )
 
 
 def to_id_codes(column: Column) -> NDArray[np.int64]:
@@ -60,37 +52,33 @@ def to_id_codes(column: Column) -> NDArray[np.int64]:
                 f'Column "{column.name}" stores its ids as floats, and the one in {column.locate(rounded)} '
                 "is too long for a float to tell it from its neighbours. Load the ids as text or integers."
             )
-    if column.values.dtype == pl.String:  # each spelling is tidied once
-        spellings = column.values.unique()
-        ranks = column.values.replace_strict(spellings, _ids(replace(column, values=spellings)).rank("dense"))
-    else:
-        ranks = _ids(column).rank("dense")
-    return ranks.fill_null(0).to_numpy().astype(np.int64) - 1
+    if column.values.dtype.is_numeric():
+        return _ranks(_ids(column))
+    spellings, places = column.distinct  # each spelling is tidied once
+    return renumber(_ranks(_ids(replace(column, values=spellings)))[places])
 
 
-def to_clusters(column: Column) -> tuple[NDArray[np.int64], tuple[Note, ...]]:
-    """Each row's cluster. A row with no id is a cluster of its own."""
+def renumber(codes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The codes in the same order, with no number unused. A -1 stays."""
+    occurs = np.bincount(codes + 1) > 0
+    occurs[0] = False
+    return np.asarray((np.cumsum(occurs) - 1)[codes + 1])
+
+
+def to_cluster_codes(column: Column) -> NDArray[np.int64]:
+    """As `to_id_codes`, with -1 also for a placeholder such as 0 or "unknown", which would tie strangers together."""
     codes = to_id_codes(column)
-    blank = np.flatnonzero(codes < 0)
-    if not len(blank):
-        return codes, ()
-    codes[blank] = codes.max() + 1 + np.arange(len(blank))
-    message = f'"{column.name}" is blank in {count(len(blank), "row")}. Each counts as a cluster of its own.'
-    return codes, (Note("blank-clusters", message),)
-
-
-def repeated_ids(columns: Iterable[Column]) -> tuple[Note, ...]:
-    """A request for --cluster, if one of these columns of ids has repeats."""
-    for column in (each for each in columns if id_like(each.name)):
-        ids = _ids(column).drop_nulls()
-        if 1 < (distinct := ids.n_unique()) < len(ids):
-            message = (
-                f'"{column.name}" looks like an id, and it repeats: {distinct:,} values in {len(ids):,} rows. '
-                f"If those rows belong together, pass --cluster {column.name}, or the intervals may be "
-                "too narrow."
-            )
-            return (Note("repeated-ids", message),)
-    return ()
+    sizes = np.bincount(codes + 1)[1:]
+    if len(sizes) < 2 or (len(sizes) < _MANY_IDS and np.median(sizes) > _FEW_ROWS):
+        return codes  # among a few sites, site 0 may well be the largest
+    commonest = np.argpartition(-sizes, min(_MOST_PLACEHOLDERS, len(sizes) - 1))[: _MOST_PLACEHOLDERS + 1]
+    spellings = {code: key(column.values[int((codes == code).argmax())]) for code in commonest if sizes[code] > 1}
+    doubtful = [code for code, text in spellings.items() if is_unknown(text) or _PLACEHOLDER.fullmatch(text)]
+    usual = np.delete(sizes, doubtful).max(initial=1)
+    for code in doubtful:
+        if is_unknown(spellings[code]) or sizes[code] > _OUTSIZED * usual:
+            codes[codes == code] = -1
+    return codes
 
 
 def _ids(column: Column) -> pl.Series:
@@ -100,3 +88,11 @@ def _ids(column: Column) -> pl.Series:
         return ids.fill_nan(None) if ids.dtype.is_float() else ids
     text = ids.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)[.,]00?$", "$1")
     return text.set(text.str.to_lowercase().is_in([BLANK, "nan", "na", "#n/a", "null", *column.missing]), None)
+
+
+def _ranks(ids: pl.Series) -> NDArray[np.int64]:
+    if ids.dtype.is_signed_integer() and ids.dtype != pl.Int128 and len(ids) and not ids.has_nulls():
+        numbers = ids.to_numpy().astype(np.int64, copy=False)
+        if int(numbers.max()) - int(numbers.min()) < 4 * len(numbers):  # counting them is quicker than sorting
+            return renumber(numbers - numbers.min())
+    return ids.rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1

@@ -91,7 +91,8 @@ def load_predictions(
     inputs, labels, outputs = read_outputs(gather_inputs(data, roles, groups, given, coding.missing, encoding), coding)
     scores = outputs["prediction" if score is None else "score"]
     labels = replace(labels, notes=(*labels.notes, *(note for each in outputs.values() for note in each.notes)))
-    rows, kept = to_rows(inputs, labels, bins, intersect=intersect, lacking=_lacking(outputs, labels, inputs.groups[0]))
+    lacking = _lacking(outputs, labels, inputs.groups[0])
+    rows, kept = to_rows(inputs, labels, bins, intersect=intersect, lacking=lacking, scores=scores.matrix[0])
     return Predictions(
         **vars(rows),
         scores=scores.on_rows(kept),

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.categories import to_categories
+from realgap.data.categories import Categories, to_categories
+from realgap.data.clusters.patterns import FEWEST_ROWS, go_together
 from realgap.data.column import Column
 from realgap.data.ids import to_id_codes
 from realgap.data.inputs import Inputs
@@ -20,11 +21,14 @@ from realgap.wording import count
 
 def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:
     """The line on which each row first appears, and the lines' `numbers` as a seeds × rows matrix."""
-    seed, row_id = inputs.roles["seed"], inputs.roles["row_id"]
+    seed = inputs.roles["seed"]
     if (n_seeds := seed.values.n_unique()) < len(seed):  # otherwise it holds ids, which the checks below point out
         check_scores(n_seeds, 1)
     seeds = to_categories(seed)
     _refuse_blanks(seed, seeds.rows_with({BLANK}))
+    if (row_id := inputs.roles.get("row_id")) is None:
+        lines = _lines_by_position(inputs, seeds, numbers)
+        return lines[0], Scores(numbers[lines], seeds.names, ours=True)
     first_lines, rows = _rows(row_id)
     if (repeats := _repeats(seeds.codes.astype(np.int64) * len(first_lines) + rows)).any():
         raise RealgapError(
@@ -42,7 +46,12 @@ def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:
             f"{row_id.take(first_lines).locate(lacking)}. Score the same rows with every seed, or leave "
             "that seed out."
         )
-    _check_agreement(inputs, first_lines[rows])
+    if disagreement := _disagreement(inputs, first_lines[rows]):
+        name, where = disagreement
+        raise RealgapError(
+            f'"{name}" differs between seeds for the same "{row_id.name}": see {where}. '
+            "Every seed must score the same rows, under the same ids."
+        )
     matrix = np.empty((len(seeds.keys), len(first_lines)), dtype=numbers.dtype)
     matrix[seeds.codes, rows] = numbers
     return first_lines, Scores(matrix, seeds.names, ours=True)
@@ -52,9 +61,29 @@ def check_unique(row_id: Column) -> None:
     """Refuse a table of one line per row in which a row id repeats."""
     if (repeats := _repeats(_rows(row_id)[1])).any():
         raise RealgapError(
-            f'"{row_id.name}" repeats: see {row_id.locate(repeats)}. If the table has a line per seed, add '
-            "--seed; if several rows belong to one person, pass the column as --cluster instead."
+            f'"{row_id.name}" repeats: see {row_id.locate(repeats)}. If the table has a line for each training seed '
+            "of one recipe, add --seed. If it holds different models, audit each on its own. If several rows belong "
+            "to one person, pass the column as --cluster instead."
         )
+
+
+def _lines_by_position(inputs: Inputs, seeds: Categories, numbers: Floats) -> NDArray[np.intp]:
+    """Seeds × rows: each line's number, where the labels and groups show that the seeds list the rows in one order."""
+    needed = "--seed needs --row-id, the column that says which lines are the same row"
+    if len(set(seeds.sizes)) > 1 or seeds.sizes[0] == 1:
+        raise RealgapError(f"{needed}, unless every seed lists the same rows in the same order. These differ in size.")
+    lines = np.argsort(seeds.codes, kind="stable").reshape(len(seeds.sizes), -1)
+    first_line = np.empty(lines.size, np.intp)
+    first_line[lines] = lines[0]
+    if disagreement := _disagreement(inputs, first_line):
+        name, where = disagreement
+        raise RealgapError(f'{needed}: the seeds list "{name}" in different orders. See {where}.')
+    described = (*(column for role, column in inputs.roles.items() if role == "label"), *inputs.groups)
+    cells = np.unique([to_categories(each.take(lines[0])).codes for each in described], axis=1, return_inverse=True)[1]
+    is_sorted = np.count_nonzero(np.diff(cells)) == cells.max() and len(cells) >= FEWEST_ROWS
+    if is_sorted and len(lines) > 1 and not go_together(numbers[lines[0]], numbers[lines[1]], cells):
+        raise RealgapError(f"{needed}: the lines are sorted by label and group, so their order does not show it.")
+    return lines
 
 
 def _rows(row_id: Column) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -78,8 +107,8 @@ def _refuse_blanks(column: Column, blank: NDArray[np.bool_]) -> None:
         raise RealgapError(f'"{column.name}" is blank in {column.locate(blank)}. Fill it in on every line.')
 
 
-def _check_agreement(inputs: Inputs, first_line: NDArray[np.intp]) -> None:
-    """What describes a row must be the same on each of its lines."""
+def _disagreement(inputs: Inputs, first_line: NDArray[np.intp]) -> tuple[str, str] | None:
+    """What describes a row must be the same on each of its lines. The column and the place where it is not."""
     readers: dict[str, Callable[[Column], NDArray[Any]]] = {"cluster": to_id_codes, "weight": to_numbers}
     described = [(column, readers[role](column)) for role, column in inputs.roles.items() if role in readers]
     labels = [column for role, column in inputs.roles.items() if role == "label"]
@@ -87,7 +116,5 @@ def _check_agreement(inputs: Inputs, first_line: NDArray[np.intp]) -> None:
     for column, values in described:
         first = values[first_line]
         if (differs := (values != first) & ~(np.isnan(values) & np.isnan(first))).any():
-            raise RealgapError(
-                f'"{column.name}" differs between seeds for the same "{inputs.roles["row_id"].name}": see '
-                f"{column.locate(differs)}. Every seed must score the same rows, under the same ids."
-            )
+            return column.name, column.locate(differs)
+    return None

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.bins import to_ranges
+from realgap.data.clusters.ties import Ties, find_ties
+from realgap.data.clusters.traits import Traits
 from realgap.data.column import Column
 from realgap.data.groups import intersection, take_rows, to_attribute
-from realgap.data.ids import to_clusters
 from realgap.data.inputs import Inputs
 from realgap.data.labels import Labels
 from realgap.data.left_out import left_out_note
@@ -29,11 +31,15 @@ def to_rows(
     *,
     intersect: bool = False,
     lacking: Mapping[str, NDArray[np.bool_]] | None = None,
+    scores: NDArray[Any] | None = None,
+    ties: Ties | None = None,
 ) -> tuple[Rows, NDArray[np.intp] | None]:
-    """The rows that have a label and lack nothing else, and which those are if not all."""
-    if not isinstance(bins or {}, Mapping):
-        raise RealgapError('bins must name its column, as in bins={"age": [18, 65]}.')
-    attributes, notes = _attributes(inputs.groups, bins or {})
+    """The rows that have a label and lack nothing else, and which those are if not all.
+
+    Unless the `ties` between them are known already, they are looked for, with one seed's `scores` as evidence.
+    """
+    attributes, notes = _attributes(inputs.groups, bins)
+    ties = ties or find_ties(inputs, Traits(attributes, labels, scores))
     notes = [*(inputs.table.notes if inputs.table else ()), *labels.notes, *notes]
     outcome, kept = labels.positive, None
     reasons = {"label": labels.blank} | {what: rows & ~labels.blank for what, rows in (lacking or {}).items()}
@@ -47,17 +53,23 @@ def to_rows(
         attributes = [take_rows(attribute, kept) for attribute in attributes]
 
     roles = inputs.roles
-    cluster, remarks = to_clusters(roles["cluster"]) if "cluster" in roles else (None, ())
+    cluster, remarks = ties.clusters(kept)
     rows = Rows(
         label=outcome,
         attributes=(*attributes, intersection(attributes)) if intersect else tuple(attributes),
         cluster=cluster,
+        cluster_column=ties.column,
         weight=to_weights(roles["weight"]) if "weight" in roles else None,
         labelled="label" in roles,
         task=roles["label"].name if "label" in roles else "selection",
         notes=(*notes, *remarks),
     )
     return rows, kept
+
+
+def to_ties(inputs: Inputs, labels: Labels, bins: Bins | None) -> Ties:
+    """Which rows belong together, for tasks that must agree on it."""
+    return find_ties(inputs, Traits(_attributes(inputs.groups, bins)[0], labels, None))
 
 
 def select_rows(rows: Rows, chosen: NDArray[np.intp]) -> Rows:
@@ -71,9 +83,9 @@ def select_rows(rows: Rows, chosen: NDArray[np.intp]) -> Rows:
     )
 
 
-def _attributes(columns: Sequence[Column], bins: Bins) -> tuple[list[Attribute], list[Note]]:
+def _attributes(columns: Sequence[Column], bins: Bins | None) -> tuple[list[Attribute], list[Note]]:
     named = Header((column.name for column in columns), "the --group columns, which --bins must name")
-    edges = {named.find(str(name)): cuts for name, cuts in bins.items()}
+    edges = {named.find(str(name)): cuts for name, cuts in (bins or {}).items()}
     attributes: list[Attribute] = []
     notes: list[Note] = []
     for column in columns:

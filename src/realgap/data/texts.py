@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from realgap.data.bins import check_bins
 from realgap.data.cohort import to_parts
 from realgap.data.column import Column
-from realgap.data.inputs import Inputs, gather_inputs, to_blanks
+from realgap.data.inputs import gather_inputs, to_blanks
 from realgap.data.labels import no_labels, to_labels
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import Rows
-from realgap.data.rows import Bins, to_rows
+from realgap.data.rows import Bins, to_rows, to_ties
 from realgap.errors import RealgapError
 
 Document = Sequence[str]
@@ -59,28 +59,17 @@ def load_texts(
         raise RealgapError(f"--embeddings has {len(embedded):,} rows and the table {n:,}. Give one for each, in order.")
     lacking: Mapping[str, Any] = {"text": ~embedded if texts is None else texts.is_null().to_numpy()}  # type: ignore[operator]
     kept = np.flatnonzero(~lacking["text"])
-    rows, _ = to_rows(inputs, no_labels(n), bins, lacking=lacking)
-    inputs = _with_clusters_of(rows, inputs)
+    outcomes = [to_labels(inputs.roles[role], positive, blank_is_negative=blank_is_negative) for role in label_roles]
+    ties = to_ties(inputs, outcomes[0], bins)
+    rows, _ = to_rows(inputs, no_labels(n), bins, lacking=lacking, ties=ties)
 
     tasks = []
-    for role in label_roles:
-        column = inputs.roles[role]
-        values = to_labels(column, positive, blank_is_negative=blank_is_negative)
-        own, among = to_rows(replace(inputs, roles={**inputs.roles, "label": column}), values, bins, lacking=lacking)
+    for role, values in zip(label_roles, outcomes, strict=True):
+        task = replace(inputs, roles={**inputs.roles, "label": inputs.roles[role]})
+        own, among = to_rows(task, values, bins, lacking=lacking, ties=ties)
         tasks.append((own, np.arange(n) if among is None else kept.searchsorted(among)))
     part = to_parts(inputs.roles["split"].take(kept)) if "split" in inputs.roles else None
     return TextTable([] if texts is None else [(text,) for text in texts.drop_nulls()], kept, rows, part, tasks)
-
-
-def _with_clusters_of(rows: Rows, inputs: Inputs) -> Inputs:
-    """The inputs with the cluster column that was found, or with none to find, so that all tasks agree."""
-    if "cluster" in inputs.roles:
-        return inputs
-    if rows.cluster_column is None or inputs.table is None:
-        return replace(inputs, independent=True)
-    own = {"cluster": inputs.table.header.find(rows.cluster_column)}
-    found = inputs.table.read(own, inputs.groups[0].missing)["cluster"]
-    return replace(inputs, roles={**inputs.roles, "cluster": replace(found, name=rows.cluster_column)})
 
 
 def _texts(column: Column) -> pl.Series:

@@ -1,0 +1,1 @@
+"""Finding the rows that belong together, by what the table holds. docs/clusters.md gives the rules."""

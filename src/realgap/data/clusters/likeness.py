@@ -1,0 +1,88 @@
+"""How alike the rows are that share a value, beside rows of neighbouring values.
+
+The neighbours tell an id from a quantity. People of one age share an age band and a risk, but so do people a year
+apart. Patients with consecutive numbers share nothing.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.clusters.traits import Indices, Trait
+
+_CONSTANT = 0.8
+"""The likeness from which a trait counts as constant. In diabetes130, race has 0.99 within a patient."""
+_FEWEST_EXPECTED = 4
+"""Agreement means nothing unless chance would have made this many pairs differ."""
+_PAIRS_PER_VALUE = 16
+"""So that a few common values cannot speak for a column."""
+_ENOUGH_ROWS, _ENOUGH_PAIRS = 20_000, 2_000
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """On a scale where 0 is chance and 1 is no difference at all."""
+
+    within: float = 0
+    neighbours: float = 0
+    z: float = 0
+    """By how many standard errors `within` exceeds `neighbours`."""
+    constant: bool = False
+
+    @property
+    def excess(self) -> float:
+        return self.within - self.neighbours
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Rows, each with a fellow of the same value and a neighbour of the next. All three index into `pool`."""
+
+    pool: Indices
+    rows: Indices
+    fellows: Indices
+    neighbours: Indices
+
+    @classmethod
+    def of(cls, codes: NDArray[np.int64]) -> Self:
+        """From each row's value, numbered in sorted order, with -1 for a blank."""
+        rng = np.random.default_rng(0)
+        pool = rng.permutation(_sample(codes, rng))
+        pool = pool[np.argsort(codes[pool], kind="stable")]
+        _, starts, sizes = np.unique(codes[pool], return_index=True, return_counts=True)
+        value = np.repeat(np.arange(len(sizes)), sizes)
+        place = np.arange(len(pool)) - starts[value]
+        rows = np.flatnonzero((place > 0) & (place <= max(_PAIRS_PER_VALUE, _ENOUGH_PAIRS // max(1, len(sizes)))))
+        upwards = ((place[rows] % 2 == 1) | (value[rows] == 0)) & (value[rows] < len(sizes) - 1)
+        beside = value[rows] + np.where(upwards, 1, -1)
+        return cls(pool, rows, rows - 1, starts[beside] + rng.integers(sizes[beside]))
+
+    def likeness(self, trait: Trait) -> Likeness:
+        """Of a trait that is given for the rows of the pool."""
+        within, between = trait.differences(self.rows, self.fellows), trait.differences(self.rows, self.neighbours)
+        known = ~np.isnan(within + between)
+        within, between, chance = within[known], between[known], trait.chance()
+        if not (expected := chance * len(within)):
+            return Likeness()
+        gains = (between - within).astype(np.float64)
+        alike = float(1 - within.sum() / expected)
+        return Likeness(
+            within=alike,
+            neighbours=float(1 - between.sum() / expected),
+            z=float(gains.sum() / (np.linalg.norm(gains) or 1)),
+            constant=alike >= _CONSTANT and expected >= _FEWEST_EXPECTED,
+        )
+
+
+def _sample(codes: NDArray[np.int64], rng: np.random.Generator) -> Indices:
+    """The rows that have a value. Of a long column: those of every so-manyth value, or some of each of a few."""
+    step, values = len(codes) // _ENOUGH_ROWS, codes.max() + 1
+    if step < 2:
+        return np.flatnonzero(codes >= 0)
+    if values < _ENOUGH_ROWS // _PAIRS_PER_VALUE:
+        rows = rng.choice(len(codes), _ENOUGH_ROWS, replace=False)
+        return np.asarray(rows[codes[rows] >= 0])
+    chosen = np.append(rng.random(values) < max(1 / step, _ENOUGH_ROWS / _PAIRS_PER_VALUE / values / 2), False)
+    return np.flatnonzero(chosen[codes])

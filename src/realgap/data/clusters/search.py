@@ -1,0 +1,192 @@
+"""From a table's unused columns to the one that ties its rows together, if any does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from realgap.data.clusters.blanks import filled_down
+from realgap.data.clusters.hints import Named, by_name, run_like, unit_like
+from realgap.data.clusters.judge import Suspect, is_id, is_id_within_sites, is_unit, may_restart
+from realgap.data.clusters.patterns import FEWEST_ROWS
+from realgap.data.clusters.stacks import Cells, Stack
+from realgap.data.clusters.traits import Traits
+from realgap.data.clusters.unused import Unused
+from realgap.data.column import Column
+from realgap.data.ids import id_like, to_cluster_codes
+from realgap.data.predictions import Attribute
+from realgap.errors import RealgapError
+
+_MOST_READ = 6
+"""How many columns are read whole for any one reason."""
+_MOST_SITES = 300
+_NEARLY_EVEN = 1.02
+_NEARLY = 0.9
+"""A column that ties this share of the best one's rows is as good, and then the better evidence wins."""
+
+
+@dataclass(frozen=True, eq=False)
+class Id:
+    """An id, and the column within whose values its numbers start afresh, if they do."""
+
+    suspect: Suspect
+    within: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    unused: Unused
+    traits: Traits
+
+    @cached_property
+    def named(self) -> Named:
+        named = by_name(self.unused.names)
+        return Named(self.unused.plain(named.ids), self.unused.plain(named.units), self.unused.plain(named.seeds))
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells(self.traits)
+
+    @cached_property
+    def id(self) -> Id | None:
+        """Of several, such as a patient and an admission, the one that ties the most rows."""
+        found = [Id(suspect) for suspect in self._suspects if is_id(suspect)]
+        if not any(each.suspect.fixes_a_group for each in found):
+            found = sorted(self._paired_ids(), key=_likeness)[-1:] or found
+        if not found:
+            return None
+        found = [each for each in found if each.suspect.nested or id_like(each.suspect.name)] or found
+        most = max(each.suspect.ties for each in found)
+        return max((each for each in found if each.suspect.ties >= _NEARLY * most), key=_credit)
+
+    @property
+    def units(self) -> Suspect | None:
+        """The sites or templates, if the table has any."""
+        others = [each for each in self._suspects if not is_id(each)]
+        return _best_units(others, self.id.suspect if self.id else None)
+
+    def named_units(self, clusters: Suspect) -> Suspect | None:
+        """The sites beside clusters that the user gave. Only a name is reason enough to read on then."""
+        return _best_units(self._read(self.named.units[:_MOST_READ]), clusters)
+
+    def stack_of_ids(self) -> Stack | None:
+        """The runs in each of which every id comes once, if there are such."""
+        if self.id is None or self.id.suspect.unevenness > _NEARLY_EVEN:
+            return None
+        ids, runs = self.id.suspect.codes, int(self.id.suspect.sizes.max())
+        for run in self._read([name for name in self.unused.glances[0].names if run_like(name)][:_MOST_READ]):
+            if len(run.sizes) == runs and _all_differ(pl.Series(ids * (runs + 1) + run.codes)):
+                return Stack(runs, run.name)
+        first_block = ids[: len(self.id.suspect.sizes)]
+        is_stack = len(first_block) >= FEWEST_ROWS and _all_differ(pl.Series(first_block))
+        return Stack(runs) if is_stack else None
+
+    @cached_property
+    def stack(self) -> Stack | None:
+        """The runs that the table is a stack of, with their column if it has one."""
+        found = (self.cells.by_column(each.name, each.codes) for each in self._run_columns())
+        stacks = [stack for stack in found if stack]
+        plain = self.cells.stack
+        return max(stacks, key=lambda stack: stack.runs) if stacks else plain
+
+    def _run_columns(self) -> list[Suspect]:
+        if not (possible := self.cells.possible_runs):
+            return []
+        glance = self.unused.glances[0]
+        could_be = glance.in_runs & (glance.values <= possible[0])
+        if self.cells.stack or self.cells.could_be_shuffled or self.unused.are_cheap(self.unused.names):
+            could_be |= (glance.values > 1) & (glance.values <= possible[0])
+        likely = np.isin(glance.values, possible) | glance.in_runs
+        names = [name for name in glance.named(glance.values <= possible[0]) if run_like(name)]
+        names += glance.named(could_be & likely) + glance.named(could_be & ~likely)
+        return self._read(names[:_MOST_READ])
+
+    @cached_property
+    def _suspects(self) -> list[Suspect]:
+        """The columns that their names or first rows give reason to read."""
+        promise = {name: value for glance in self.unused.glances for name, value in glance.promise(self.traits).items()}
+        likeliest = sorted(promise, key=promise.__getitem__, reverse=True)
+        reasons = (self.named.ids, self.named.units, likeliest)
+        return self._read([*(name for names in reasons for name in names[:_MOST_READ]), *self._unseen()])
+
+    def _unseen(self) -> list[str]:
+        """Columns that have yet to repeat, as far as there is a sign that the table comes in blocks."""
+        first, last = self.unused.glances[0], self.unused.glances[-1]
+        names = last.hardly_repeating()
+        if not names or last.keys.shape[1] == len(self.traits):
+            return []
+        if self.cells.stack or self.unused.are_cheap(names):
+            return names
+        in_blocks = first.has_dates or (last.in_runs & (last.values <= 2)).any()
+        return names[:_MOST_READ] if in_blocks else []
+
+    def _paired_ids(self) -> Iterator[Id]:
+        """Ids whose numbers start afresh at each site, or in each group."""
+        numbers = [each for each in self._suspects if may_restart(each)][:2]
+        if not numbers:
+            return
+        glance = self.unused.glances[0]
+        few = glance.named(glance.in_runs) + glance.named((glance.values > 1) & (glance.values <= glance.repeats))
+        sites: list[Suspect | Attribute] = [
+            *self._read([*self.named.units, *few][:_MOST_READ]),
+            *self.traits.attributes,
+        ]
+        for number, site in product(numbers, sites):
+            if site.name != number.name and site.codes.max() < _MOST_SITES and _restarts(number.codes, site.codes):
+                pair = Suspect("", _crossed(site.codes, number.codes), self.traits)
+                if is_id_within_sites(pair, number):
+                    yield Id(replace(pair, name=number.name), site.name)
+
+    def _read(self, names: Sequence[str]) -> list[Suspect]:
+        columns = self.unused.read(names)
+        return [suspect for column in columns if (suspect := self._to_suspect(column))]
+
+    def _to_suspect(self, column: Column) -> Suspect | None:
+        """None for a column in which nothing repeats."""
+        values = column.values
+        if not values.has_nulls() and _all_differ(values):
+            return None
+        try:
+            codes = to_cluster_codes(column)
+        except RealgapError:
+            if id_like(column.name):
+                raise
+            return None
+        if id_like(column.name):
+            codes = filled_down(codes, self.traits)
+        return Suspect(column.name, codes, self.traits, partial(self.unused.corroborate, column.name), values)
+
+
+def _best_units(suspects: Sequence[Suspect], clusters: Suspect | None) -> Suspect | None:
+    coarser = [each for each in suspects if clusters is None or len(each.sizes) <= len(clusters.sizes) / 2]
+    return max(filter(is_unit, coarser), key=lambda each: (unit_like(each.name), each.nested), default=None)
+
+
+def _all_differ(values: pl.Series) -> bool:
+    hashes = np.sort(values.hash().to_numpy())
+    return bool((hashes[1:] != hashes[:-1]).all())
+
+
+def _likeness(found: Id) -> tuple[bool, float]:
+    return found.suspect.fixes_a_group, max(each.excess for each in found.suspect.outcomes)
+
+
+def _credit(found: Id) -> tuple[bool, float, int]:
+    suspect = found.suspect
+    return id_like(suspect.name), round(suspect.purity, 2), suspect.ties
+
+
+def _restarts(numbers: NDArray[np.int64], sites: NDArray[Any]) -> bool:
+    """Whether the lowest number occurs at most sites, and there are several."""
+    everywhere = np.count_nonzero(np.bincount(sites + 1)[1:])
+    return len(np.unique(sites[(numbers >= 0) & (numbers <= 1)])) > max(1, int(everywhere) / 2)
+
+
+def _crossed(sites: NDArray[Any], numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    both = pl.Series((sites + 1).astype(np.int64) * (numbers.max() + 1) + numbers).rank("dense").to_numpy()
+    return np.where(numbers < 0, -1, both.astype(np.int64) - 1)

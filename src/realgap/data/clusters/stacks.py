@@ -1,0 +1,210 @@
+"""Several runs on the same cases, one below the other, with no id to say which lines are the same case.
+
+A cell is a combination of label and groups. Runs on the same cases have the same count in every cell, so the number
+of runs divides all the counts. Few other tables pass that, and those few are looked at further.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.clusters.hints import fold_like, run_like
+from realgap.data.clusters.patterns import FEWEST_ROWS, go_together, irregular_codes, irregular_numbers
+from realgap.data.clusters.traits import Indices, Traits, ranked
+
+_SUGGESTIVE, _UNLIKELY, _VERY_UNLIKELY = 0.07, 2e-3, 1e-5
+"""Chances: worth a second look, enough beside equal counts in each run, and enough alone."""
+_ROUND = 5
+_VERY_SURE = 5
+_FEWEST_SCORES = 8
+_MOST_RUNS = 10_000
+_ENOUGH_ROWS = 20_000
+_OPENING = 256
+"""So many rows, if they come again in the same order, are the start of another run."""
+
+
+@dataclass(frozen=True)
+class Stack:
+    runs: int
+    column: str | None = None
+    """The column that tells the runs apart, if one is known."""
+    in_order: bool = False
+    """Whether each run has the cases in the same order."""
+    copies: bool = False
+    """Whether the scores are the same too."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Each row's cell, and the evidence that they come in runs."""
+
+    traits: Traits
+
+    @cached_property
+    def columns(self) -> list[NDArray[Any]]:
+        labels = self.traits.labels
+        return [labels.positive.view(np.int8) + 2 * labels.blank.view(np.int8)] + [
+            attribute.codes for attribute in self.traits.attributes
+        ]
+
+    @cached_property
+    def codes(self) -> NDArray[np.int32]:
+        codes = self.columns[0].astype(np.int32)
+        for attribute in self.traits.attributes:
+            if (int(codes.max()) + 1) * len(attribute.groups) > len(codes):
+                codes = np.unique_inverse(codes).inverse_indices.astype(np.int32)
+            codes = codes * len(attribute.groups) + attribute.codes
+        return codes
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        few = self.codes.max() < len(self.codes)
+        counts = np.bincount(self.codes) if few else np.unique_counts(self.codes).counts
+        return counts[counts > 0]
+
+    @cached_property
+    def possible_runs(self) -> list[int]:
+        """The numbers of runs that the counts allow, largest first."""
+        common = int(np.gcd.reduce(self.counts))
+        most = min(common, _MOST_RUNS, len(self.codes) // FEWEST_ROWS)
+        return [runs for runs in range(most, 1, -1) if common % runs == 0]
+
+    @property
+    def could_be_shuffled(self) -> bool:
+        """Whether the counts give reason to look for a column of runs."""
+        return bool(self.possible_runs) and self._chance_of_counts(self.possible_runs[0]) < _SUGGESTIVE
+
+    @cached_property
+    def stack(self) -> Stack | None:
+        """The runs that the labels, groups and scores show by themselves."""
+        return next(self._stacks(), None)
+
+    def by_column(self, name: str, values: NDArray[np.int64]) -> Stack | None:
+        """The runs that a column's values make, if they are runs."""
+        sizes = np.bincount(values + 1)[1:]
+        if len(sizes) not in self.possible_runs or (sizes != len(values) / len(sizes)).any():
+            return None
+        lines = np.argsort(values, kind="stable").reshape(len(sizes), -1)
+        if self._repeat_in_order(lines):
+            return Stack(len(lines), name, in_order=True, copies=self._copies(lines))
+        if fold_like(name) or not self._same_counts(lines):
+            return None
+        return Stack(len(lines), name) if self._are_the_same_cases(lines, named=run_like(name)) else None
+
+    def _stacks(self) -> Iterator[Stack]:
+        everything = np.arange(len(self.codes) if self.possible_runs else 0)
+        for runs in self.possible_runs:
+            for lines in (everything.reshape(runs, -1), everything.reshape(-1, runs).T):
+                if self._repeat_in_order(lines):
+                    yield Stack(runs, in_order=True, copies=self._copies(lines))
+        if runs := self._openings():
+            yield Stack(runs)
+        for runs in self.possible_runs:
+            blocks = everything.reshape(runs, -1)
+            if (self._same_counts(blocks) and self._are_the_same_cases(blocks)) or self._scores_clump(runs):
+                yield Stack(runs)
+        if self.possible_runs and self._counts_alone_show(self.possible_runs[0]):
+            yield Stack(self.possible_runs[0])
+
+    def _repeat_in_order(self, lines: Indices) -> bool:
+        """`lines` is runs × cases."""
+        opening = self.codes[lines[:2, :_OPENING]]
+        if (opening[0] != opening[1]).any() or (self.codes[lines] != self.codes[lines[0]]).any():
+            return False
+        scores, first = self.traits.scores, lines[0]
+        return self._irregular(first) or (
+            scores is not None and go_together(scores[first], scores[lines[1]], self.codes[first])
+        )
+
+    def _copies(self, lines: Indices) -> bool:
+        scores = self.traits.scores
+        return scores is not None and bool((scores[lines] == scores[lines[0]]).all())
+
+    def _irregular(self, rows: Indices) -> bool:
+        """In a short run one column can look irregular by accident, as multiples of 5 or 7 do."""
+        needed = 1 if len(rows) >= 3 * FEWEST_ROWS else 2
+        return sum(irregular_codes(column[rows]) for column in self.columns) >= needed
+
+    def _openings(self) -> int:
+        """How often the first rows come again, as in runs that lack a few cases. 0 if they do not."""
+        opening = self.codes[:_OPENING]
+        if np.count_nonzero(np.diff(opening)) < _OPENING // 8:
+            return 0
+        cells = self.codes.astype(np.min_scalar_type(self.codes.max()))
+        found = cells.tobytes().count(cells[:_OPENING].tobytes())
+        return found if found > 1 and self._irregular(np.arange(_OPENING)) else 0
+
+    def _same_counts(self, lines: Indices) -> bool:
+        first = np.sort(self.codes[lines[0]])
+        return all(np.array_equal(np.sort(self.codes[run]), first) for run in lines[1:])
+
+    def _are_the_same_cases(self, lines: Indices, *, named: bool = False) -> bool:
+        """Whether runs with the same counts are more than a balanced design or stratified folds."""
+        own = self.counts // len(lines)
+        if named and np.gcd.reduce(own) < _ROUND and len(set(own.tolist())) > 2:
+            return True
+        counts, scores = self._chance_of_counts(len(lines)), self._chance_of_scores(lines)
+        return scores < _VERY_UNLIKELY or (counts < _SUGGESTIVE and counts * scores < _UNLIKELY)
+
+    def _chance_of_counts(self, runs: int) -> float:
+        """How likely it is that `runs` divides every count. 1 if one run's counts look chosen: round, or equal."""
+        own = self.counts // runs
+        is_chosen = np.gcd.reduce(own) > 1 or len(set(own.tolist())) <= max(2, min(len(own) // 2, _ROUND))
+        return 1 if is_chosen else float(runs) ** -len(own)
+
+    def _counts_alone_show(self, runs: int) -> bool:
+        """Whether nothing but runs explains the counts. Simulated groups often have round sizes."""
+        round_groups = any((np.bincount(each.codes) // runs % _ROUND == 0).all() for each in self.traits.attributes)
+        is_long = len(self.codes) // runs > 3 * FEWEST_ROWS
+        return self._chance_of_counts(runs) <= _VERY_UNLIKELY and is_long and not round_groups and self._scores_vary
+
+    @cached_property
+    def _scores_vary(self) -> bool:
+        return self.traits.scores is not None and irregular_numbers(self.traits.scores)
+
+    @cached_property
+    def _small_cells(self) -> list[Indices]:
+        """The rows of each of the smallest cells, in order of score."""
+        assert self.traits.scores is not None
+        cells, counts = np.unique_counts(self.codes)
+        order = counts.argsort()
+        wanted = cells[order[: max(1, int(counts[order].cumsum().searchsorted(_ENOUGH_ROWS)))]]
+        rows = np.flatnonzero(np.isin(self.codes, wanted))
+        rows = rows[np.lexsort((self.traits.scores[rows], self.codes[rows]))]
+        return np.split(rows, np.flatnonzero(np.diff(self.codes[rows])) + 1)
+
+    def _scores_clump(self, runs: int) -> bool:
+        """Whether a cell's sorted scores come in clumps of one from each run, with wider steps between them."""
+        if self.traits.scores is None:
+            return False
+        clumps = self.traits.scores[np.concatenate(self._small_cells)].reshape(-1, runs)
+        if len(clumps) < FEWEST_ROWS or not irregular_numbers(clumps[:, 0]):
+            return False
+        with np.errstate(invalid="ignore"):
+            between, inside = clumps[1:, 0] - clumps[:-1, -1], clumps[1:, runs // 2] - clumps[1:, runs // 2 - 1]
+            signs = np.nan_to_num(np.sign(between - inside))[between >= 0]
+        return bool(signs.sum() >= _VERY_SURE * np.sqrt(max(1, len(signs))))
+
+    def _chance_of_scores(self, lines: Indices) -> float:
+        """How likely independent samples are to have scores distributed as alike, in each cell, as these runs have.
+
+        Each run's sum of a cosine of the ranks is normal under independence, so the squares add up to a chi-square.
+        """
+        from scipy.special import chdtr
+
+        if self.traits.scores is None or not self._scores_vary:
+            return 1
+        run, squares = np.empty(len(self.codes), np.intp), []
+        run[lines] = np.arange(len(lines))[:, None]
+        for rows in self._small_cells:
+            scores, each = self.traits.scores[rows], len(rows) // len(lines)
+            if each >= _FEWEST_SCORES and len(np.unique(scores)) >= _FEWEST_SCORES:
+                ranks = np.nan_to_num(ranked(scores).values)
+                for wave in (np.cos(number * np.pi * ranks) for number in (1, 2, 3)):
+                    sums = np.bincount(run[rows], wave - wave.mean())
+                    squares.append(sums @ sums / (each * wave.var()))
+        return float(chdtr(len(squares) * (len(lines) - 1), sum(squares))) if squares else 1

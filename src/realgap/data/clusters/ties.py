@@ -1,0 +1,147 @@
+"""Which rows belong together, and what to tell the user about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.clusters.blanks import check_blanks, filled_down
+from realgap.data.clusters.judge import Suspect
+from realgap.data.clusters.search import Id, Search
+from realgap.data.clusters.stacks import Stack
+from realgap.data.clusters.traits import Indices, Traits
+from realgap.data.clusters.unused import Unused
+from realgap.data.ids import renumber, to_cluster_codes
+from realgap.data.inputs import Inputs
+from realgap.errors import RealgapError
+from realgap.notes import Note
+from realgap.wording import count
+
+_IF_DISTINCT = "Pass --cluster none only if every line is a different case."
+
+
+@dataclass(frozen=True, eq=False)
+class Ties:
+    column: str | None = None
+    codes: NDArray[np.int64] | None = None
+    """Each row's id, with -1 for a blank."""
+    notes: tuple[Note, ...] = ()
+
+    def clusters(self, kept: Indices | None) -> tuple[NDArray[np.int64] | None, tuple[Note, ...]]:
+        """Each kept row's cluster, numbered from 0. A row with no id is a cluster of its own."""
+        if self.codes is None:
+            return None, self.notes
+        clusters = renumber(self.codes if kept is None else self.codes[kept])
+        if not len(blank := np.flatnonzero(clusters < 0)):
+            return clusters, self.notes
+        clusters[blank] = clusters.max() + 1 + np.arange(len(blank))
+        message = (
+            f'"{self.column}" is blank in {count(len(blank), "row")}, or holds a placeholder. '
+            "Each counts as a cluster of its own."
+        )
+        return clusters, (*self.notes, Note("blank-clusters", message))
+
+
+def find_ties(inputs: Inputs, traits: Traits) -> Ties:
+    """The clusters that the user named, or else those that the table shows. Stacked runs with no id are refused."""
+    if inputs.independent:
+        return Ties()
+    search = Search(Unused(inputs), traits)
+    if column := inputs.roles.get("cluster"):
+        codes = filled_down(to_cluster_codes(column), traits)
+        check_blanks(column.name, codes, traits)
+        _check_not_runs(column.name, codes, search)
+        return Ties(column.name, codes, tuple(_about_units(search.named_units(Suspect(column.name, codes, traits)))))
+    if traits.scores is not None and "seed" not in inputs.roles:
+        _check_no_seeds(search)
+    if search.id is None:
+        if search.stack:
+            raise _stacked(search.stack, inputs)
+        return Ties(notes=tuple(_about_units(search.units)))
+    found = search.id.suspect
+    check_blanks(found.name, found.codes, traits)
+    notes = (_about_id(search.id, inputs), *_about_pooling(search, inputs), *_about_units(search.units))
+    return Ties(found.name, found.codes, notes)
+
+
+def _check_no_seeds(search: Search) -> None:
+    """Refuse a long table that was not declared: its seeds would pass as one model."""
+    for column in search.unused.read(search.named.seeds):
+        sizes = column.values.unique_counts()
+        if 1 < len(sizes) < len(column) and sizes.n_unique() == 1:
+            raise RealgapError(
+                f'"{column.name}" has {len(sizes):,} values with equally many rows, like a table with a line per '
+                f"seed and row. Add --seed {column.name}, and --row-id if a column says which lines are the same "
+                f"row. {_IF_DISTINCT}"
+            )
+
+
+def _check_not_runs(name: str, codes: NDArray[np.int64], search: Search) -> None:
+    """Refuse clusters that are runs: they part the very lines that belong together."""
+    if codes.max() < len(codes) ** 0.5 and (stack := search.cells.by_column(name, codes)) and stack.in_order:
+        raise RealgapError(
+            f'Each value of "{name}" holds the same cases, so it marks runs and not clusters. '
+            + _remedy(stack, search.unused.inputs)
+        )
+
+
+def _stacked(stack: Stack, inputs: Inputs) -> RealgapError:
+    where = f', once for each value of "{stack.column}"' if stack.column else ""
+    return RealgapError(
+        f"The same cases seem to come {stack.runs:,} times{where}, and no id says which lines are the same case. "
+        f"Each would count as {stack.runs:,}, and chance gaps would look real. {_remedy(stack, inputs)} {_IF_DISTINCT}"
+    )
+
+
+def _remedy(stack: Stack, inputs: Inputs) -> str:
+    if inputs.scores is None or "seed" in inputs.roles:
+        return "Keep one line for each case, or add a column of ids and pass it as --cluster."
+    if stack.copies:
+        return "Their scores are the same too, so keep one copy."
+    if stack.column and stack.in_order:
+        seeds = f"pass --seed {stack.column}"
+    elif stack.column:
+        seeds = f"add a column of ids, and pass --seed {stack.column} with the ids as --row-id"
+    else:
+        seeds = "give each seed's scores a column, or add columns for --seed and --row-id"
+    return (
+        f"If the runs are training seeds of one recipe, {seeds}. If they are different models, audit each on its "
+        "own. If they are one person's visits, add a column of ids."
+    )
+
+
+def _about_id(found: Id, inputs: Inputs) -> Note:
+    suspect = found.suspect
+    column = f'"{suspect.name}"' + (f' within "{found.within}"' if found.within else "")
+    effect = "The split and the intervals keep" if inputs.scores is None else "The intervals allow for that, and keep"
+    return Note(
+        "found-clusters",
+        f"Rows with the same {column} belong together: it has {len(suspect.sizes):,} values in "
+        f"{count(int(suspect.sizes.sum()), 'row')}. {effect} each value's rows as one cluster. "
+        "If it is no id, pass --cluster none, or name the right column with --cluster.",
+    )
+
+
+def _about_pooling(search: Search, inputs: Inputs) -> Iterator[Note]:
+    if inputs.scores is not None and (stack := search.stack_of_ids()):
+        where = (
+            f'for each of the {stack.runs:,} values of "{stack.column}"' if stack.column else "in each block of rows"
+        )
+        yield Note(
+            "pooled-runs",
+            f"Every id comes once {where}. If those are {stack.runs:,} different models, they are pooled, and the "
+            "verdicts hold for none of them alone: audit each on its own. If they are training seeds of one recipe, "
+            "pass --seed and --row-id.",
+        )
+
+
+def _about_units(units: Suspect | None) -> Iterator[Note]:
+    if units:
+        number = len(units.sizes)
+        yield Note(
+            "few-units",
+            f'The verdicts are about these {number:,} values of "{units.name}" only. For a claim about others like '
+            f"them, pass --cluster {units.name}: the evidence is then {number:,} units in place of "
+            f"{count(int(units.sizes.sum()), 'row')}, and the intervals are likely to be wider.",
+        )

@@ -1,0 +1,78 @@
+"""The columns of a table that no option names, on the rows that are being loaded."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from realgap.data.clusters.screen import Glance
+from realgap.data.column import Column
+from realgap.data.inputs import Inputs
+from realgap.data.table import is_plain
+
+_FIRST_ROWS = 256
+_CHEAP_CELLS = 100_000
+"""So many cells cost a few milliseconds, and a table within it is looked at whole."""
+_BIRTHDAY = 8
+"""Among 8 √n of n shuffled rows, an id with two rows to a value shows about 30 pairs."""
+
+
+@dataclass(frozen=True, eq=False)
+class Unused:
+    inputs: Inputs
+    _read: dict[str, Column] = field(default_factory=dict)
+
+    @cached_property
+    def names(self) -> list[str]:
+        table = self.inputs.table
+        return [name for name in table.header.places if name not in self.inputs.used] if table else []
+
+    @property
+    def rows(self) -> int:
+        return len(self.inputs.groups[0])
+
+    @cached_property
+    def glances(self) -> list[Glance]:
+        """A look at the first rows of all columns and, in a long table, a longer one at those still in question."""
+        enough = self._enough
+        cheap = min(_CHEAP_CELLS // max(1, len(self.names)), _CHEAP_CELLS // 10)
+        if enough <= 2 * max(cheap, _FIRST_ROWS):
+            return [self._glance(self.names, max(enough, cheap))]
+        first = self._glance(self.names, _FIRST_ROWS)
+        return [first, self._glance(first.undecided(), max(enough, cheap))]
+
+    def plain(self, names: Sequence[str]) -> list[str]:
+        """Those of these columns that hold text or whole numbers."""
+        return self._glance(names, _FIRST_ROWS).names
+
+    def corroborate(self, name: str) -> bool:
+        """Whether a column with a few values, such as sex, is constant within this one's."""
+        first = self.glances[0]
+        glance = first if len(self.glances) == 1 else self._glance([name, *first.coarse(name)], self._enough)
+        return name in glance.names and glance.corroborates(name)
+
+    def are_cheap(self, names: Sequence[str]) -> bool:
+        return len(names) * self.rows <= _CHEAP_CELLS
+
+    def read(self, names: Sequence[str]) -> list[Column]:
+        """These columns whole, in one pass, less any that do not fit the rows."""
+        table, model = self.inputs.table, self.inputs.groups[0]
+        if table and (new := [name for name in dict.fromkeys(names) if name not in self._read]):
+            for name, column in table.read({name: name for name in new}, model.missing).items():
+                fits = len(column) == len(model) if model.rows is None else len(column) > model.rows.max()
+                if fits and is_plain(column.values.dtype):
+                    self._read[name] = column if model.rows is None else column.take(model.rows)
+        return [self._read[name] for name in dict.fromkeys(names) if name in self._read]
+
+    @property
+    def _enough(self) -> int:
+        return math.ceil(_BIRTHDAY * math.sqrt(self.rows))
+
+    def _glance(self, names: Sequence[str], rows: int) -> Glance:
+        table, model = self.inputs.table, self.inputs.groups[0]
+        lines = np.arange(min(rows, self.rows)) if model.rows is None else model.rows[:rows]
+        if table is None or not names or (head := table.head(names, int(lines.max()) + 1)).is_empty():
+            return Glance([], np.empty((0, len(lines)), np.uint64))
+        return Glance.of(head, lines[lines < len(head)])
