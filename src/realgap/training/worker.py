@@ -190,7 +190,7 @@ def _end_with_parent(lifeline: Connection) -> None:
         import fcntl
 
         # The kernel then kills this process and any that it started, even while a library holds the GIL.
-        os.setsid()
+        os.setpgrp()
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
