@@ -86,6 +86,8 @@ def test_diagnosis_codes_stay_categories_and_it_is_said():
     [
         *((form, 0) for form in ("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%y-%m-%d")),
         *((form, 0) for form in ("%d-%b-%y", "%d%b%Y", "%B %d, %Y", "%A, %d %B %Y", "%a %d/%m/%Y")),
+        ("%Y年%m月%d日", 0),
+        ("%Y%m%dT183000", 18.5),
         ("%Y-%m-%dT18:30:00.000Z", 18.5),
         ("%Y-%m-%d 18:30:00-05:00", 23.5),
         ("%m/%d/%Y 6:30 PM", 18.5),
@@ -106,15 +108,21 @@ def test_written_dates_are_days_since_1970(form, hours):
         (DATES, pd.DataFrame, NEW_YEAR + DAYS),
         ([each.date() for each in DATES], pl.DataFrame, NEW_YEAR + DAYS),
         ([each.replace(tzinfo=UTC) for each in DATES], pd.DataFrame, NEW_YEAR + DAYS),
-        (np.array(DATES, "datetime64[s]"), dict, NEW_YEAR + DAYS),
+        (np.array(DATES, "datetime64[ns]"), dict, NEW_YEAR + DAYS),
         ([time(each % 24, 30) for each in DAYS], pl.DataFrame, (DAYS % 24 + 0.5) / 24),
         ([f"{each % 24}:30" for each in DAYS], pl.DataFrame, (DAYS % 24 + 0.5) / 24),
         (pd.to_timedelta(DAYS - 9, "h"), pd.DataFrame, (DAYS - 9) / 24),
+        ([timedelta(minutes=int(each) * 50 - 900) for each in DAYS], pl.DataFrame, (DAYS * 50 - 900) / 1440),
+        (DAYS.astype("timedelta64[h]"), dict, DAYS / 24),
         ([Decimal(int(each)) / 4 for each in DAYS], pd.DataFrame, DAYS / 4),
     ],
 )
 def test_typed_times_are_days(values, kind, wanted):
     np.testing.assert_allclose(read(values, kind=kind).frame["x"], wanted, rtol=0, atol=1e-6)
+
+
+def test_a_month_and_a_year_as_excel_shows_them():
+    assert read(["Dec-99", "Jan-00", "Feb-11"] * 200).frame["x"].to_list()[:3] == [10_926, 10_957, 15_006]
 
 
 def test_two_digit_years_of_birth_keep_their_order():
@@ -182,7 +190,7 @@ def test_a_saved_index_does_not_give_the_outcome_away(tmp_path):
 
 @pytest.mark.parametrize(
     ("cell", "kind"),
-    [([1, 2], pl.DataFrame), ([1, 2], pd.DataFrame), ({"a": 1}, pl.DataFrame), ({1}, pd.DataFrame), ([1, 2], dict)],
+    [([1, 2], pl.DataFrame), ([1, 2], pd.DataFrame), ({"a": 1}, pl.DataFrame), ({1, 2}, pd.DataFrame), ([1, 2], dict)],
 )
 def test_lists_in_cells_are_left_out_and_it_is_said(cell, kind):
     found = read([cell] * N, kind=kind)
@@ -217,6 +225,12 @@ def test_a_pipeline_gets_the_users_own_pandas_columns(tmp_path):
 def test_a_models_output_is_taken_as_a_training_loop_leaves_it(form):
     returned = form([0.25, 0.5, 0.875])
     assert [each.tolist() for each in to_scores([returned, returned], 3, 3)] == [[0.25, 0.5, 0.875]] * 2
+
+
+@pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16])
+def test_a_score_in_half_precision_reaches_the_threshold_that_it_equals(precision):
+    returned = to_scores([torch.tensor([0.7, 0.1, 0.3], dtype=precision)] * 2, 3, 3)[1]
+    assert (returned >= np.float32([0.7, 0.1, 0.3])).all()
 
 
 @pytest.mark.parametrize(("returned", "message"), [([[2.0, -1]] * 3, "softmax"), (["Jane"] * 3, "not numbers")])

@@ -126,11 +126,9 @@ def _unreadable(cohort: Cohort, names: Sequence[str]) -> Iterator[str]:
     plain = set(table.head(names, 1000).columns)
     for name in (each for each in names if each not in plain and each in table.header.places):
         try:
-            if table.read({name: name})[name].values.dtype in (pl.Null, pl.Duration):
-                continue
-        except (RealgapError, TypeError):
-            pass
-        yield name
+            table.read({name: name})
+        except RealgapError:
+            yield name
 
 
 def _read(cohort: Cohort, names: Sequence[str]) -> Iterator[tuple[str, Column]]:

@@ -56,7 +56,7 @@ def read_quantity(column: Column) -> Reading:
 
 
 def _numbers(column: Column) -> pl.Series:
-    numbers = to_numbers(column).astype(np.float64)
+    numbers = to_numbers(column, "Write every cell in the same unit, or --drop the column.").astype(np.float64)
     if (infinite := np.isinf(numbers)).any():
         raise RealgapError(
             f'Feature "{column.name}" is infinite in {column.locate(infinite)}. Correct it, or --drop the column.'

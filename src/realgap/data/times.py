@@ -19,19 +19,28 @@ _CLOCK = (
 )
 _DAY_AND_MONTH = r"^(?:\p{L}+,? )?(?<first>\d\d?)[-/.] ?(?<second>\d\d?)[-/.] ?(?<year>\d\d|\d{4})$"
 _DATE = (
-    r"(?i)^\d{4}([-/]\d\d?([-/]\d\d?)?|\.\d\d?\.\d\d?|\d{4})$|^\d\d?/\d{4}$|^\d\d\.\d\d\.\d\d$"
+    r"(?i)^\d{4}([-/]\d\d?([-/]\d\d?)?|\.\d\d?\.\d\d?|\d{4}(T\d+Z?)?)$|^\d\d?/\d{4}$|^\d\d\.\d\d\.\d\d$"
     r"|(^|\s)\d\d?([-/]\d\d?[-/]\d\d|[-/.] ?\d\d?[-/.] ?\d{4})$|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
 """What is worth showing to dateutil, which would also take "10-19" for a date, or the version 1.2.10."""
-_DAYS = r"^(-?\d+) days?,?$"
-"""How pandas and Python begin a length of time."""
+_PER_DAY = {
+    "d|days?": 1,
+    "h|hours?": 24,
+    "m|minutes?": 24 * 60,
+    "s|seconds?": 86_400,
+    "ms|milliseconds?": 86_400e3,
+    "µs|microseconds?": 86_400e6,
+    "ns|nanoseconds?": 86_400e9,
+}
+_LENGTH = rf"^(-?\d+ ?({'|'.join(_PER_DAY)})\b ?)*$"
+"""A length of time, as pandas, NumPy and Polars write it, less any hours:minutes."""
 
 
 def typed_days(values: pl.Series) -> pl.Series:
-    """Since 1970 for a date, since midnight for a time, and in all for a length of time."""
+    """Since 1970 for a date, and since midnight for a time."""
     if values.dtype == pl.Date:
         return values.to_physical().cast(pl.Float64)
-    if values.dtype == pl.Time or values.dtype == pl.Duration:
+    if values.dtype == pl.Time:
         return values.cast(pl.Duration("us")).dt.total_microseconds() / (_DAY / timedelta(microseconds=1))
     return values.dt.epoch("us") / (_DAY / timedelta(microseconds=1))
 
@@ -42,10 +51,11 @@ def written_days(text: pl.Series, name: str) -> pl.Series | None:
     if not text.count() or not _look_like_times(text.drop_nulls().head(1000)):
         return None
     dates = _without_clock(text)
-    distinct = dates.drop_nulls().unique(maintain_order=True)
+    distinct = dates.filter(dates.str.contains(_DATE)).unique(maintain_order=True)
     fields = distinct.str.extract_groups(_DAY_AND_MONTH).struct.unnest().cast(pl.Int32)
     parsed = pl.Series(_parse(distinct, fields), dtype=pl.Float64)
-    days = dates.replace_strict(distinct, parsed, default=None) + _clock_days(text)
+    days = dates.replace_strict(distinct, parsed, default=None, return_dtype=pl.Float64)
+    days = days.fill_null(_length_days(dates)) + _clock_days(text)
     if days.count() < _MOSTLY * text.count():
         return None
     _check_order(fields.filter(parsed.is_not_null()).drop_nulls(), name)
@@ -53,13 +63,22 @@ def written_days(text: pl.Series, name: str) -> pl.Series | None:
 
 
 def _without_clock(text: pl.Series) -> pl.Series:
-    return text.str.replace(_CLOCK, " ").str.strip_chars(" ,")
+    """The date alone. Excel's Dec-11 is a month and a year, which dateutil would take for a month and a day."""
+    dates = text.str.replace(_CLOCK, " ").str.strip_chars(" ,")
+    return dates.str.replace(r"^(\p{L}{3}-\d\d)$", "01-$1").str.replace_many(["年", "月", "日"], ["-", "-", ""])
 
 
 def _look_like_times(text: pl.Series) -> bool:
     dates = _without_clock(text)
-    fits = (dates == "") | dates.str.contains(_DATE) | dates.str.contains(_DAYS)
+    fits = dates.str.contains(_DATE) | dates.str.contains(_LENGTH)
     return bool((fits & ~text.str.contains(r"^\d+$")).sum() >= len(text) / 2)
+
+
+def _length_days(text: pl.Series) -> pl.Expr:
+    """Null for what is no length of time. Nothing at all is 0."""
+    cell = pl.when(pl.lit(text).str.contains(_LENGTH)).then(pl.lit(text))
+    parts = (cell.str.extract(rf"(-?\d+) ?(?:{unit})\b").cast(pl.Float64) / n for unit, n in _PER_DAY.items())
+    return pl.when(cell.is_not_null()).then(pl.sum_horizontal(parts))
 
 
 def _clock_days(text: pl.Series) -> pl.Series:
@@ -97,11 +116,9 @@ class _Years(parser.parserinfo):  # type: ignore[misc]
 def _parse(dates: pl.Series, fields: pl.DataFrame) -> Sequence[float | None]:
     year_first = _is_year_first(fields.drop_nulls())
     day_first = not year_first and bool((fields["first"] > 12).any())
-    facts = dates, dates.str.contains(_DATE), dates.str.extract(_DAYS), fields["first"].is_not_null()
+    facts = dates, fields["first"].is_not_null()
 
-    def days(years: _Years, date: str, is_date: bool, length: str | None, in_doubt: bool) -> float | None:
-        if not is_date:
-            return float(length or 0) if length or not date else None
+    def days(years: _Years, date: str, in_doubt: bool) -> float | None:
         order = {"dayfirst": day_first and in_doubt, "yearfirst": year_first and in_doubt}
         try:
             found = parser.parse(date, years, default=_NO_YEAR, ignoretz=True, **order)

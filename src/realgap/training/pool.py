@@ -119,6 +119,9 @@ class _Shift:
         item, status = self.busy.pop(worker), worker.last_status()
         if worker in self.loading and not worker.is_new:  # it had quit, or died, before it was hired
             self.waiting.appendleft(item)
+        elif worker in self.loading and status > 0:
+            self.waiting.appendleft(item)
+            raise _CannotSend("a worker could not start")
         elif status == _KILLED and self.jobs > 1:
             self.killed.append(item)
         else:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.data.arrays import to_array
 from realgap.data.numbers import as_floats
 from realgap.errors import RealgapError
 
@@ -31,20 +32,13 @@ def _of_part(returned: Any, n_rows: int) -> NDArray[Any]:
 
 
 def _numbers(returned: Any) -> NDArray[Any]:
-    array = np.asarray(_without_tensors(returned))
+    if isinstance(returned, list | tuple) and returned and hasattr(returned[0], "detach"):  # a tensor for each row
+        returned = [to_array(each, "scores") for each in returned]
+    array = to_array(returned, "scores")
     try:
         return as_floats(array)
     except (TypeError, ValueError):
         raise RealgapError("The model gave scores that are not numbers.") from None
-
-
-def _without_tensors(values: Any) -> Any:
-    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
-        return [_without_tensors(each) for each in values]
-    if not hasattr(values, "detach"):
-        return values
-    tensor = values.detach().cpu()
-    return (tensor.float() if str(tensor.dtype).endswith("bfloat16") else tensor).numpy()
 
 
 def _of_second_class(both: NDArray[Any]) -> NDArray[Any]:

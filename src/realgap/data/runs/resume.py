@@ -58,18 +58,20 @@ def _details(stored: Manifest, wanted: Manifest) -> Iterator[str]:
 
 
 def _ways_on(stored: Manifest, wanted: Manifest) -> Iterator[str]:
+    cluster = wanted["cluster_column"]
     if not is_outdated(stored):
         yield f"To resume it, give the data and options that made it. {_AFRESH}"
-        return
-    cluster = wanted["settings"].get("columns", {}).get("cluster")
-    if cluster and "cluster" not in stored["settings"].get("columns", {}):
+    elif cluster and "columns" in stored["settings"] and "cluster" not in stored["settings"]["columns"]:
         yield (
             f'An earlier realgap made it, and may have put rows with the same "{cluster}" in both training and test, '
             f"which flatters a model. {_AFRESH} Only if those rows do not belong together, resume it with "
             "--cluster none (in `realgap acs`, --no-households)."
         )
     else:
-        yield f"An earlier realgap made it, which read some inputs differently (see CHANGELOG.md). {_AFRESH}"
+        yield (
+            "If these are the data and options that made it, an earlier realgap read them differently, as "
+            f"CHANGELOG.md describes, and it cannot be resumed. {_AFRESH}"
+        )
 
 
 def _kinds(manifest: Manifest) -> dict[str, str]:
