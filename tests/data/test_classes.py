@@ -129,3 +129,13 @@ def test_a_pattern_must_fit_one_recipe(names, are_seeds):
     else:
         with pytest.raises(RealgapError, match="more than the number of a seed"):
             load_predictions(table, label="y", groups="g", score="s_*")
+
+
+@pytest.mark.parametrize("classes", [2, 3, 10])
+def test_columns_named_for_the_classes_must_show_that_they_are_seeds(classes):
+    label, logits = model(classes, 60, signal=0.3)
+    names = [f"logit_{number}" for number in range(classes)]
+    with pytest.raises(RealgapError, match="classes, not like seeds"):
+        load(label, score=dict(zip(names, logits, strict=True)), positive=1)
+    for seeds in (logits + 3 * (label == 1), logits + 3 * logits[0, ::-1]):
+        assert len(load(label, score=dict(zip(names, seeds, strict=True)), positive=1).seeds) == classes

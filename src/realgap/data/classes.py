@@ -21,7 +21,9 @@ from realgap.wording import listing
 
 Sample = NDArray[np.float64]
 
-_CELLS_SAMPLED, _FEWEST_SAMPLED = 20_000, 200
+_CELLS_SAMPLED = 200_000
+_ROWS_SAMPLED = (200, 10_000)
+"""The least and the most. So many settle the question at no cost to speak of."""
 _FEWEST_ROWS = 6
 """Fewer rows can oppose each other exactly by chance."""
 _CONSTANT = 0.05
@@ -32,8 +34,9 @@ _CHANCE, _CHANCE_IF_NAMED = 1e-4, 0.05
 """How rarely unrelated seeds may be taken for classes, and how rarely if they are numbered as the classes are."""
 _SURE, _SURE_IF_NAMED = 4, 2
 """The same, in standard errors."""
-_SEED_WORD = re.compile(r"seed|run|fold|rep|trial|init|iter")
+_SEED_WORD = re.compile(r"seed|(?<![a-z])(run|fold|rep|repeat|trial|init|iter)(?![a-z])")
 _CLASS_WORD = re.compile(r"(^|[\W_])(class|cls)([\W_]|\d)")
+_NUMBERED = re.compile(r"\d\W?$")
 _SIDES = {"pos": True, "positive": True, "neg": False, "negative": False}
 
 
@@ -47,7 +50,7 @@ def positive_class(scores: Scores, labels: Labels, *, decisions: bool = False) -
     sample, positive = _sample(scores, labels)
     named = _classes_named(scores.seeds, labels.classes)
     are_shares = _sum_is_constant(sample)
-    if not (are_shares or _are_called_classes(scores.seeds, named) or _oppose(sample, positive, named is not None)):
+    if not (are_shares or _oppose(sample, positive, named) or _pass_as_classes(scores.seeds, sample, positive, named)):
         return None
     if are_shares and named is not None and sum(named) == 1:
         place = named.index(True)
@@ -75,15 +78,14 @@ def _not_seeds(names: Sequence[str], *, decisions: bool) -> RealgapError:
     )
     return RealgapError(
         f"{listing(names, 5)} look like one model's classes, not like seeds, which rank the rows alike. {fix} If they "
-        "are seeds, some run backwards: audit each on its own."
+        "are seeds, call them seed_1, seed_2 and so on, and audit any that ranks the rows backwards on its own."
     )
 
 
 def _sample(scores: Scores, labels: Labels) -> tuple[Sample, NDArray[np.bool_]]:
     """Some labelled rows that have every score, and which of them are positive."""
     columns, rows = scores.matrix.shape
-    size = max(_FEWEST_SAMPLED, _CELLS_SAMPLED // min(columns, 10))
-    size = min(size, max(_FEWEST_SAMPLED, 10 * _CELLS_SAMPLED // columns))
+    size = int(np.clip(_CELLS_SAMPLED // columns, *_ROWS_SAMPLED))
     chosen = np.arange(rows) if rows <= size else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
     sample = scores.matrix[:, chosen].astype(np.float64)
     usable = np.isfinite(sample).all(axis=0) & ~labels.blank[chosen]
@@ -104,7 +106,7 @@ def _sum_is_constant(sample: Sample) -> bool:
     return False
 
 
-def _oppose(sample: Sample, positive: NDArray[np.bool_], named: bool) -> bool:
+def _oppose(sample: Sample, positive: NDArray[np.bool_], named: list[bool] | None) -> bool:
     """Whether the columns cancel each other out, in all their variation or in what they say of the label."""
     if sample.shape[1] < _FEWEST_ROWS:
         return False
@@ -112,10 +114,29 @@ def _oppose(sample: Sample, positive: NDArray[np.bool_], named: bool) -> bool:
         return True
     covariances = _covariances(sample, positive)
     best = int(covariances.argmax())
-    others = sample.sum(axis=0) - sample[best]
-    sure = _SURE_IF_NAMED if named else _SURE
-    balanced = abs(covariances.sum()) < covariances[best] / 2
-    return bool(balanced and _evidence(sample[best], positive) > sure and _evidence(others, positive) < -sure)
+    for_it, against = _evidence(sample[best], positive), -_evidence(sample.sum(axis=0) - sample[best], positive)
+    # The other classes lose what one gains, and their noise adds up. Half of that will do.
+    balanced = abs(covariances.sum()) < covariances[best] / 2 and against > for_it / math.sqrt(len(sample) - 1) / 2
+    return bool(balanced and min(for_it, against) > (_SURE_IF_NAMED if named else _SURE))
+
+
+def _pass_as_classes(
+    names: Sequence[str], sample: Sample, positive: NDArray[np.bool_], named: list[bool] | None
+) -> bool:
+    """Whether the names say so, as class_0 and p_dead do, or suggest it and the values do not show otherwise."""
+    folded = [fold(name) for name in names]
+    if any(map(_SEED_WORD.search, folded)):
+        return False
+    if all(map(_CLASS_WORD.search, folded)) or (named and not any(map(_NUMBERED.search, folded))):
+        return True
+    # Any two seeds may be numbered 0 and 1, but seldom are there just as many seeds as three or more classes.
+    if not named or (len(named) == 2 and "logit" not in folded[0]) or sample.shape[1] < _FEWEST_ROWS:
+        return False
+    own, others = sample[named].mean(axis=0), sample[np.logical_not(named)].mean(axis=0)
+    if _evidence(others, positive) > _SURE_IF_NAMED:
+        return False
+    rank_alike = _share_of_variance(sample) > 1 + _SURE_IF_NAMED / math.sqrt(sample.shape[1])
+    return not rank_alike or _evidence(own - others, positive) > _SURE_IF_NAMED + 1
 
 
 def _share_of_variance(sample: Sample) -> float:
@@ -148,12 +169,13 @@ def _classes_named(names: Sequence[str], classes: Mapping[str, bool]) -> list[bo
     meanings = dict(classes)
     if truths is not None and "-1" not in classes:  # p_0 and p_1 fit a label of no and yes
         meanings = {word: truth == (truths == classes) for word, truth in (TRUTH | _SIDES).items()}
-    if len(names) != (2 if truths is not None else len(classes)) or not classes:
+    if not classes or len(names) != (2 if truths is not None else len(classes)):
         return None
     endings = [_ending(name, meanings) for name in names]
     if None in endings or len(set(endings)) < len(names) or any(_SEED_WORD.search(fold(name)) for name in names):
         return None
-    return [meanings[ending] for ending in endings if ending is not None]
+    named = [meanings[ending] for ending in endings if ending is not None]
+    return named if any(named) and not all(named) else None
 
 
 def _ending(name: str, values: Mapping[str, bool]) -> str | None:
@@ -162,11 +184,3 @@ def _ending(name: str, values: Mapping[str, bool]) -> str | None:
     starts = [0, *(mark.end() for mark in re.finditer(r"[\W_]|[^\W\d](?=\d)", text))]
     endings = (bare_key(spelled) for start in starts for spelled in (text[start:], text[start:].replace("_", " ")))
     return next((ending for ending in endings if ending in values), None)
-
-
-def _are_called_classes(names: Sequence[str], named: list[bool] | None) -> bool:
-    """Whether the names leave no doubt, as class_0 or p_dead do. Mere numbers may count seeds."""
-    if any(_SEED_WORD.search(fold(name)) for name in names):
-        return False
-    in_words = named is not None and not any(name[-1:].isdigit() or name[-2:-1].isdigit() for name in names)
-    return in_words or all(_CLASS_WORD.search(fold(name)) for name in names)
