@@ -139,3 +139,15 @@ def test_columns_named_for_the_classes_must_show_that_they_are_seeds(classes):
         load(label, score=dict(zip(names, logits, strict=True)), positive=1)
     for seeds in (logits + 3 * (label == 1), logits + 3 * logits[0, ::-1]):
         assert len(load(label, score=dict(zip(names, seeds, strict=True)), positive=1).seeds) == classes
+
+
+def test_a_line_per_class_is_no_cluster():
+    label, logits = model(3)
+    table = {"case": np.arange(300).repeat(3), "y": label.repeat(3), "g": (np.arange(300) % 2).repeat(3)}
+    table["p"] = softmax(logits, axis=0).T.ravel()
+    options = {"label": "y", "groups": "g", "score": "p", "positive": 1}
+    for cluster in (None, "case"):
+        with pytest.raises(RealgapError, match="Keep only the positive class's lines"):
+            load_predictions(table, cluster=cluster, **options)
+    rivals = table | {"y": (label[:, None] == np.arange(3)).ravel()}
+    assert len(load_predictions(rivals, cluster="case", **options).label) == 900

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.labels import TRUTH, Labels, as_truths
+from realgap.data.predictions import Predictions
 from realgap.data.scores import Scores
 from realgap.data.spelling import bare_key, fold
 from realgap.errors import RealgapError
@@ -58,6 +59,28 @@ def positive_class(scores: Scores, labels: Labels, *, decisions: bool = False) -
         if stands_alone and _covariances(sample, positive)[place] >= 0:
             return _only(scores, place)
     raise _not_seeds(scores.seeds, decisions=decisions)
+
+
+def refuse_class_lines(predictions: Predictions) -> None:
+    """Refuse a table with a line per case and class, whose lines have passed as the rows of a cluster."""
+    cluster, label = predictions.cluster, predictions.label
+    if cluster is None or not predictions.labelled or predictions.kind != "score":
+        return
+    sizes = np.bincount(cluster)
+    if sizes.min() < 2 or sizes.min() != sizes.max():
+        return
+    first = np.flatnonzero(cluster < _ROWS_SAMPLED[1])
+    lines = first[np.argsort(cluster[first], kind="stable")].reshape(-1, sizes[0]).T
+    # Rivals for one post also share out a constant, but have outcomes and groups of their own.
+    described = (label, *(attribute.codes for attribute in predictions.attributes))
+    if any((each[lines] != each[lines[0]]).any() for each in described):
+        return
+    sample = predictions.scores[0][lines].astype(np.float64)
+    if _sum_is_constant(sample) or _oppose(sample, label[lines[0]], None):
+        raise RealgapError(
+            f'The {sizes[0]:,} lines of each "{predictions.cluster_column}" look like one model\'s classes: what '
+            "raises one lowers the rest. Keep only the positive class's lines, with its probability as the score."
+        )
 
 
 def _only(scores: Scores, place: int) -> Scores:

@@ -9,6 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from realgap.data.bins import check_bins
+from realgap.data.classes import refuse_class_lines
 from realgap.data.column import Column
 from realgap.data.fingerprint import fingerprint
 from realgap.data.inputs import gather_inputs, to_blanks
@@ -93,7 +94,7 @@ def load_predictions(
     labels = replace(labels, notes=(*labels.notes, *(note for each in outputs.values() for note in each.notes)))
     lacking = _lacking(outputs, labels, inputs.groups[0])
     rows, kept = to_rows(inputs, labels, bins, intersect=intersect, lacking=lacking, scores=scores.matrix[0])
-    return Predictions(
+    predictions = Predictions(
         **vars(rows),
         scores=scores.on_rows(kept),
         kind="decision" if score is None else "score",
@@ -101,6 +102,8 @@ def load_predictions(
         seeds=scores.seeds,
         origin=(len(labels.blank), fingerprint(kept)),
     )
+    refuse_class_lines(predictions)
+    return predictions
 
 
 def _lacking(outputs: Mapping[str, Scores], labels: Labels, column: Column) -> dict[str, npt.NDArray[np.bool_]]:
