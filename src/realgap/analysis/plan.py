@@ -74,7 +74,9 @@ def plan(
     >>> plan(gap=0.05, prevalence=0.13, share=0.09).rows_to_detect > 20_000
     True
     """
-    (chosen,) = find_metrics(metric)
+    chosen, *others = find_metrics(metric)
+    if others:
+        raise RealgapError("A plan is for one metric. Plan each in turn, and collect the most rows that any needs.")
     fractions = {"share": share, "gap": gap, "prevalence": prevalence, "value": value}
     fractions |= {"reference_share": reference_share, "flag_rate": flag_rate, "seed_sd": seed_sd or None}
     for name, fraction in fractions.items():
@@ -149,9 +151,13 @@ class _Study:
 
 def _cases_per_row(metric: Metric, prevalence: float | None, flag_rate: float | None) -> float:
     """The share of rows that the metric rests on. For the AUC, 1 / (1/positives + 1/negatives)."""
+    by_flag = metric.bottom in (("tp", "fp"), ("tn", "fn"))
+    if flag_rate is not None and not by_flag:
+        raise RealgapError(
+            f"--flag-rate counts only in a plan for the PPV or NPV. Give the expected {metric.title} as --value."
+        )
     if len(metric.bottom) == 4:
         return 1.0
-    by_flag = metric.bottom in (("tp", "fp"), ("tn", "fn"))
     rate = flag_rate if by_flag else prevalence
     if rate is None:
         option = "--flag-rate" if by_flag else "--prevalence"

@@ -11,11 +11,13 @@ from typing import Any, ClassVar
 import polars as pl
 
 from realgap.analysis.disclosure import Disclosure
-from realgap.files import write_whole
+from realgap.files import marked_by, write_output
 from realgap.notes import Note
 
 FORMAT = 1
 Place = str | PathLike[str]
+IS_RESULT = marked_by(rb'\A\{"format": \d+, "kind": "(audit|comparison|remedies|study|plan|runs?|stays)", "')
+IS_REPORT = marked_by(rb'<body>\n<main class="realgap">')
 
 
 class Result:
@@ -38,7 +40,7 @@ class Result:
         """The result as JSON text, also written to `path` if one is given."""
         text = json.dumps(self.to_dict(), allow_nan=False, ensure_ascii=False)
         if path is not None:
-            write_whole(path, f"{text}\n".encode())
+            write_output(path, f"{text}\n".encode(), IS_RESULT)
         return text
 
     def __repr__(self) -> str:
@@ -92,7 +94,7 @@ class Reportable(Result, ABC):
 
         page = render_page(self.publish(min_group_size), context)
         if path is not None:
-            write_whole(path, page.encode(errors="replace"))
+            write_output(path, page.encode(errors="replace"), IS_REPORT)
         return page
 
     def export_figures(self, folder: Place, format: str = "png", *, min_group_size: int | None = None) -> list[Path]:

@@ -51,7 +51,11 @@ class Settings:
 
 
 def find_metrics(names: str | Iterable[str] | None) -> tuple[Metric, ...]:
-    typed = [names] if isinstance(names, str) else names or ()
+    typed = (
+        [] if names is None else list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    )
+    if isinstance(names, Mapping) or any(map(callable, typed)):
+        raise RealgapError(f"metrics takes names, not functions of your own. Choose from: {', '.join(METRICS)}.")
     keys = dict.fromkeys(str(name).strip().lower().replace("-", "_") for name in typed)
     for key in keys:
         check_choice("--metric", key, METRICS)

@@ -10,8 +10,10 @@ import polars as pl
 from realgap.analysis.result import Place, Result
 from realgap.data.predictions import MISSING
 from realgap.data.runs.layout import PARTS
-from realgap.files import write_whole
+from realgap.files import marked_by, write_output
 from realgap.notes import Note
+
+_IS_COHORT = marked_by(rb"\Asubject_id,hadm_id,stay_id,sex,ethnicity,language,insurance,split,")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,7 +35,7 @@ class Stays(Result):
 
     def to_csv(self, path: Place) -> Path:
         """Write the rows to a file that only you can read."""
-        write_whole(path, self.table.write_csv().encode(), private=True)
+        write_output(path, self.table.write_csv().encode(), _IS_COHORT, private=True)
         return Path(path)
 
 

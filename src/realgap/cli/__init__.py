@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from realgap.cli import acs, audit, compare, demo, mimic, plan, remedy, study, sweep, text
+from realgap.cli.command import Command
 from realgap.errors import RealgapError
 from realgap.report.progress import tell
 
@@ -25,7 +26,7 @@ for command in (
     text.text,
     mimic.mimic,
 ):
-    app.command()(command)
+    app.command(cls=Command)(command)
 
 
 def _version(asked: bool) -> None:

@@ -14,8 +14,8 @@ def audit(
     data: Annotated[Path, typer.Argument(metavar="TABLE|RUN", help=f"{options.FORMATS}, or a run.")],
     label: options.Label = None,
     groups: options.Groups = None,
-    score: Annotated[list[str] | None, option("COL|GLOB", "Scores: a column, or one per seed as 'seed_*'.")] = None,
-    prediction: Annotated[list[str] | None, option("COL|GLOB", "0/1 predictions, in place of scores.")] = None,
+    score: Annotated[str | None, option("COL|GLOB", "Scores: a column, or one per seed as 'seed_*'.")] = None,
+    prediction: Annotated[str | None, option("COL|GLOB", "0/1 decisions, in place of scores or beside them.")] = None,
     threshold: options.Threshold = None,
     flag_rate: options.FlagRate = None,
     metrics: options.Metrics = None,
@@ -41,13 +41,13 @@ def audit(
     html: outputs.Html = None,
     context: outputs.Context = None,
     figures: outputs.Figures = None,
-    figure_format: outputs.FigureFormat = "png",
+    figure_format: outputs.FigureFormat = None,
     tables: outputs.Tables = None,
-    table_format: outputs.TableFormat = "csv",
-    min_group_size: outputs.MinGroupSize = outputs.MIN_GROUP_SIZE,
+    table_format: outputs.TableFormat = None,
+    min_group_size: outputs.MinGroupSize = None,
 ) -> None:
     """Say of each gap between groups whether it is real.
 
     Example: realgap audit preds.csv --label died --score 'seed_*' --threshold 0.5 --group race --group sex
     """
-    outputs.run(workflow.audit, locals(), [data])
+    outputs.run(workflow.audit, locals())

@@ -15,8 +15,8 @@ def compare(
     other: Annotated[Path | None, typer.Argument(metavar="[RUN]", help="The candidate's run.")] = None,
     label: options.Label = None,
     groups: options.Groups = None,
-    baseline: Annotated[list[str] | None, option("COL|GLOB", "Its scores or 0/1 decisions, a column a seed.")] = None,
-    candidate: Annotated[list[str] | None, option("COL|GLOB", "The same for the candidate.")] = None,
+    baseline: Annotated[str | None, option("COL|GLOB", "Its scores or 0/1 decisions, a column a seed.")] = None,
+    candidate: Annotated[str | None, option("COL|GLOB", "The same for the candidate.")] = None,
     threshold: options.Threshold = None,
     candidate_threshold: Annotated[float | None, option("T", "The candidate's own, if it differs.")] = None,
     flag_rate: options.FlagRate = None,
@@ -37,13 +37,13 @@ def compare(
     html: outputs.Html = None,
     context: outputs.Context = None,
     figures: outputs.Figures = None,
-    figure_format: outputs.FigureFormat = "png",
+    figure_format: outputs.FigureFormat = None,
     tables: outputs.Tables = None,
-    table_format: outputs.TableFormat = "csv",
-    min_group_size: outputs.MinGroupSize = outputs.MIN_GROUP_SIZE,
+    table_format: outputs.TableFormat = None,
+    min_group_size: outputs.MinGroupSize = None,
 ) -> None:
     """Say whether a candidate narrowed a baseline's gaps.
 
     Example: realgap compare runs/before runs/after --metric tpr --fail-on widened
     """
-    outputs.run(workflow.compare, locals(), [data, other])
+    outputs.run(workflow.compare, locals())

@@ -1,13 +1,12 @@
 """Options that several commands share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from realgap.analysis.settings import named_pairs
-from realgap.data.runs.layout import MANIFEST, ROWS, SEEDS, runs_in
 from realgap.errors import RealgapError
 
 
@@ -74,13 +73,3 @@ def _parse_bins(bins: list[str]) -> dict[str, list[float]]:
         return {column: [float(edge) for edge in edges.split(",")] for column, edges in named_pairs("--bins", bins)}
     except ValueError:
         raise RealgapError("--bins takes a column and its edges, as in --bins age=18,65.") from None
-
-
-def protect(inputs: Sequence[Path], *outputs: Path | None) -> None:
-    """Refuse to write a result over the data that it came from."""
-    runs = [run for path in inputs for run in runs_in(path)]
-    kept = [*inputs, *(run / name for run in runs for name in (MANIFEST, ROWS, SEEDS))]
-    for output in filter(None, outputs):
-        places = [output, *[output.parent] * (output.parent.name == SEEDS)]
-        if any(place.exists() and path.exists() and place.samefile(path) for place in places for path in kept):
-            raise RealgapError(f"{output} is part of the input, and would be overwritten. Choose another name.")

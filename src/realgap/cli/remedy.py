@@ -28,13 +28,13 @@ def remedy(
     html: outputs.Html = None,
     context: outputs.Context = None,
     figures: outputs.Figures = None,
-    figure_format: outputs.FigureFormat = "png",
+    figure_format: outputs.FigureFormat = None,
     tables: outputs.Tables = None,
-    table_format: outputs.TableFormat = "csv",
-    min_group_size: outputs.MinGroupSize = outputs.MIN_GROUP_SIZE,
+    table_format: outputs.TableFormat = None,
+    min_group_size: outputs.MinGroupSize = None,
 ) -> None:
     """Show what closing a run's gaps would cost, and who would pay.
 
     Example: realgap remedy run --by race --html remedies.html
     """
-    outputs.run(workflow.remedy, locals(), [run])
+    outputs.run(workflow.remedy, locals())

@@ -23,13 +23,13 @@ def study(
     html: outputs.Html = None,
     context: outputs.Context = None,
     figures: outputs.Figures = None,
-    figure_format: outputs.FigureFormat = "png",
+    figure_format: outputs.FigureFormat = None,
     tables: outputs.Tables = None,
-    table_format: outputs.TableFormat = "csv",
-    min_group_size: outputs.MinGroupSize = outputs.MIN_GROUP_SIZE,
+    table_format: outputs.TableFormat = None,
+    min_group_size: outputs.MinGroupSize = None,
 ) -> None:
     """Say what the training seed does to each group.
 
     Example: realgap study runs/mortality runs/shock --json study.json
     """
-    outputs.run(workflow.study, locals(), runs)
+    outputs.run(workflow.study, locals())

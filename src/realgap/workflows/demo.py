@@ -1,12 +1,13 @@
 """`realgap.demo`."""
 
+import re
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from realgap.analysis.audit import Audit
 from realgap.datasets.simulated import THRESHOLD, simulated_predictions
-from realgap.files import write_whole
+from realgap.files import marked_by, write_output
 from realgap.notes import Note
 from realgap.workflows.audit import audit
 
@@ -24,7 +25,8 @@ def demo(out: str | PathLike[str] | None = None) -> Audit:
     result = audit(table, label="outcome", groups="region", score="seed_*", threshold=THRESHOLD, metrics="tpr")
     result = replace(result, notes=(SIMULATED, *result.notes), settings=result.settings | {"task": "SIMULATED outcome"})
     if out is not None:
-        write_whole(Path(out, "simulated-predictions.csv"), table.write_csv().encode())
+        is_ours = marked_by(rb"\A" + re.escape(table.head().write_csv().encode()))
+        write_output(Path(out, "simulated-predictions.csv"), table.write_csv().encode(), is_ours)
         result.to_html(Path(out, REPORT))
         result.to_json(Path(out, "simulated-audit.json"))
     return result

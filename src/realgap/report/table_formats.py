@@ -1,0 +1,64 @@
+"""A table as CSV, Markdown or LaTeX, in which users' text stays text."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from realgap.report import latex
+from realgap.report.terminal.page import visible
+
+
+@dataclass(frozen=True)
+class TableFormat:
+    write: Callable[[pl.DataFrame], str]
+    shape: str
+    """A pattern that fits the whole of what `write` gives. Its group is the header."""
+
+    def recognises(self, columns: Sequence[str], path: Path) -> bool:
+        """Whether a file was written this way from such a table. A few columns come and go with the input."""
+        found = re.fullmatch(self.shape, path.read_bytes().decode(errors="replace"))
+        names = re.findall(r"\w+", found[1].replace("\\", "")) if found else []
+        fewer, more = sorted((names, list(columns)), key=len)
+        return 2 * len(fewer) >= len(more) and [name for name in more if name in fewer] == fewer
+
+
+def _csv(table: pl.DataFrame) -> str:
+    """With the byte-order mark that Excel needs for UTF-8, and an apostrophe before text that it would run."""
+    safe = table.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+\-@]|[\t\r])", "'$1"))
+    return "\ufeff" + safe.write_csv(quote_style="non_numeric")
+
+
+def _cells(table: pl.DataFrame, escape: Callable[[str], str]) -> Iterable[list[str]]:
+    def cell(value: Any) -> str:
+        return "" if value is None else f"{value:.4g}" if isinstance(value, float) else escape(visible(str(value)))
+
+    return ([*map(cell, row)] for row in (table.columns, *table.iter_rows()))
+
+
+def _markdown(table: pl.DataFrame) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)
+
+    header, *rows = (f"| {' | '.join(row)} |\n" for row in _cells(table, escape))
+    return "".join([header, "|" + " --- |" * table.width + "\n", *rows])
+
+
+def _latex(table: pl.DataFrame) -> str:
+    header, *rows = (" & ".join(row) + " \\\\\n" for row in _cells(table, latex.escape))
+    columns = "".join("r" if dtype.is_numeric() else "l" for dtype in table.dtypes)
+    return "".join(
+        [f"\\begin{{tabular}}{{{columns}}}\n\\hline\n", header, "\\hline\n", *rows, "\\hline\n\\end{tabular}\n"]
+    )
+
+
+TABLE_FORMATS = {
+    "csv": TableFormat(_csv, r'\ufeff("\w+"(?:,"\w+")+)\n(?s:.*)'),
+    "md": TableFormat(_markdown, r"(\|(?: \w+ \|)+)\n\|(?: --- \|)+\n(?:\| .* \|\n)+"),
+    "tex": TableFormat(
+        _latex, r"\\begin\{tabular\}\{[lr]+\}\n\\hline\n(.*)\n\\hline\n(?:.* \\\\\n)+\\hline\n\\end\{tabular\}\n"
+    ),
+}
