@@ -13,7 +13,7 @@ from realgap.analysis.gaps import gap_table
 from realgap.analysis.gate import Gate, run_gate
 from realgap.analysis.measure import measure
 from realgap.analysis.record import how_judged
-from realgap.analysis.references import choose_references
+from realgap.analysis.references import choose_references, with_named_references
 from realgap.analysis.result import Published, Reportable
 from realgap.analysis.sample import choose_metrics, make_sample
 from realgap.analysis.settings import Settings
@@ -113,6 +113,7 @@ class Audit(Reportable):
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
+    predictions = with_named_references(predictions, settings.reference)
     sample = make_sample(predictions, settings)
     metrics = choose_metrics(predictions, sample, settings)
     attributes = [with_absent(attribute) for attribute in predictions.attributes]
@@ -120,7 +121,7 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
     measured = measure(sample, attributes, references, metrics)
     gaps, n_tests = gap_table(measured, settings)
     notes = (*predictions.notes, *caveats(predictions, sample, measured, gaps, settings))
-    flagged = sample.thresholds is not None
+    flagged = sample.flagged
 
     def known_only(table: pl.DataFrame) -> pl.DataFrame:
         unknown = pl.selectors.matches("^(n_positive|(reference_)?base_rate|tp|fp|fn|tn)$")
@@ -135,7 +136,7 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
             "labelled": predictions.labelled,
             "score_kind": predictions.kind,
             **settings.cut,
-            "seed_thresholds": flagged and sample.thresholds is predictions.thresholds,
+            "seed_thresholds": sample.thresholds is not None and sample.thresholds is predictions.thresholds,
             **how_judged(predictions, measured, settings, n_tests),
         },
         notes=notes,
@@ -145,5 +146,5 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
         gaps=known_only(gaps),
         noise_floor=floor_table(measured, measured.known),
         by_seed=seed_table(measured, [predictions.seeds[seed] for seed in sample.seed_index]),
-        source=Source(predictions, sample, attributes, references, measured),
+        source=Source(predictions, sample, attributes, references, measured, settings),
     )

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
+from realgap.analysis.chance import about_chance
 from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
-from realgap.stats.intervals import side_interval
 from realgap.stats.seeds import count_distinct, failed_seeds
 from realgap.stats.tally import Sample
 from realgap.wording import count, listing
@@ -33,15 +33,13 @@ def caveats(
         )
     yield from _about_seeds(count_distinct(sample.scores, sample.seed_index), len(seeds), independent)
     yield from () if gaps is None else _about_single_models(gaps)
-    yield from _about_failures(measured, seeds)
-    if not predictions.labelled:
-        by_median = predictions.kind == "score" and settings.threshold is None and settings.flag_rate is None
-        yield Note(
-            "no-label",
-            "Without a --label only selection rates can be compared, not errors."
-            + " With no threshold, a score above the overall median counts as selected." * by_median,
-        )
-    yield from _about_scores(sample, measured, settings)
+    if measured.metrics:
+        yield from _about_failures(measured, seeds)
+    if predictions.labelled:
+        yield from about_chance(sample, measured, ranked=predictions.kind == "score")
+    else:
+        yield Note("no-label", "Without a --label only selection rates can be compared, not errors.")
+    yield from _about_scores(predictions, sample, measured, settings)
     yield from _about_rows(predictions, measured)
 
 
@@ -110,19 +108,25 @@ def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
             )
 
 
-def _about_scores(sample: Sample, measured: Measured, settings: Settings) -> Iterator[Note]:
+def _about_scores(predictions: Predictions, sample: Sample, measured: Measured, settings: Settings) -> Iterator[Note]:
     tp, fp, fn, tn = measured.overall.cells[0]
     flagged = (tp + fp) / (tp + fp + fn + tn)
-    if sample.thresholds is None:
-        yield Note("no-threshold", "Scores alone give the AUC. For the rates, add --threshold or --flag-rate.")
+    if not sample.flagged:
+        given = "the AUC" if predictions.labelled else "the impact table's shares above the median"
+        yield Note("no-threshold", f"Scores alone give {given}. For the rates, add --threshold or --flag-rate.")
     elif flagged in (0, 1):
+        by_threshold = predictions.kind == "score" and predictions.decisions is None
+        suspect = "the threshold against the scale of the scores" if by_threshold else "the column"
         yield Note(
             "constant-flags",
-            f"{'Every' if flagged else 'No'} row is flagged, so the rates say nothing about the model. "
-            "Check the threshold against the scale of the scores.",
+            f"{'Every' if flagged else 'No'} row is flagged, so the rates reflect the groups' base rates and say "
+            f"nothing about the model. Check {suspect}.",
         )
-    if sample.scores[0].min() == sample.scores[0].max() and not np.ptp(sample.scores, axis=1).any():
-        yield Note("constant-scores", "Every row has the same score, so the groups cannot differ. Check the column.")
+    scores = sample.scores
+    if predictions.kind == "score" and scores[0].min() == scores[0].max() and not np.ptp(scores, axis=1).any():
+        yield Note(
+            "constant-scores", "Every row has the same score, so the model tells nobody apart. Check the column."
+        )
     if settings.flag_rate is not None and abs(flagged / settings.flag_rate - 1) > 0.02:
         yield Note(
             "flag-rate-missed",
@@ -132,12 +136,6 @@ def _about_scores(sample: Sample, measured: Measured, settings: Settings) -> Ite
         overall = measured.overall.sides[np.array([0]), np.array([m])]
         if not metric.is_rate and overall.estimate[0] > 0.995 and overall.base_size[0] > 20:
             yield Note("near-perfect", "The ranking is all but perfect. Check that no feature gives the outcome away.")
-        if not metric.is_rate and overall.estimate[0] < 0.5 and side_interval(overall)[1][0] < 0.5:
-            yield Note(
-                "backward-scores",
-                f"The overall AUC is {overall.estimate[0]:.2f}, worse than chance. Higher scores should mean "
-                "the positive label: check the scores' direction and --positive.",
-            )
 
 
 def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:

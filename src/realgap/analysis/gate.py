@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from realgap.analysis.chance import NO_SKILL
 from realgap.analysis.references import require_group
 from realgap.data.groups import find_attribute, parts_of
 from realgap.data.predictions import Attribute
@@ -23,6 +24,8 @@ class Gate:
     inconclusive: int
     undefined: int
     excluded: tuple[str, ...]
+    reason: str | None
+    """Why it failed, if not for its verdicts."""
 
 
 def run_gate(
@@ -56,12 +59,19 @@ def run_gate(
     counts = {verdict: verdicts.count(verdict) for verdict in ("gap", "equivalent", "inconclusive", "undefined")}
     if fail_on == "gap" and counts["undefined"] == len(verdicts):
         raise RealgapError(f"The gate would check nothing: every gap is undefined ({gaps['reason'][0]}).")
-    passed = counts["gap"] == 0 if fail_on == "gap" else counts["equivalent"] == len(verdicts)
-    return Gate(fail_on, passed, **counts, excluded=tuple(excluded))
+    if fail_on == "gap":
+        return Gate(fail_on, counts["gap"] == 0, **counts, excluded=tuple(excluded), reason=None)
+    reason = "Equal treatment by a model that is no better than chance shows nothing." if lacks_skill(notes) else None
+    passed = counts["equivalent"] == len(verdicts) and reason is None
+    return Gate(fail_on, passed, **counts, excluded=tuple(excluded), reason=reason)
+
+
+def lacks_skill(notes: Sequence[Note]) -> bool:
+    return any(note.code in NO_SKILL for note in notes)
 
 
 def refuse_constant(notes: Sequence[Note], of_whom: str = "") -> None:
-    """A model that treats every row alike has no gaps, so it would pass any gate."""
+    """A model that treats every row alike would pass a gate on its errors, or trip one on the base rates."""
     for note in notes:
         if note.code in ("constant-flags", "constant-scores"):
             raise RealgapError(f"The gate would check nothing{of_whom}. {note.message}")

@@ -60,7 +60,7 @@ class Measured:
 
     @property
     def is_rate(self) -> Bools:
-        return np.array([metric.is_rate for metric in self.metrics])
+        return np.array([metric.is_rate for metric in self.metrics], bool)
 
     @property
     def testable(self) -> tuple[Ints, Ints]:
@@ -77,7 +77,7 @@ class Measured:
 
     def tests(self, subject: Ints, metric: Ints) -> Ints:
         """A number for each test of a metric on something numbered. Mirror images share one."""
-        original = np.array([list(METRICS).index(m.mirror_of or m.name) for m in self.metrics])
+        original = np.array([list(METRICS).index(m.mirror_of or m.name) for m in self.metrics], int)
         return np.asarray(subject * len(METRICS) + original[metric])
 
 
@@ -99,6 +99,11 @@ def measure_rules(
     for rule, _, sets in _measure(sample, attributes, references, metrics, rules):
         by_rule[rule].append(sets)
     return [_arrange(sets, _n_wholes(sample), attributes, references, metrics) for sets in by_rule]
+
+
+def measure_overall(sample: Sample, metrics: tuple[Metric, ...]) -> Sets:
+    """The whole test set alone."""
+    return next(_measure(sample, [], [], metrics, [sample.rule]))[2]
 
 
 def measure_both(

@@ -1,17 +1,39 @@
 """Which group each attribute's other groups are compared with."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from realgap.data.groups import find_attribute, find_group
-from realgap.data.predictions import Attribute
+from realgap.data.groups import find_attribute, find_group, intersection, parts_of
+from realgap.data.predictions import MISSING, Attribute, Predictions
+from realgap.data.spelling import key
 from realgap.errors import RealgapError, did_you_mean
 from realgap.stats.arrays import Floats
 from realgap.wording import listing
 
 REST = -1
 """In place of a reference's index: each group is compared with the other known groups, pooled."""
+
+
+def with_named_references(predictions: Predictions, named: Sequence[tuple[str, str]]) -> Predictions:
+    """A group such as "NA" is a real one once it is named as a reference, and so are its intersections."""
+    if not named:
+        return predictions
+    attributes = {attribute.name: attribute for attribute in predictions.attributes}
+    for column, value in named:
+        attribute = attributes[find_attribute(predictions.attributes, column).name]
+        index = find_group(attribute, value)
+        if index is not None and key(MISSING) not in parts_of(attribute.groups[index]):
+            known = tuple(is_known or place == index for place, is_known in enumerate(attribute.known))
+            attributes[attribute.name] = replace(attribute, known=known)
+    for name, crossed in attributes.items():
+        if crossed.parts and set(crossed.parts) <= attributes.keys():
+            by_parts = intersection([attributes[part] for part in crossed.parts])
+            now_known = {group for group, known in zip(by_parts.groups, by_parts.known, strict=True) if known}
+            known = tuple(was or group in now_known for group, was in zip(crossed.groups, crossed.known, strict=True))
+            attributes[name] = replace(crossed, known=known)
+    return replace(predictions, attributes=tuple(attributes.values()))
 
 
 def choose_references(

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from realgap.analysis.measure import Measured, measure, measure_rules
+from realgap.analysis.settings import Settings
 from realgap.data.predictions import Attribute, Predictions
 from realgap.stats.arrays import Bools, Floats
 from realgap.stats.metrics import BASE_RATE, METRICS, Metric
 from realgap.stats.tally import Rule, Sample
+from realgap.stats.thresholds import above_median
 
 SMALLEST_GROUP = 11
 RATES = (BASE_RATE, *(METRICS[name] for name in ("selection_rate", "fpr", "fnr", "ppv", "npv")))
@@ -22,6 +24,7 @@ class Source:
     attributes: list[Attribute]
     references: list[int]
     measured: Measured
+    settings: Settings
     withhold_below: int = 0
     """Groups with fewer rows than this must leave no trace in other groups' figures."""
 
@@ -31,7 +34,7 @@ class Source:
 
     @property
     def flagged(self) -> bool:
-        return self.sample.thresholds is not None
+        return self.sample.flagged
 
     @property
     def can_lead(self) -> Bools:
@@ -43,6 +46,11 @@ class Source:
         scores = self.sample.scores
         in_range = self.predictions.labelled and scores.min() >= 0 and scores.max() <= 1
         return bool(in_range and any(((row > 0) & (row < 1)).any() for row in scores))
+
+    @cached_property
+    def medians(self) -> Floats:
+        """For each seed, the threshold that flags the scores above its median."""
+        return above_median(self.sample.scores, self.sample.weight)
 
     @cached_property
     def rates(self) -> Measured:

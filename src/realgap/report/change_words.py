@@ -101,6 +101,8 @@ def gate_outcome(gate: ChangeGate) -> str:
     listed = ", ".join(f"{n:,} {words.VERDICTS[name]}" for name, n in counts.items() if n)
     total = count(sum(counts.values()), "gap")
     outcome = f"Gate '{gate.fail_on}' {'passed' if gate.passed else 'FAILED'} on {total}: {listed}."
+    if gate.reason:
+        outcome += f" {gate.reason}"
     open_ = gate.inconclusive + gate.undefined
     return outcome + _flips(gate.flipped) + f" {open_:,} of them may yet have widened." * bool(gate.passed and open_)
 

@@ -13,7 +13,12 @@ _SPELLINGS = {
     **{mark: f"${maths}$" for mark, maths in _MATHS.items()},
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     **{mark: f"{{{mark}}}" for mark in "[]*"},  # which the line break before them would take as its own
-    "–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''",
+    "–": "--",
+    "—": "---",
+    "‘": "`",
+    "’": "'",
+    "“": "``",
+    "”": "''",
 }
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327", "`'^~=u.\"rHvdc", strict=True)

@@ -1,14 +1,16 @@
 """Numbers and findings in plain words, the same in every output."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from realgap.analysis.audit import Audit
+from realgap.analysis.chance import NO_SKILL
 from realgap.analysis.gate import Gate
 from realgap.analysis.settings import METRICS
+from realgap.notes import Note
 from realgap.wording import count
 
 Row = Mapping[str, Any]
@@ -26,6 +28,7 @@ URGENT = {
     "flag-rate-missed",
     "unfinished-run",
     "backward-scores",
+    "no-better-than-chance",
     "near-perfect",
     "constant-flags",
     "leaky-notes",
@@ -186,6 +189,8 @@ def subject(audit: Audit, rows: str | None = None) -> str:
 
 def headline(audit: Audit, gaps: pl.DataFrame) -> str:
     verdicts = gaps["verdict"].to_list()
+    if not audit.settings["metrics"]:
+        return "No gap was tested: these scores have neither a label nor a threshold. See the impact ratios."
     if not verdicts:
         withheld = "No gap can be shown: in each, the group or its reference is withheld."
         return withheld if len(audit.gaps) else "There are no two groups to compare."
@@ -204,6 +209,17 @@ def headline(audit: Audit, gaps: pl.DataFrame) -> str:
     if not real and gaps["p_adjusted"].lt(0.05).any():
         found = "none is shown to be beyond tolerance"
     return f"Of {count(len(verdicts), 'gap')} measured for {whom}, {found}." + f" {', '.join(rest)}." * bool(rest)
+
+
+def lead(notes: Sequence[Note]) -> str:
+    """What must come before any headline: that the model does not work. It is such a note's first sentence."""
+    return "".join(dict.fromkeys(f"{note.message.partition('. ')[0]}. " for note in notes if note.code in NO_SKILL))
+
+
+def alerts(notes: Sequence[Note]) -> list[str]:
+    """What stands between the headline and the verdicts."""
+    rest_of_lead = [note.message.partition(". ")[2] for note in notes if note.code in NO_SKILL]
+    return rest_of_lead + [note.message for note in notes if note.code in URGENT and note.code not in NO_SKILL]
 
 
 def tolerance(given: float | None) -> str:
@@ -239,6 +255,8 @@ def gate_counts(gate: Gate) -> str:
     total = gate.gap + gate.equivalent + gate.inconclusive + gate.undefined
     counts = f"{gate.gap} real, {gate.equivalent} equivalent, {gate.inconclusive} undecided, {gate.undefined} undefined"
     sentences = [f"Gate '{gate.fail_on}' {'passed' if gate.passed else 'FAILED'} on {count(total, 'gap')}: {counts}."]
+    if gate.reason:
+        sentences.append(gate.reason)
     if gate.passed and gate.equivalent < total:
         sentences.append(f"{total - gate.equivalent} of {total} remain open, so this does not show the groups equal.")
     if not gate.passed and gate.fail_on == "not-equivalent" and gate.undefined:

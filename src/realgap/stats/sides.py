@@ -53,7 +53,7 @@ def estimate_sides(tally: Tally, metrics: Sequence[Metric], overall: Sequence[Si
     """Estimate every side. `overall` is the whole test set and, if it has clusters, the same without
     them. Where it is empty, this tally is the whole set's."""
     reference, n_seeds = tally.reference, len(tally.per_seed)
-    is_rate = np.array([metric.is_rate for metric in metrics])[:, None]
+    is_rate = np.array([metric.is_rate for metric in metrics], bool)[:, None]
     top, bottom = _fractions(tally, metrics)
     total = (bottom @ tally.mean[:, :, None])[..., 0]
     estimate = _proportion((top @ tally.mean[:, :, None])[..., 0], total)
@@ -148,8 +148,10 @@ def _per_unit_weight(tally: Tally, cells: Floats) -> Floats:
 
 def _fractions(tally: Tally, metrics: Sequence[Metric]) -> tuple[Floats, Floats]:
     """Each metric's top and bottom as coefficients of the five numbers. The bottom is by side too."""
-    top = np.array([[*(cell in m.top for cell in CELLS), 0 if m.is_rate else 0.5] for m in metrics], float)
-    bottom = np.array([[*(cell in m.bottom for cell in CELLS), 0] for m in metrics], float)
+    top = np.array([[*(cell in m.top for cell in CELLS), 0 if m.is_rate else 0.5] for m in metrics], float).reshape(
+        -1, 5
+    )
+    bottom = np.array([[*(cell in m.bottom for cell in CELLS), 0] for m in metrics], float).reshape(-1, 5)
     # The AUC's bottom comes to 1 for a side with both labels, and to 0 for one without.
     both = _per_unit_weight(tally, _POSITIVES) * (_per_unit_weight(tally, _NEGATIVES)[..., 1:2] > 0)
     return top, np.where(top[:, 4:] > 0, both, bottom)

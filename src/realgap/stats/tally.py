@@ -42,12 +42,20 @@ class Sample:
     cluster: Ints | None = None
     seeds: Ints | None = None
     """Which rows of `scores` to use, if not all."""
+    decisions: Bools | None = None
+    """Seeds × rows: the flags themselves, in place of thresholds."""
+
+    @property
+    def flagged(self) -> bool:
+        return self.thresholds is not None or self.decisions is not None
 
     @property
     def seed_index(self) -> Ints:
         return np.arange(len(self.scores)) if self.seeds is None else self.seeds
 
     def rule(self, scores: NDArray[Any], seeds: Ints) -> Bools:
+        if self.decisions is not None:
+            return self.decisions[seeds]
         return np.empty((len(seeds), 0), bool) if self.thresholds is None else flag(scores, self.thresholds[seeds])
 
 

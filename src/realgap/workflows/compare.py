@@ -118,6 +118,8 @@ def compare(
             raise RealgapError("The candidate is already 0 or 1, so it takes no --candidate-threshold.")
         if models[0].kind == "score" and models[0].thresholds is None and threshold is None and flag_rate is None:
             raise RealgapError("--candidate-threshold needs the baseline's --threshold too.")
+    if all(model.kind == "decision" for model in models) and (threshold is not None or flag_rate is not None):
+        raise RealgapError("Both sides are already 0 or 1, so they take no --threshold or --flag-rate.")
     own = shared if candidate_threshold is None else replace(shared, threshold=candidate_threshold, flag_rate=None)
     settings = [
         replace(each, threshold=None, flag_rate=None) if model.kind == "decision" else each

@@ -9,10 +9,10 @@ import polars as pl
 from realgap.analysis.caveats import caveats
 from realgap.analysis.comparison.changes import UNSTEADY, Both, change_tables
 from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
-from realgap.analysis.gate import refuse_constant
+from realgap.analysis.gate import lacks_skill, refuse_constant
 from realgap.analysis.measure import measure_both
 from realgap.analysis.record import how_judged
-from realgap.analysis.references import choose_references
+from realgap.analysis.references import choose_references, with_named_references
 from realgap.analysis.result import Published, Reportable
 from realgap.analysis.sample import choose_metrics, make_sample
 from realgap.analysis.settings import Settings
@@ -38,6 +38,8 @@ class ChangeGate:
     inconclusive: int
     undefined: int
     flipped: int
+    reason: str | None
+    """Why it failed, if not for its verdicts."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -70,12 +72,16 @@ def run_comparison(
     models: Sequence[Predictions], settings: Sequence[Settings], *, same_seeds: bool = False, fail_on: str | None = None
 ) -> Comparison:
     """Of a baseline and a candidate on the same rows. Their settings differ in the threshold at most."""
+    models = [with_named_references(model, settings[0].reference) for model in models]
     samples = [make_sample(*each) for each in zip(models, settings, strict=True)]
     if same_seeds:  # seeds that differ stay apart, even where a remedy has made them alike
         samples[1] = replace(samples[1], seeds=samples[0].seeds)
     allowed = [choose_metrics(*each) for each in zip(models, samples, settings, strict=True)]
     if not (metrics := tuple(metric for metric in allowed[0] if metric in allowed[1])):
-        raise RealgapError("One side is scores and the other 0/1 decisions. Give the scores a --threshold.")
+        raise RealgapError(
+            "The two have no metric in common. Scores need a --threshold or a --flag-rate, unless both sides are "
+            "scores and there is a --label."
+        )
     rows, shared = models[0], settings[0]
     attributes = [with_absent(attribute) for attribute in rows.attributes]
     references = choose_references(attributes, shared.reference, rows.weight)
@@ -134,4 +140,7 @@ def _gate(changes: pl.DataFrame, notes: Sequence[Sequence[Note]], fail_on: str) 
     if set(verdicts) <= {"undefined"}:
         raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
     counts = {each: verdicts.count(each) for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
-    return ChangeGate(fail_on, "widened" not in verdicts, **counts, flipped=int(changes["flipped"].sum()))
+    broken = lacks_skill(notes[1]) and not lacks_skill(notes[0])
+    reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
+    passed = "widened" not in verdicts and not broken
+    return ChangeGate(fail_on, passed, **counts, flipped=int(changes["flipped"].sum()), reason=reason)

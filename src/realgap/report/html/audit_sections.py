@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from realgap.analysis.calibration import STATISTICS
 from realgap.analysis.result import Published
-from realgap.report import words
+from realgap.report import impact_words, words
 from realgap.report.html.document import Columns, Section, Table, tabulate
 from realgap.report.panels import curves, gaps, groups
 from realgap.report.words import Row, percent
@@ -95,11 +95,7 @@ def sections(audit: Published) -> Iterator[Section]:
     yield Section("The data before the model", [], groups.composition(audit), _composition(audit))
     yield Section(
         "Impact ratios",
-        [
-            "Each group's rate over that of the most selected group with at least 2% of the rows. A ratio below four "
-            "fifths is a common warning sign where being selected is a benefit. The intervals are not corrected for "
-            "their number. This is a statistical summary and shows no compliance with any law."
-        ],
+        [impact_words.explanation(audit.result.settings["flag_is"])],
         groups.impact(audit),
         _impact(audit),
     )
@@ -190,16 +186,10 @@ def _composition(audit: Published) -> Table | None:
 
 
 def _impact(audit: Published) -> Table | None:
-    columns: Columns = {
-        "Group": _GROUP,
-        "Rows": itemgetter("n"),
-        "Rate": lambda row: percent(row, "rate"),
-        "Impact ratio": lambda row: (
-            "1" if row["group"] == row["reference"] else words.ratio(row).removeprefix("ratio ")
-        ),
-        "Four fifths": lambda row: "" if row["group"] == row["reference"] else groups.SIDE_WORDS[row["four_fifths"]],
-    }
-    return tabulate(audit["impact"], lambda row: f"{groups.MEASURES[row['measure']]}: {row['attribute']}", columns)
+    columns: Columns = {"Group": _GROUP, "Rows": itemgetter("n"), **impact_words.COLUMNS}
+    return tabulate(
+        audit["impact"], lambda row: f"{impact_words.MEASURES[row['measure']]}: {row['attribute']}", columns
+    )
 
 
 def _method(audit: Published) -> str:

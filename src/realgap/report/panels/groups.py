@@ -8,19 +8,17 @@ import polars as pl
 
 from realgap.analysis.impact import FOUR_FIFTHS
 from realgap.analysis.result import Published
+from realgap.report import impact_words
 from realgap.report.panels import panel
 from realgap.report.panels.panel import DOT, RULE, VERDICTS, Panel, whiskers, with_limits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MEASURES = {"selected": "Selection rate", "above_median": "Share scored above the overall median"}
-_SIDES = {"below": VERDICTS["gap"], "unclear": VERDICTS["inconclusive"], "above": VERDICTS["equivalent"]}
-SIDE_WORDS = {
-    "below": "below four fifths",
-    "unclear": "cannot tell",
-    "above": "at or above it",
-    "undefined": "undefined",
+_SIDES = {
+    (side, sure): style if sure else {**style, "markerfacecolor": "white"}
+    for side, style in (("below", VERDICTS["gap"]), ("above", VERDICTS["equivalent"]))
+    for sure in (True, False)
 }
 
 
@@ -56,9 +54,10 @@ def outcome_rates(audit: Published) -> Iterator[Panel]:
 
 def impact(audit: Published) -> Iterator[Panel]:
     for (measure,), table in audit["impact"].drop_nulls("ratio").group_by("measure", maintain_order=True):
-        shown, title = panel.first_groups(table, MEASURES[measure])
+        shown, title = panel.first_groups(table, impact_words.MEASURES[measure])
         rows, shown = panel.under_headings(shown, pl.format("{}, over {}", "attribute", "reference"))
-        legend = {SIDE_WORDS[side]: style for side, style in _SIDES.items() if side in shown["four_fifths"]}
+        seen = set(shown.select("four_fifths", "beyond_noise").rows())
+        legend = {impact_words.side(*side): style for side, style in _SIDES.items() if side in seen}
         yield Panel(title, partial(_impact, shown), "Impact ratio", rows=rows, legend=legend | {"four fifths": RULE})
 
 
@@ -66,6 +65,6 @@ def _impact(ratios: pl.DataFrame, ax: "Axes") -> None:
     right = 1.1 * max(1.3, ratios["ratio"].to_numpy().max())
     ratios = ratios.with_columns(pl.col("ratio_high").fill_null(right))
     ax.axvline(FOUR_FIFTHS, **RULE)
-    for side, style in _SIDES.items():
-        whiskers(ax, ratios.filter(four_fifths=side), with_limits("ratio"), style)
+    for side, alike in ratios.group_by("four_fifths", "beyond_noise", maintain_order=True):
+        whiskers(ax, alike, with_limits("ratio"), _SIDES.get(side, panel.HOLLOW))
     ax.set_xlim(0, right)

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from realgap.analysis.audit import Audit
 from realgap.analysis.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMALL
-from realgap.report import words
+from realgap.report import impact_words, words
 from realgap.report.terminal.findings import closing, list_gaps, opening
 from realgap.report.terminal.page import Page
 from realgap.report.words import Row
@@ -32,8 +32,11 @@ def audit_page(audit: Audit) -> Page:
     ruled_out = f"A gap beyond the tolerance is ruled out{', on average over seeds' * (settings['n_seeds'] > 1)}."
     section("equivalent", ("WITHIN TOLERANCE", "green", ruled_out), _small)
     section("undefined", ("UNDEFINED", "", ""), lambda row: iter(()))
+    if not settings["labelled"]:
+        _impact(page, audit)
     _criteria(page, audit)
-    _groups(page, audit)
+    if settings["metrics"]:
+        _groups(page, audit)
     _noise_floor(page, audit)
     gate = (words.gate_outcome(audit.gate), audit.gate.passed) if audit.gate else None
     return closing(page, audit.notes, words.family(audit), gate)
@@ -58,6 +61,17 @@ def _undecided(row: Row, settings: Row) -> Iterator[str]:
 def _small(row: Row) -> Iterator[str]:
     small = f"; {REAL_BUT_SMALL}" * (row["reason"] == REAL_BUT_SMALL)
     yield f"inside the tolerance of {words.difference(row['tolerance'], row['metric'], signed=False)}{small}"
+
+
+def _impact(page: Page, audit: Audit) -> None:
+    page.heading("IMPACT RATIOS", explanation=impact_words.explanation(audit.settings["flag_is"]))
+    for (attribute, measure), table in audit.impact.group_by("attribute", "measure", maintain_order=True):
+        page.say()
+        page.say(impact_words.MEASURES[measure], "bold", indent=2)
+        page.table(
+            [attribute, *map(str.lower, impact_words.COLUMNS)],
+            ([row["group"], *(cell(row) for cell in impact_words.COLUMNS.values())] for row in table.to_dicts()),
+        )
 
 
 def _criteria(page: Page, audit: Audit) -> None:

@@ -12,11 +12,10 @@ from realgap.report.words import Row
 
 def opening(headline: str, subject: str, notes: Sequence[Note]) -> Page:
     page = Page()
-    page.say(headline, "bold")
+    page.say(words.lead(notes) + headline, "bold")
     page.say(subject, "dim")
-    for note in notes:
-        if note.code in words.URGENT:
-            page.say(f"! {note.message}", "yellow", hang=2)
+    for alert in words.alerts(notes):
+        page.say(f"! {alert}", "yellow", hang=2)
     return page
 
 
