@@ -8,13 +8,16 @@ import polars as pl
 
 from realgap.analysis import calibration, curves, impact, outcomes, tradeoff
 from realgap.analysis.caveats import caveats
-from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
+from realgap.analysis.disclosure import MIN_GROUP_SIZE
+from realgap.analysis.disclosure.audit import publish_audit
+from realgap.analysis.disclosure.decoys import Edit
+from realgap.analysis.disclosure.published import Published
 from realgap.analysis.gaps import gap_table
 from realgap.analysis.gate import Gate, run_gate
 from realgap.analysis.measure import measure
 from realgap.analysis.record import how_judged
 from realgap.analysis.references import choose_references, with_named_references
-from realgap.analysis.result import Published, Reportable
+from realgap.analysis.result import Reportable
 from realgap.analysis.sample import choose_metrics, make_sample
 from realgap.analysis.settings import Settings
 from realgap.analysis.source import Source
@@ -22,6 +25,7 @@ from realgap.analysis.tables import floor_table, group_table, overall_table, see
 from realgap.data.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
+from realgap.stats.tally import Sample
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -89,35 +93,32 @@ class Audit(Reportable):
         """Selection rates over the most selected group's, beside the four-fifths line."""
         return impact.impact(self.source)
 
-    def publish(self, min_group_size: int | None = None) -> Published:
-        """The audit as the page, the figures and the exports show it."""
-        rules = Disclosure.of(self.by_group, MIN_GROUP_SIZE if min_group_size is None else min_group_size)
-        source, audit = replace(self.source, withhold_below=rules.min_size), self
-        if (source.can_lead != self.source.can_lead).any():
-            audit = replace(self, source=source)  # a withheld group must not be the others' yardstick
+    def _publish(self, min_group_size: int | None) -> Published:
+        source = replace(self.source, withhold_below=min_group_size or MIN_GROUP_SIZE)
+        real = replace(self, source=source, noise_floor=_noise_floor(source))
+        return publish_audit(real, real._on_decoy)
 
-        def table(name: str) -> pl.DataFrame:
-            if name == "criteria":
-                return outcomes.criteria(rules.table(self.gaps))
-            if name == "calibration" and len(self.calibration):  # these would give a masked base rate back
-                masked = rules.table(self.composition).filter(pl.col("base_rate").is_null())
-                telling = masked.join(pl.DataFrame({"statistic": calibration.FROM_BASE_RATE}), how="cross")
-                return self.calibration.join(
-                    telling, ["attribute", "group", "statistic"], "anti", maintain_order="left"
-                )
-            if name == "noise_floor":
-                return floor_table(source.measured, source.sizes >= rules.min_size)
-            return pl.DataFrame() if name == "overall" and rules.withheld else getattr(audit, name)
-
-        return Published(self, rules, table)
+    def _on_decoy(self, edit: Edit) -> "Audit":
+        real = self.source
+        predictions, sample = edit.apply(real.predictions, real.sample)
+        decoy = _audit(predictions, sample, real.references, replace(real.settings, fail_on=None, exclude=()))
+        source = replace(decoy.source, withhold_below=real.withhold_below, real=real)
+        return replace(decoy, source=source, noise_floor=_noise_floor(source))
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
     predictions = with_named_references(predictions, settings.reference)
-    sample = make_sample(predictions, settings)
+    references = choose_references([*map(with_absent, predictions.attributes)], settings.reference, predictions.weight)
+    return _audit(predictions, make_sample(predictions, settings), references, settings)
+
+
+def _noise_floor(source: Source) -> pl.DataFrame:
+    return floor_table(source.measured, source.sizes >= source.withhold_below)
+
+
+def _audit(predictions: Predictions, sample: Sample, references: list[int], settings: Settings) -> Audit:
     metrics = choose_metrics(predictions, sample, settings)
     attributes = [with_absent(attribute) for attribute in predictions.attributes]
-    references = choose_references(attributes, settings.reference, predictions.weight)
     measured = measure(sample, attributes, references, metrics)
     gaps, n_tests = gap_table(measured, settings)
     notes = (*predictions.notes, *caveats(predictions, sample, measured, gaps, settings))

@@ -7,20 +7,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.analysis.source import Source
-from realgap.analysis.tables import concat, group_keys, intervals, table, text
+from realgap.analysis.tables import concat, empty, group_keys, intervals, table, text
 from realgap.stats import calibration as fits
-from realgap.stats.arrays import Floats, Ints, divide
+from realgap.stats.arrays import Ints
 from realgap.stats.metrics import METRICS
 from realgap.stats.tally import Rule, flag
 
-BINS = 10
-FROM_BASE_RATE = ("observed", "observed_over_expected", "intercept")
 STATISTICS = ("observed", "expected", "observed_over_expected", "slope", "intercept", "brier")
 
 
 def calibration(source: Source) -> pl.DataFrame:
     if not source.has_probabilities:
-        return pl.DataFrame()
+        return empty("attribute group n statistic estimate conf_low conf_high reason")
     label = source.sample.label
     rules: list[Rule] = [
         lambda scores, _: scores.astype(np.float64),
@@ -55,15 +53,15 @@ def calibration(source: Source) -> pl.DataFrame:
 def reliability(source: Source) -> pl.DataFrame:
     """The outcome rate in each tenth of the scores, beside the mean score there."""
     if not source.has_probabilities:
-        return pl.DataFrame()
-    edges = np.unique([0, *source.cuts(np.arange(1, BINS) / BINS), 1])
+        return empty("attribute group n bin_low bin_high n_in_bin predicted observed conf_low conf_high")
+    edges = np.unique([0, *source.deciles, 1])
     uppers = [*edges[1:-1], np.inf]
 
     def within(low: float, high: float) -> Rule:
         return lambda scores, seeds: flag(scores, np.full(len(seeds), low)) & ~flag(scores, np.full(len(seeds), high))
 
     measured = source.under(list(map(within, edges, uppers)), METRICS["ppv"])
-    counts, predicted = _by_bin(source, edges[1:-1])
+    counts, predicted = source.by_bin(edges[1:-1])
     tables = []
     for number, in_bin in enumerate(measured):
         observed, low, high = intervals("", in_bin).values()
@@ -71,21 +69,6 @@ def reliability(source: Source) -> pl.DataFrame:
         columns = group_keys(in_bin) | bounds | {"n_in_bin": counts[:, number], "predicted": predicted[:, number]}
         tables.append(table(**columns, observed=observed, conf_low=low, conf_high=high))
     return concat(tables, "attribute", "group").drop_nulls("observed")
-
-
-def _by_bin(source: Source, edges: Floats) -> tuple[Floats, Floats]:
-    """Groups × bins: the rows in each, averaged over seeds, and their mean score."""
-    sample, n_bins = source.sample, len(edges) + 1
-    weight = np.ones(len(sample.label)) if sample.weight is None else sample.weight / sample.weight.max()
-    sums = [np.zeros((3, len(attribute.groups) * n_bins)) for attribute in source.attributes]
-    for seed in sample.seed_index:
-        scores = sample.scores[seed]
-        bins = edges.astype(scores.dtype).searchsorted(scores, side="right")
-        for attribute, total in zip(source.attributes, sums, strict=True):
-            cell = attribute.codes * n_bins + bins
-            total += [np.bincount(cell, each, total.shape[1]) for each in (None, weight, weight * scores)]
-    counts, weights, weighted = np.hstack(sums).reshape(3, -1, n_bins)
-    return counts / len(sample.seed_index), divide(weighted, weights)
 
 
 def _rows_by_group(codes: NDArray[Any], n_groups: int) -> list[Ints]:

@@ -4,23 +4,23 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.source import Source
-from realgap.analysis.tables import concat, keys, table, text
+from realgap.analysis.tables import concat, empty, keys, table, text
 from realgap.stats.intervals import Gaps, side_interval
 from realgap.stats.metrics import METRICS
 from realgap.stats.tally import Rule, flag
 
-QUANTILES = np.array([1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 85, 90, 95, 97.5, 99]) / 100
+COLUMNS = "attribute group metric n threshold estimate conf_low conf_high reference gap gap_low gap_high"
 
 
 def curves(source: Source) -> pl.DataFrame:
     if source.predictions.kind != "score":
-        return pl.DataFrame()
+        return empty(COLUMNS)
 
     def at(threshold: float) -> Rule:
         return lambda scores, seeds: flag(scores, np.full(len(seeds), threshold))
 
     names = ("selection_rate", "tpr", "fpr", "ppv") if source.predictions.labelled else ("selection_rate",)
-    thresholds, tables = source.cuts(QUANTILES), []
+    thresholds, tables = source.cuts, []
     each = source.under(list(map(at, thresholds)), *(METRICS[name] for name in names), references=source.references)
     for threshold, measured in zip(thresholds, each, strict=True):
         group, metric = np.indices(measured.groups.sides.estimate.shape).reshape(2, -1)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.source import RATES, Source
-from realgap.analysis.tables import concat, group_keys, intervals, table
+from realgap.analysis.tables import concat, empty, group_keys, intervals, table
 from realgap.stats.arrays import divide
 from realgap.stats.metrics import METRICS
 
@@ -26,7 +26,7 @@ def composition(source: Source) -> pl.DataFrame:
 
 def outcome_rates(source: Source) -> pl.DataFrame:
     if not (source.flagged and source.predictions.labelled):
-        return pl.DataFrame()
+        return empty("attribute group n prediction estimate conf_low conf_high")
     rates = source.rates
     (ppv, ppv_low, ppv_high), (npv, npv_low, npv_high) = (
         intervals(name, rates, RATES.index(METRICS[name])).values() for name in ("ppv", "npv")

@@ -1,13 +1,15 @@
 """What closing a run's gaps would cost: each remedy, judged against the run on its test rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import polars as pl
 
 from realgap.analysis.comparison import ChangeTables, run_comparison
 from realgap.analysis.comparison.fixes import EQUALISED, FEWEST_CASES, REMEDIES, Fitter
+from realgap.analysis.comparison.matchup import Matchup
+from realgap.analysis.disclosure.decoys import Edit
 from realgap.analysis.settings import Settings
 from realgap.data.matching import as_decisions
 from realgap.data.predictions import Predictions
@@ -31,8 +33,14 @@ class Remedies(ChangeTables):
 
     kind: ClassVar[str] = "remedies"
 
-    candidates: dict[str, Predictions] = field(repr=False)
-    """Each remedy's predictions on the test rows, which `audit` and `compare` take."""
+    @property
+    def candidates(self) -> dict[str, Predictions]:
+        """Each remedy's predictions on the test rows, which `audit` and `compare` take."""
+        return {name: matchup.models[1] for name, matchup in self.matchups.items()}
+
+    def _on_decoy(self, edit: Edit) -> "Remedies":
+        matchups = {name: matchup.on_decoy(edit) for name, matchup in self.matchups.items()}
+        return _judged(matchups, self.settings["by"], self.notes)
 
 
 def run_remedies(run: Predictions, attribute: str, names: Sequence[str], settings: Settings) -> Remedies:
@@ -53,25 +61,30 @@ def run_remedies(run: Predictions, attribute: str, names: Sequence[str], setting
     candidates = {name: fitter.apply(name) for name in names}
     metrics = tuple(dict.fromkeys((*(settings.metrics or _RATES), METRICS["accuracy"])))
 
-    def judged(name: str) -> ChangeTables:
+    def matchup(name: str) -> Matchup:
         # A threshold changes no ranking.
         own = replace(settings, metrics=tuple(each for each in metrics if each.is_rate or name not in EQUALISED))
-        return run_comparison([run, candidates[name]], [own, own], same_seeds=name != "ensemble")
+        return Matchup.of([run, candidates[name]], [own, own], same_seeds=name != "ensemble")
 
-    results = {name: judged(name) for name in names}
+    about_run = run_comparison(Matchup.of([run, run], [replace(settings, metrics=metrics[-1:])] * 2, same_seeds=True))
+    notes = (*_caveats(names, fitter), *about_run.notes)
+    return _judged({name: matchup(name) for name in names}, attribute, notes)
+
+
+def _judged(matchups: dict[str, Matchup], attribute: str, notes: tuple[Note, ...]) -> Remedies:
+    results = {name: run_comparison(matchup) for name, matchup in matchups.items()}
     overall, by_group, changes = (
         pl.concat(getattr(each, part).select(pl.lit(name).alias("remedy"), pl.all()) for name, each in results.items())
         for part in ("overall", "by_group", "changes")
     )
-    first = results[names[0]]
+    first, *_ = results.values()
     shared = {key: value for key, value in first.settings.items() if key not in ("candidate", "same_seeds")}
     own = {
         "by": attribute,
-        "remedies": list(names),
+        "remedies": list(matchups),
         "n_tests": max(each.settings["n_tests"] for each in results.values()),
     }
-    about_run = run_comparison([run, run], [replace(settings, metrics=metrics[-1:])] * 2, same_seeds=True).notes
-    return Remedies(shared | own, (*_caveats(names, fitter), *about_run), overall, by_group, changes, candidates)
+    return Remedies(shared | own, notes, overall, by_group, changes, matchups)
 
 
 def _caveats(names: Sequence[str], fitter: Fitter) -> Iterator[Note]:

@@ -2,17 +2,17 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
 
 import polars as pl
 
-from realgap.analysis.disclosure import Disclosure
+from realgap.analysis.disclosure.published import Published
+from realgap.checks import check_count
 from realgap.files import marked_by, write_output
-from realgap.notes import Note
 
 FORMAT = 1
 Place = str | PathLike[str]
@@ -49,42 +49,22 @@ class Result:
         return as_text(self)
 
 
-@dataclass(eq=False)
-class Published:
-    """A result under the rules of disclosure. Pages, figures and exports see tables only through this."""
-
-    result: Any
-    rules: Disclosure
-    raw: Callable[[str], pl.DataFrame]
-    _tables: dict[str, pl.DataFrame] = field(default_factory=dict)
-
-    def __getitem__(self, name: str) -> pl.DataFrame:
-        if name not in self._tables:
-            self._tables[name] = self.rules.table(self.raw(name))
-        return self._tables[name]
-
-    def tables(self) -> list[tuple[str, pl.DataFrame]]:
-        return [
-            (name, self[name]) for name in self.result.parts if isinstance(getattr(self.result, name), pl.DataFrame)
-        ]
-
-    def largest(self, attribute: str, most: int, least_rows: int = 0) -> list[str]:
-        """An attribute's largest groups, largest first."""
-        sizes = self.rules.sizes.filter(pl.col("n") >= max(least_rows, self.rules.min_size), attribute=attribute)
-        return (
-            sizes.sort("n", descending=True, maintain_order=True)["group"].unique(maintain_order=True).to_list()[:most]
-        )
-
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        return self.rules.notes(self.result.notes)
-
-
 class Reportable(Result, ABC):
     """A result that others may read. Groups under `min_group_size` rows (11 by default) are withheld."""
 
+    def publish(self, min_group_size: int | None = None) -> Published:
+        """The result as the page, the figures and the exports show it."""
+        check_count("--min-group-size", min_group_size, 1, 10**9)
+        if min_group_size not in self._published:
+            self._published[min_group_size] = self._publish(min_group_size)
+        return self._published[min_group_size]
+
+    @cached_property
+    def _published(self) -> dict[int | None, Published]:
+        return {}
+
     @abstractmethod
-    def publish(self, min_group_size: int | None = None) -> Published: ...
+    def _publish(self, min_group_size: int | None) -> Published: ...
 
     def to_html(
         self, path: Place | None = None, *, context: str | None = None, min_group_size: int | None = None

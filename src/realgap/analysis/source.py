@@ -8,12 +8,14 @@ import numpy as np
 from realgap.analysis.measure import Measured, measure, measure_rules
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Attribute, Predictions
-from realgap.stats.arrays import Bools, Floats
+from realgap.stats.arrays import Bools, Floats, divide
 from realgap.stats.metrics import BASE_RATE, METRICS, Metric
 from realgap.stats.tally import Rule, Sample
 from realgap.stats.thresholds import above_median
 
 SMALLEST_GROUP = 11
+BINS = 10
+QUANTILES = np.array([1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 85, 90, 95, 97.5, 99]) / 100
 RATES = (BASE_RATE, *(METRICS[name] for name in ("selection_rate", "fpr", "fnr", "ppv", "npv")))
 
 
@@ -27,6 +29,8 @@ class Source:
     settings: Settings
     withhold_below: int = 0
     """Groups with fewer rows than this must leave no trace in other groups' figures."""
+    real: "Source | None" = None
+    """For a decoy, the source whose thresholds it keeps."""
 
     @property
     def sizes(self) -> np.ndarray:
@@ -50,7 +54,7 @@ class Source:
     @cached_property
     def medians(self) -> Floats:
         """For each seed, the threshold that flags the scores above its median."""
-        return above_median(self.sample.scores, self.sample.weight)
+        return self.real.medians if self.real else above_median(self.sample.scores, self.sample.weight)
 
     @cached_property
     def rates(self) -> Measured:
@@ -65,23 +69,50 @@ class Source:
     def under(self, rules: list[Rule], *metrics: Metric, references: list[int] | None = None) -> list[Measured]:
         return measure_rules(self.sample, self.attributes, references or self.largest, metrics, rules)
 
-    def cuts(self, quantiles: Floats) -> Floats:
-        """Scores at about these quantiles, or every distinct score if there are as few.
+    @cached_property
+    def cuts(self) -> Floats:
+        """The thresholds of the curves."""
+        return self.real.cuts if self.real else _cuts(self._pool, QUANTILES)
 
-        They are rounded as far as keeps them apart, so that none is one row's own score.
-        """
+    @cached_property
+    def deciles(self) -> Floats:
+        """Those of the `cuts` that are nearest to the scores' deciles, or all if there are no more."""
+        if self.real or len(self.cuts) <= BINS:
+            return self.real.deciles if self.real else self.cuts
+        exact = np.quantile(self._pool, np.arange(1, BINS) / BINS, method="lower")
+        return np.unique(self.cuts[abs(self.cuts - exact[:, None]).argmin(axis=1)])
+
+    @property
+    def _pool(self) -> Floats:
         scores = self.sample.scores
-        pool = np.concatenate([scores[seed] for seed in self.sample.seed_index[: max(1, 2**21 // scores.shape[1])]])
-        distinct = np.unique(pool)
-        if len(distinct) <= len(quantiles) + 1:
-            return np.array([float(str(value)) for value in distinct])
-        exact = np.unique(np.quantile(pool, quantiles, method="lower")).astype(np.float64)
-        for digits in range(2, 17):
-            rounded = np.array([float(f"{value:.{digits}g}") for value in exact])
-            if (
-                len(exact) < 2
-                or abs(rounded - exact).max() == 0
-                or (abs(rounded - exact) < np.gradient(exact) / 8).all()
-            ):
-                break
-        return np.unique(rounded)
+        return np.concatenate([scores[seed] for seed in self.sample.seed_index[: max(1, 2**21 // scores.shape[1])]])
+
+    def by_bin(self, edges: Floats) -> tuple[Floats, Floats]:
+        """Groups × bins: the rows in each, averaged over seeds, and their mean score."""
+        sample, n_bins = self.sample, len(edges) + 1
+        weight = np.ones(len(sample.label)) if sample.weight is None else sample.weight / sample.weight.max()
+        sums = [np.zeros((3, len(attribute.groups) * n_bins)) for attribute in self.attributes]
+        for seed in sample.seed_index:
+            scores = sample.scores[seed]
+            bins = edges.astype(scores.dtype).searchsorted(scores, side="right")
+            for attribute, total in zip(self.attributes, sums, strict=True):
+                cell = attribute.codes * n_bins + bins
+                total += [np.bincount(cell, each, total.shape[1]) for each in (None, weight, weight * scores)]
+        counts, weights, weighted = np.hstack(sums).reshape(3, -1, n_bins)
+        return counts / len(sample.seed_index), divide(weighted, weights)
+
+
+def _cuts(scores: Floats, quantiles: Floats) -> Floats:
+    """Scores at about these quantiles, or every distinct score if there are as few.
+
+    They are rounded as far as keeps them apart, so that none is one row's own score.
+    """
+    distinct = np.unique(scores)
+    if len(distinct) <= len(quantiles) + 1:
+        return np.array([float(str(value)) for value in distinct])
+    exact = np.unique(np.quantile(scores, quantiles, method="lower")).astype(np.float64)
+    for digits in range(2, 17):
+        rounded = np.array([float(f"{value:.{digits}g}") for value in exact])
+        if len(exact) < 2 or abs(rounded - exact).max() == 0 or (abs(rounded - exact) < np.gradient(exact) / 8).all():
+            break
+    return np.unique(rounded)

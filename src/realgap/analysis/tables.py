@@ -19,6 +19,13 @@ def table(**columns: NDArray[Any] | pl.Series) -> pl.DataFrame:
     return pl.DataFrame(columns, nan_to_null=True)
 
 
+def empty(columns: str) -> pl.DataFrame:
+    """A table that does not apply, with the columns that it would have."""
+    kinds: dict[str, type] = {"n": int, "prediction": int}
+    kinds |= dict.fromkeys(("attribute", "group", "reference", "metric", "statistic", "reason"), str)
+    return pl.DataFrame(schema={name: kinds.get(name, float) for name in columns.split()})
+
+
 def text(values: Sequence[str | None], index: Ints | None = None) -> pl.Series:
     series = pl.Series(values, dtype=pl.String)
     return series if index is None else series.gather(index)

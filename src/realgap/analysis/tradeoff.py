@@ -4,10 +4,14 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.source import RATES, Source
-from realgap.analysis.tables import group_keys, intervals, table
+from realgap.analysis.tables import empty, group_keys, intervals, table
 from realgap.stats.arrays import Floats, divide
 
 FEWEST_CASES = 100
+COLUMNS = (
+    "attribute group n base_rate base_rate_low base_rate_high fpr fpr_low fpr_high fnr fnr_low fnr_high ppv common_ppv "
+    "slope target_fpr fnr_at_target fnr_at_target_low fnr_at_target_high cost cost_low cost_high"
+)
 
 Limits = Floats
 """An estimate, its lower limit and its upper limit, along the first axis."""
@@ -16,7 +20,7 @@ Limits = Floats
 def tradeoff(source: Source) -> pl.DataFrame:
     """At a common PPV each group lies on the line FPR = slope × (1 - FNR). Where would equal FPRs put it?"""
     if not (source.flagged and source.predictions.labelled):
-        return pl.DataFrame()
+        return empty(COLUMNS)
     rates = source.rates
     columns = {metric.name: intervals(metric.name, rates, m) for m, metric in enumerate(RATES)}
     base_rate, fpr, fnr, ppv = (np.array([*columns[name].values()]) for name in ("base_rate", "fpr", "fnr", "ppv"))

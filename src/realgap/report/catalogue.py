@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.published import Published
 from realgap.report.panels import changes, curves, gaps, groups, seeds
 from realgap.report.panels.panel import Panel
 

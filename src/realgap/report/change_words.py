@@ -7,6 +7,7 @@ import polars as pl
 
 from realgap.analysis.comparison import ROLES, ChangeGate, ChangeTables
 from realgap.analysis.comparison.changes import UNSTEADY
+from realgap.analysis.disclosure.bounds import WITHHELD, Figure, rows_of
 from realgap.analysis.gaps import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.report import words
 from realgap.report.words import Row
@@ -34,7 +35,9 @@ def headline(result: ChangeTables, changes: pl.DataFrame) -> str:
     verdicts = changes["verdict"].to_list()
     narrowed, widened = (f"{n:,}" if (n := verdicts.count(each)) else "none" for each in ("narrowed", "widened"))
     rest = [
-        f"{n:,} {words.VERDICTS[v]}" for v in ("unchanged", "inconclusive", "undefined") if (n := verdicts.count(v))
+        f"{n:,} {words.VERDICTS[v]}"
+        for v in ("unchanged", "inconclusive", "undefined", WITHHELD)
+        if (n := verdicts.count(v))
     ]
     whom = "recipes" if all(result.settings[role]["n_seeds"] > 1 for role in ROLES) else "models"
     found = f"Of {count(len(verdicts), 'gap')} between these {whom}, {narrowed} narrowed and {widened} widened."
@@ -88,9 +91,10 @@ def asides(row: Row) -> Iterator[str]:
         yield row["reason"]
 
 
-def family(result: ChangeTables) -> str:
+def family(result: ChangeTables, n_tests: Figure | None = None) -> str:
+    tests = words.tests(n_tests or result.settings["n_tests"])
     return (
-        f"P-values are Holm-adjusted for one family of {count(result.settings['n_tests'], 'test')}: the changes "
+        f"P-values are Holm-adjusted for one family of {tests}: the changes "
         "overall, in each group and in each gap's size. Intervals are 95% and not adjusted. A change is the candidate "
         f"minus the baseline, on the same rows. The tolerance is {words.tolerance(result.settings['tolerance'])}."
     )
@@ -124,13 +128,13 @@ def consequences(
     """What a remedy is shown to do, under headings."""
 
     def listed(table: pl.DataFrame, verdicts: list[str], say: Callable[[Row], str]) -> list[str]:
-        rows = table.filter(pl.col("verdict").is_in(verdicts), remedy=remedy).to_dicts()
+        rows = rows_of(table.filter(pl.col("verdict").is_in(verdicts), remedy=remedy))
         return [f"{row['group']} ({row['attribute']}), {words.PLAIN[row['metric']]}: {say(row)}" for row in rows]
 
     def with_asides(row: Row) -> str:
         return "; ".join((gap_moved(row), *asides(row)))
 
-    (accuracy,) = overall.filter(remedy=remedy, metric="accuracy").to_dicts()
+    (accuracy,) = rows_of(overall.filter(remedy=remedy, metric="accuracy"))
     found = {
         "Overall accuracy": [f"{value_moved(accuracy)}: {change(accuracy)}"],
         "Gaps narrowed": listed(changes, ["narrowed"], with_asides) or ["none is shown"],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.published import Published
 from realgap.checks import check_choice
 from realgap.files import Recogniser, check_replaceable, local, write_whole
 from realgap.report.catalogue import FIGURES
@@ -37,7 +37,7 @@ def export_figures(published: Published, folder: Path, format: str) -> list[Path
 def export_tables(published: Published, folder: Path, format: str) -> list[Path]:
     check_choice("--table-format", format, TABLE_FORMATS)
     chosen, files = TABLE_FORMATS[format], []
-    for name, table in published.tables():
+    for name, table in published.tables(chosen.digits):
         content = chosen.write(table).encode() if len(table) else b""
         files.append(_File(f"{name}.{format}", content, partial(chosen.recognises, table.columns)))
     return _write(folder, files)

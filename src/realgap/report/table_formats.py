@@ -11,10 +11,14 @@ import polars as pl
 from realgap.report import latex
 from realgap.report.terminal.page import visible
 
+_PRINTED_DIGITS = 4
+
 
 @dataclass(frozen=True)
 class TableFormat:
     write: Callable[[pl.DataFrame], str]
+    digits: int
+    """The most that are significant in a figure that was coarsened."""
     shape: str
     """A pattern that fits the whole of what `write` gives. Its group is the header."""
 
@@ -34,7 +38,13 @@ def _csv(table: pl.DataFrame) -> str:
 
 def _cells(table: pl.DataFrame, escape: Callable[[str], str]) -> Iterable[list[str]]:
     def cell(value: Any) -> str:
-        return "" if value is None else f"{value:.4g}" if isinstance(value, float) else escape(visible(str(value)))
+        return (
+            ""
+            if value is None
+            else f"{value:.{_PRINTED_DIGITS}g}"
+            if isinstance(value, float)
+            else escape(visible(str(value)))
+        )
 
     return ([*map(cell, row)] for row in (table.columns, *table.iter_rows()))
 
@@ -56,9 +66,11 @@ def _latex(table: pl.DataFrame) -> str:
 
 
 TABLE_FORMATS = {
-    "csv": TableFormat(_csv, r'\ufeff("\w+"(?:,"\w+")+)\n(?s:.*)'),
-    "md": TableFormat(_markdown, r"(\|(?: \w+ \|)+)\n\|(?: --- \|)+\n(?:\| .* \|\n)+"),
+    "csv": TableFormat(_csv, 9, r'\ufeff("\w+"(?:,"\w+")+)\n(?s:.*)'),
+    "md": TableFormat(_markdown, _PRINTED_DIGITS, r"(\|(?: \w+ \|)+)\n\|(?: --- \|)+\n(?:\| .* \|\n)+"),
     "tex": TableFormat(
-        _latex, r"\\begin\{tabular\}\{[lr]+\}\n\\hline\n(.*)\n\\hline\n(?:.* \\\\\n)+\\hline\n\\end\{tabular\}\n"
+        _latex,
+        _PRINTED_DIGITS,
+        r"\\begin\{tabular\}\{[lr]+\}\n\\hline\n(.*)\n\\hline\n(?:.* \\\\\n)+\\hline\n\\end\{tabular\}\n",
     ),
 }

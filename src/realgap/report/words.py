@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from realgap.analysis.audit import Audit
 from realgap.analysis.chance import NO_SKILL
+from realgap.analysis.disclosure.bounds import NEAREST, WITHHELD, Bounded, Figure, least, most
+from realgap.analysis.gaps import REAL_BUT_SMALL
 from realgap.analysis.gate import Gate
 from realgap.analysis.settings import METRICS
 from realgap.notes import Note
@@ -56,6 +59,7 @@ VERDICTS = {
     "equivalent": "within tolerance",
     "inconclusive": "cannot tell yet",
     "undefined": "undefined",
+    WITHHELD: WITHHELD,
     "unchanged": "unchanged within tolerance",
     **{verdict: verdict for verdict in ("narrowed", "widened", "better", "worse", "higher", "lower")},
 }
@@ -75,44 +79,65 @@ def about(n: float) -> str:
     return f"{math.ceil(n / step) * step:,}"
 
 
-def figure(number: float, metric: str, *, signed: bool = False, width: float = 1.0) -> str:
+def figure(number: Figure, metric: str, *, signed: bool = False, width: float = 1.0) -> str:
     """A rate in percent or an AUC in thousandths, with more digits only for an interval that narrow."""
-    extra = 0 if width >= 0.004 else 1 if width >= 0.0004 else 2
-    scaled, digits = (100 * number, 1) if METRICS[metric].is_rate else (number, 3)
-    return f"{scaled:{'+' * signed}z.{digits + extra}f}"
+    scale, form = _form(metric, signed, width)
+    return format(scale * number, form)
 
 
-def value(number: float | None, metric: str, width: float = 1.0) -> str:
-    return "-" if number is None else figure(number, metric, width=width) + "%" * METRICS[metric].is_rate
+def _form(metric: str, signed: bool, width: float) -> tuple[int, str]:
+    extra = 2 if width < 0.0004 else 1 if width < 0.004 else 0
+    scale, digits = (100, 1) if METRICS[metric].is_rate else (1, 3)
+    return scale, f"{'+' * signed}z.{digits + extra}f"
 
 
-def difference(number: float, metric: str, *, signed: bool = True, width: float = 1.0) -> str:
-    return figure(number, metric, signed=signed, width=width) + " pts" * METRICS[metric].is_rate
+def _with_unit(number: str, unit: str, metric: str) -> str:
+    return number + unit if METRICS[metric].is_rate and number != WITHHELD else number
+
+
+def value(number: Figure | None, metric: str, width: float = 1.0) -> str:
+    return "-" if number is None else _with_unit(figure(number, metric, width=width), "%", metric)
+
+
+def difference(number: Figure, metric: str, *, signed: bool = True, width: float = 1.0) -> str:
+    return _with_unit(figure(number, metric, signed=signed, width=width), " pts", metric)
+
+
+def limits(low: Figure, high: Figure, form: str, between: str = " to ") -> str:
+    """An interval in brackets. "Within" marks one whose limits had to be moved outwards to be shown."""
+    if math.isnan(least(low) + most(high)):
+        return "(interval withheld)"
+    widened = any(isinstance(end, Bounded) and not end.has_digits(form) for end in (low, high))
+    return f"({'within ' if widened else ''}{low:{form}}{between}{high:{form}})"
 
 
 def percent(row: Row, name: str, low: str | None = None, high: str | None = None) -> str:
     """A proportion with its interval, from the columns `name`, `name_low` and `name_high` or those given."""
-    limits = {"conf_low": row[low or f"{name}_low"], "conf_high": row[high or f"{name}_high"]}
-    return "-" if row[name] is None else estimate({"metric": "tpr", "estimate": row[name], **limits})
+    ends = {"conf_low": row[low or f"{name}_low"], "conf_high": row[high or f"{name}_high"]}
+    return "-" if row[name] is None else estimate({"metric": "tpr", "estimate": row[name], **ends})
 
 
 def width_of(row: Row) -> float:
-    return float(row["conf_high"] - row["conf_low"])
+    return most(row["conf_high"]) - least(row["conf_low"])
+
+
+def _interval(row: Row, *, signed: bool) -> str:
+    scale, form = _form(row["metric"], signed, width_of(row))
+    return limits(scale * row["conf_low"], scale * row["conf_high"], form, " to " if signed else "-")
 
 
 def estimate(row: Row) -> str:
     """A metric's value with its interval."""
     if row["estimate"] is None:
         return "undefined"
-    low, high = (figure(row[limit], row["metric"], width=width_of(row)) for limit in ("conf_low", "conf_high"))
-    return f"{value(row['estimate'], row['metric'], width_of(row))} ({low}-{high})"
+    shown = value(row["estimate"], row["metric"], width_of(row))
+    return shown if shown == WITHHELD else f"{shown} {_interval(row, signed=False)}"
 
 
 def gap(row: Row) -> str:
     """A signed difference with its interval."""
-    metric, width = row["metric"], width_of(row)
-    low, high = (figure(row[limit], metric, signed=True, width=width) for limit in ("conf_low", "conf_high"))
-    return f"{difference(row['estimate'], metric, width=width)} ({low} to {high})"
+    shown = difference(row["estimate"], row["metric"], width=width_of(row))
+    return shown if shown == WITHHELD else f"{shown} {_interval(row, signed=True)}"
 
 
 def both_values(row: Row) -> str:
@@ -122,14 +147,18 @@ def both_values(row: Row) -> str:
 def ratio(row: Row) -> str:
     if row["ratio"] is None:
         return "no ratio"
-    high = "any" if row["ratio_high"] is None else f"{row['ratio_high']:.2f}"
-    return f"ratio {row['ratio']:.2f} ({row['ratio_low']:.2f} to {high})"
+    if math.isnan(least(row["ratio"])):
+        return f"ratio {WITHHELD}"
+    if row["ratio_high"] is None or math.isnan(most(row["ratio_high"])):
+        return f"ratio {row['ratio']:.2f} ({row['ratio_low']:.2f} to any)"
+    return f"ratio {row['ratio']:.2f} {limits(row['ratio_low'], row['ratio_high'], '.2f')}"
 
 
-def p_value(p: float) -> str:
-    if p < 0.001:
+def p_value(p: Figure) -> str:
+    if most(p) < 0.001:
         return "p < 0.001"
-    return f"p = {p:.4f}" if 0.049 < p < 0.051 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+    form = ".4f" if 0.049 < most(p) < 0.051 else ".3f" if most(p) < 0.1 else ".2f"
+    return f"p = {replace(p, rounding=NEAREST) if isinstance(p, Bounded) else p:{form}}"
 
 
 def base_rates(row: Row) -> str:
@@ -152,7 +181,7 @@ def seed_story(row: Row) -> str | None:
     )
 
 
-def needs(row: Row, n_rows: int) -> str:
+def needs(row: Row, n_rows: Figure) -> str:
     """What it would take to settle an undecided gap."""
     confirm, rule_out = (need(row, goal, n_rows) for goal in ("confirm", "rule_out"))
     if row["rule_out_if"] == "as seen":
@@ -160,11 +189,14 @@ def needs(row: Row, n_rows: int) -> str:
     return f"if it is as seen: {confirm} to confirm; if there is none: {rule_out} to rule out"
 
 
-def need(row: Row, goal: str, n_rows: int) -> str:
+def need(row: Row, goal: str, n_rows: Figure) -> str:
     rows, seeds = row[f"rows_to_{goal}"], row[f"seeds_to_{goal}"]
+    if any(each is not None and math.isnan(most(each)) for each in (rows, seeds)):
+        return "more data"
     if rows is None:
-        return "no number of rows" if seeds is None else f"{about(seeds)}+ seeds"
-    return f"{times(rows / n_rows)} rows"
+        return "no number of rows" if seeds is None else f"{about(most(seeds))}+ seeds"
+    fewest, enough = times(least(rows) / most(n_rows)), times(most(rows) / least(n_rows))
+    return f"{enough} rows" if fewest == enough else f"up to {enough} rows"
 
 
 def times(factor: float) -> str:
@@ -201,12 +233,13 @@ def headline(audit: Audit, gaps: pl.DataFrame) -> str:
             (small, "is within tolerance", "are within tolerance"),
             (open_, "cannot be told yet", "cannot be told yet"),
             (undefined, "is undefined", "are undefined"),
+            (verdicts.count(WITHHELD), "is withheld", "are withheld"),
         )
         if n
     ]
     whom = "this model" if audit.settings["n_seeds"] == 1 else "this training recipe"
     found = f"{real:,} {'is' if real == 1 else 'are'} real" if real else "none is shown to be real"
-    if not real and gaps["p_adjusted"].lt(0.05).any():
+    if not real and gaps["reason"].eq(REAL_BUT_SMALL).any():
         found = "none is shown to be beyond tolerance"
     return f"Of {count(len(verdicts), 'gap')} measured for {whom}, {found}." + f" {', '.join(rest)}." * bool(rest)
 
@@ -232,10 +265,16 @@ def sides(row: Row) -> str:
     return f"{row['attribute']}: {' against '.join(both)}"
 
 
-def family(audit: Audit) -> str:
+def tests(number: Figure) -> str:
+    if least(number) < most(number):
+        return f"{least(number):,} to {most(number):,} tests"
+    return count(int(most(number)), "test")
+
+
+def family(audit: Audit, n_tests: Figure | None = None) -> str:
     settings = audit.settings
     return (
-        f"P-values are Holm-adjusted for one family of {count(settings['n_tests'], 'test')}: every defined gap "
+        f"P-values are Holm-adjusted for one family of {tests(n_tests or settings['n_tests'])}: every defined gap "
         "in this audit, with mirror images counted once. Intervals are 95% and not adjusted. A gap is the "
         f"group minus its reference. The tolerance is {tolerance(settings['tolerance'])}."
     )

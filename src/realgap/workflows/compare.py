@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from realgap.analysis.comparison import Comparison, run_comparison
+from realgap.analysis.comparison.matchup import Matchup
 from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
 from realgap.checks import check_choice, check_range
 from realgap.data.load import ArrayLike, TableLike
@@ -127,7 +128,7 @@ def compare(
     ]
     # One set of models at two thresholds has its seeds in common.
     same_seeds = np.array_equal(models[0].scores, models[1].scores)
-    return run_comparison(models, settings, same_seeds=same_seeds, fail_on=fail_on)
+    return run_comparison(Matchup.of(models, settings, same_seeds=same_seeds), fail_on)
 
 
 def _side(data: Any, values: Any, groups: Any, columns: dict[str, Any]) -> Predictions:

@@ -1,23 +1,23 @@
 """The comparison: did a change narrow the gaps, and at whose cost?"""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
 
 import polars as pl
 
 from realgap.analysis.caveats import caveats
 from realgap.analysis.comparison.changes import UNSTEADY, Both, change_tables
-from realgap.analysis.disclosure import MIN_GROUP_SIZE, Disclosure
+from realgap.analysis.comparison.matchup import Matchup
+from realgap.analysis.disclosure import MIN_GROUP_SIZE
+from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
+from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
+from realgap.analysis.disclosure.published import AmongDecoys, Published, dissenting_groups
 from realgap.analysis.gate import lacks_skill, refuse_constant
 from realgap.analysis.measure import measure_both
 from realgap.analysis.record import how_judged
-from realgap.analysis.references import choose_references, with_named_references
-from realgap.analysis.result import Published, Reportable
-from realgap.analysis.sample import choose_metrics, make_sample
-from realgap.analysis.settings import Settings
-from realgap.data.groups import with_absent
-from realgap.data.predictions import Predictions
+from realgap.analysis.result import Reportable
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.wording import count
@@ -53,10 +53,24 @@ class ChangeTables(Reportable):
     changes: pl.DataFrame
     """A row per compared group and metric: the change in its gap's size, with the verdict."""
 
-    def publish(self, min_group_size: int | None = None) -> Published:
-        """The result as the page, the figures and the exports show it."""
-        rules = Disclosure.of(self.by_group, MIN_GROUP_SIZE if min_group_size is None else min_group_size)
-        return Published(self, rules, lambda name: getattr(self, name))
+    matchups: dict[str, Matchup] = field(repr=False)
+    """What was compared, by the candidate's name."""
+
+    def _publish(self, min_group_size: int | None) -> Published:
+        first, *_ = matchups = self.matchups.values()
+        samples = [first.samples[0], *(each.samples[1] for each in matchups)]
+        flags = [flagged_share(sample) for sample in samples if sample.flagged]
+        counts = Counts.of(first.attributes, samples[0].label, flags, min_group_size or MIN_GROUP_SIZE)
+
+        def dissent(decoy: Self) -> set[Group]:
+            tables = ((self.changes, decoy.changes), (self.by_group, decoy.by_group))
+            return {group for both in tables for group in dissenting_groups(*both, counts.withheld_groups)}
+
+        decoys = make_decoys(counts, self.settings["references"].items(), Replay(self._on_decoy, dissent), samples)
+        return AmongDecoys(self, counts.min_size, counts.withheld_groups, decoys, counts)
+
+    @abstractmethod
+    def _on_decoy(self, edit: Edit) -> Self: ...
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,25 +81,14 @@ class Comparison(ChangeTables):
 
     gate: ChangeGate | None
 
+    def _on_decoy(self, edit: Edit) -> "Comparison":
+        return run_comparison(self.matchups["candidate"].on_decoy(edit))
 
-def run_comparison(
-    models: Sequence[Predictions], settings: Sequence[Settings], *, same_seeds: bool = False, fail_on: str | None = None
-) -> Comparison:
-    """Of a baseline and a candidate on the same rows. Their settings differ in the threshold at most."""
-    models = [with_named_references(model, settings[0].reference) for model in models]
-    samples = [make_sample(*each) for each in zip(models, settings, strict=True)]
-    if same_seeds:  # seeds that differ stay apart, even where a remedy has made them alike
-        samples[1] = replace(samples[1], seeds=samples[0].seeds)
-    allowed = [choose_metrics(*each) for each in zip(models, samples, settings, strict=True)]
-    if not (metrics := tuple(metric for metric in allowed[0] if metric in allowed[1])):
-        raise RealgapError(
-            "The two have no metric in common. Scores need a --threshold or a --flag-rate, unless both sides are "
-            "scores and there is a --label."
-        )
+
+def run_comparison(matchup: Matchup, fail_on: str | None = None) -> Comparison:
+    models, samples, settings, same_seeds = matchup.models, matchup.samples, matchup.settings, matchup.same_seeds
     rows, shared = models[0], settings[0]
-    attributes = [with_absent(attribute) for attribute in rows.attributes]
-    references = choose_references(attributes, shared.reference, rows.weight)
-    old, new, moves = measure_both(samples, attributes, references, metrics)
+    old, new, moves = measure_both(samples, matchup.attributes, matchup.references, matchup.metrics)
     overall, by_group, changes, n_tests = change_tables(Both(old, new, moves, same_seeds), shared)
 
     seeds = [len(sample.seed_index) for sample in samples]
@@ -106,6 +109,7 @@ def run_comparison(
         overall=overall,
         by_group=by_group,
         changes=changes,
+        matchups={"candidate": matchup},
         gate=_gate(changes, notes, fail_on) if fail_on else None,
     )
 

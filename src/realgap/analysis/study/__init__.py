@@ -1,17 +1,17 @@
 """The seed study: what the choice of a training seed does to each group, over one task or many."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, ClassVar
 
 import polars as pl
 
-from realgap.analysis.disclosure import Disclosure
-from realgap.analysis.result import Published, Reportable
+from realgap.analysis.disclosure.published import Published
+from realgap.analysis.disclosure.study import publish_study
+from realgap.analysis.result import Reportable
 from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, grid, picks, seeds
 from realgap.analysis.study.task import StudySettings, Task, measure_task
 from realgap.data.predictions import Predictions
-from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.stats.intervals import ALPHA
 
@@ -53,17 +53,8 @@ class Study(Reportable):
     gap_counts: pl.DataFrame
     """The same over tasks, which is the paper's Table B.1."""
 
-    def publish(self, min_group_size: int | None = None) -> Published:
-        """The study as the page, the figures and the exports show it."""
-        studied = self.settings["min_group_size"]
-        rules = Disclosure.of(self.by_group, studied if min_group_size is None else min_group_size)
-        if self.by_group.filter("compared", pl.col("n") < rules.min_size).height:
-            raise RealgapError(
-                f"Groups under {rules.min_size:,} rows are part of this study's figures for other groups. "
-                f"To withhold them, study the runs again with min_group_size={rules.min_size}."
-            )
-        # Means and AUCs over seeds give no counts back, and their figures need the digits.
-        return Published(self, replace(rules, decimals=6), lambda name: getattr(self, name))
+    def _publish(self, min_group_size: int | None) -> Published:
+        return publish_study(self, min_group_size or self.settings["min_group_size"])
 
 
 def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) -> Study:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.published import Published
 from realgap.report.html.audit import audit_document
 from realgap.report.html.comparison import comparison_document
 from realgap.report.html.document import Document, Section
@@ -15,7 +16,7 @@ from realgap.report.html.remedies import remedies_document
 from realgap.report.html.study import study_document
 from realgap.report.panels.panel import Panel
 
-_DOCUMENTS: dict[str, Callable[[Published], Document]] = {
+_DOCUMENTS: dict[str, Callable[[Any], Document]] = {
     "audit": audit_document,
     "comparison": comparison_document,
     "remedies": remedies_document,

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-import polars as pl
-
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.bounds import Figure, least, most
+from realgap.analysis.disclosure.published import AmongDecoys
 from realgap.report import words
 from realgap.report.html.audit_sections import sections
-from realgap.report.html.document import Document, alerts, card, withholding
+from realgap.report.html.document import Document, card, gate_remark, unshown_findings, withholding
 from realgap.report.words import Row
 from realgap.wording import count
 
 
-def audit_document(audit: Published) -> Document:
+def audit_document(audit: AmongDecoys) -> Document:
     result, settings = audit.result, audit.result.settings
     on_average = ", on average over seeds" * (settings["n_seeds"] > 1)
     cards = [
@@ -31,19 +30,20 @@ def audit_document(audit: Published) -> Document:
             "inconclusive",
             "Cannot be told yet",
             "This is not the same as no gap.",
-            lambda rows: _open(rows, settings),
+            lambda rows: _open(rows, audit.setting("n_rows")),
         ),
     ]
-    remarks = [withholding(audit) + _withheld_gaps(audit)]
+    remarks = [withholding(audit) + unshown_findings(audit, "gaps", "gap", "real gap")]
     if settings["n_seeds"] == 1:
         remarks.append("One model was audited. The same recipe, trained again, may show other gaps.")
     if gate := result.gate:
         remarks.append(
-            words.gate_counts(gate) + f" It left out {count(len(gate.excluded), 'group')}." * bool(gate.excluded)
+            gate_remark(audit, "gaps", words.gate_counts(gate))
+            + f" It left out {count(len(gate.excluded), 'group')}." * bool(gate.excluded)
         )
-    subject = words.subject(result, audit.rules.count(settings["n_rows"]))
-    headline = words.headline(result, audit["gaps"])
-    return Document("Is the gap real?", subject, headline, cards, alerts(audit), remarks, sections(audit))
+    subject = words.subject(result, audit.n_rows)
+    headline = words.lead(audit.notes) + words.headline(result, audit["gaps"])
+    return Document("Is the gap real?", subject, headline, cards, words.alerts(audit.notes), remarks, sections(audit))
 
 
 def _real(rows: Sequence[Row]) -> Iterator[str]:
@@ -57,20 +57,12 @@ def _small(rows: Sequence[Row]) -> Iterator[str]:
         yield f"{words.PLAIN[row['metric']]}: {words.both_values(row)}"
 
 
-def _open(rows: Sequence[Row], settings: Row) -> Iterator[str]:
+def _open(rows: Sequence[Row], n_rows: Figure) -> Iterator[str]:
     if len(rows) == 1:
         yield from _small(rows)
-    factors = sorted(row["rows_to_rule_out"] / settings["n_rows"] for row in rows if row["rows_to_rule_out"])
-    seeds = [row["seeds_to_rule_out"] for row in rows if row["seeds_to_rule_out"]]
+    sizes, seeds = ([most(row[f"{what}_to_rule_out"] or 0) for row in rows] for what in ("rows", "seeds"))
+    factors, seeds = sorted(n / least(n_rows) for n in sizes if n > 0), [n for n in seeds if n > 0]
     needs = [" to ".join(dict.fromkeys(map(words.times, (factors[0], factors[-1])))) + " the rows"] if factors else []
     needs += [f"{words.about(max(seeds))} or more seeds"] if seeds else []
     measures = "" if len(rows) == 1 else f"{len(rows)} measures; "
     yield measures + (f"ruling out would take {' and '.join(needs)}" if needs else "see below for what it would take")
-
-
-def _withheld_gaps(audit: Published) -> str:
-    """Whether the figures above leave out a finding. It is the one thing said of withheld groups."""
-    hidden = (
-        audit.result.gaps["verdict"].eq("gap").sum() - audit["gaps"].select(pl.col("verdict").eq("gap").sum()).item()
-    )
-    return f" {count(hidden, 'real gap')} there {'is' if hidden == 1 else 'are'} not counted above." * bool(hidden)

@@ -1,5 +1,6 @@
 """The evidence behind an audit's first screen, each part with a word on how to read it."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.metadata import version
@@ -7,7 +8,9 @@ from itertools import chain
 from operator import itemgetter
 
 from realgap.analysis.calibration import STATISTICS
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.bounds import WITHHELD, least, rows_of
+from realgap.analysis.disclosure.published import AmongDecoys
+from realgap.analysis.gaps import LOST_TO_CORRECTION
 from realgap.report import impact_words, words
 from realgap.report.html.document import Columns, Section, Table, tabulate
 from realgap.report.panels import curves, gaps, groups
@@ -24,7 +27,7 @@ _CRITERIA = {
 }
 
 
-def sections(audit: Published) -> Iterator[Section]:
+def sections(audit: AmongDecoys) -> Iterator[Section]:
     several = audit.result.settings["n_seeds"] > 1
     yield Section(
         "The gaps",
@@ -104,22 +107,31 @@ def sections(audit: Published) -> Iterator[Section]:
     notes = [note.message for note in audit.notes if note.code not in words.URGENT]
     yield Section(
         "Method",
-        [*filter(None, (audit.result.settings["training"], _method(audit), words.family(audit.result)))],
+        [
+            *filter(
+                None,
+                (
+                    audit.result.settings["training"],
+                    _method(audit),
+                    words.family(audit.result, audit.setting("n_tests")),
+                ),
+            )
+        ],
         points=notes,
         needs_content=False,
     )
 
 
-def _gaps(audit: Published) -> Table | None:
+def _gaps(audit: AmongDecoys) -> Table | None:
     def heading(row: Row) -> str:
         own, other = f"{row['group']} ({row['n']} rows)", f"{row['reference']} ({row['reference_n']} rows)"
         return f"{row['attribute']}: {own} against {other}"
 
     def more(row: Row) -> str:
         if row["verdict"] != "inconclusive":
-            return f"{row['reason']}" + f"; worse for {row['worse_off']}" * bool(row["worse_off"])
-        lost = "excludes 0, but not after the correction\n" if row["p_value"] < 0.05 else ""
-        return lost + words.needs(row, audit.result.settings["n_rows"]).replace("; ", "\n")
+            return (row["reason"] or "") + f"; worse for {row['worse_off']}" * bool(row["worse_off"])
+        lost = "excludes 0, but not after the correction\n" if row["reason"] == LOST_TO_CORRECTION else ""
+        return lost + words.needs(row, audit.setting("n_rows")).replace("; ", "\n")
 
     def lines(row: Row, *parts: Callable[[Row], str]) -> str:
         return "" if row["estimate"] is None else "\n".join(part(row).replace(" ", "\xa0") for part in parts).strip()
@@ -135,26 +147,27 @@ def _gaps(audit: Published) -> Table | None:
     return tabulate(audit["gaps"], heading, columns)
 
 
-def _calibration(audit: Published) -> Table | None:
+def _calibration(audit: AmongDecoys) -> Table | None:
     if (long := audit["calibration"]).is_empty():
         return None
-    cells = {(row["attribute"], row["group"], row["statistic"]): row for row in long.to_dicts()}
+    cells = {(row["attribute"], row["group"], row["statistic"]): row for row in rows_of(long)}
 
     def cell(statistic: str, of: Row) -> str:
-        if not (row := cells.get((of["attribute"], of["group"], statistic))):
-            return "withheld"
+        row = cells[of["attribute"], of["group"], statistic]
         if row["estimate"] is None:
-            return "too few cases" if row["reason"].startswith("needs") else "no fit"
+            return "too few cases" if (row["reason"] or "").startswith("needs") else "no fit"
+        if math.isnan(least(row["estimate"])):
+            return WITHHELD
         if statistic in ("observed", "expected"):
             return percent(row, "estimate", "conf_low", "conf_high")
-        digits = 3 if statistic == "brier" else 2
-        return "{:z.{d}f} ({:z.{d}f} to {:z.{d}f})".format(row["estimate"], row["conf_low"], row["conf_high"], d=digits)
+        form = "z.3f" if statistic == "brier" else "z.2f"
+        return f"{row['estimate']:{form}} {words.limits(row['conf_low'], row['conf_high'], form)}"
 
     columns = {name.replace("_", " ").capitalize(): partial(cell, name) for name in STATISTICS}
     return tabulate(long.filter(statistic="brier"), _ATTRIBUTE, {"Group": _GROUP, **columns})
 
 
-def _tradeoff(audit: Published) -> Table | None:
+def _tradeoff(audit: AmongDecoys) -> Table | None:
     def cost(row: Row) -> str:
         limits = {"metric": "fnr", "conf_low": row["cost_low"], "conf_high": row["cost_high"]}
         return "-" if row["cost"] is None else words.gap({"estimate": row["cost"], **limits})
@@ -167,9 +180,8 @@ def _tradeoff(audit: Published) -> Table | None:
         "Misses needed": lambda row: percent(row, "fnr_at_target"),
         "Cost in misses": cost,
     }
-    table = audit["tradeoff"].drop_nulls(["target_fpr", "common_ppv"]) if len(audit["tradeoff"]) else audit["tradeoff"]
     return tabulate(
-        table,
+        audit["tradeoff"].drop_nulls(["target_fpr", "common_ppv"]),
         lambda row: (
             f"{row['attribute']}: every group at {row['target_fpr']:.1%} false alarms and PPV {row['common_ppv']:.1%}"
         ),
@@ -177,22 +189,22 @@ def _tradeoff(audit: Published) -> Table | None:
     )
 
 
-def _composition(audit: Published) -> Table | None:
+def _composition(audit: AmongDecoys) -> Table | None:
     columns: Columns = {"Group": _GROUP, "Rows": itemgetter("n"), "Share": lambda row: f"{row['share']:.1%}"}
     if audit.result.settings["labelled"]:
-        columns["Had the outcome"] = lambda row: row["n_positive"] or "withheld"
-        columns["Base rate"] = lambda row: "withheld" if row["base_rate"] is None else percent(row, "base_rate")
+        columns["Had the outcome"] = itemgetter("n_positive")
+        columns["Base rate"] = lambda row: percent(row, "base_rate")
     return tabulate(audit["composition"], _ATTRIBUTE, columns)
 
 
-def _impact(audit: Published) -> Table | None:
+def _impact(audit: AmongDecoys) -> Table | None:
     columns: Columns = {"Group": _GROUP, "Rows": itemgetter("n"), **impact_words.COLUMNS}
     return tabulate(
         audit["impact"], lambda row: f"{impact_words.MEASURES[row['measure']]}: {row['attribute']}", columns
     )
 
 
-def _method(audit: Published) -> str:
+def _method(audit: AmongDecoys) -> str:
     settings = audit.result.settings
     models = "one model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} independently seeded trainings"
     metrics = ", ".join(map(words.title, settings["metrics"]))
@@ -201,7 +213,7 @@ def _method(audit: Published) -> str:
     design = [
         name for name, key in (("clustered rows", "clustered"), ("sampling weights", "weighted")) if settings[key]
     ]
-    subject = words.subject(audit.result, audit.rules.count(settings["n_rows"]))
+    subject = words.subject(audit.result, audit.n_rows)
     allowing = f", allowing for {' and '.join(design)}" if design else ""
     seeds = ", with the variance between seeds added under a Student factor" if settings["n_seeds"] > 1 else ""
     return (

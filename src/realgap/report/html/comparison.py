@@ -7,15 +7,24 @@ from operator import itemgetter
 import polars as pl
 
 from realgap.analysis.comparison import ROLES
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.published import AmongDecoys
 from realgap.report import change_words, words
-from realgap.report.html.document import Columns, Document, Section, Table, alerts, card, tabulate, withholding
+from realgap.report.html.document import (
+    Columns,
+    Document,
+    Section,
+    Table,
+    card,
+    gate_remark,
+    tabulate,
+    unshown_findings,
+    withholding,
+)
 from realgap.report.panels import changes
 from realgap.report.words import Row
-from realgap.wording import count
 
 
-def comparison_document(published: Published) -> Document:
+def comparison_document(published: AmongDecoys) -> Document:
     result, shown = published.result, published["changes"]
     cards = [
         card(
@@ -28,12 +37,13 @@ def comparison_document(published: Published) -> Document:
         )
         for verdict, meaning in change_words.MEANINGS.items()
     ]
-    hidden = len(result.changes.filter(verdict="widened")) - len(shown.filter(verdict="widened"))
-    remarks = [withholding(published) + f" {count(hidden, 'gap')} there widened." * bool(hidden)]
-    remarks += [change_words.gate_outcome(result.gate)] if result.gate else []
-    subject = change_words.subject(result, published.rules.count(result.settings["n_rows"]))
-    headline = change_words.headline(result, shown)
-    return Document("Did the fix work?", subject, headline, cards, alerts(published), remarks, _sections(published))
+    remarks = [withholding(published) + unshown_findings(published, "changes", "widened", "widened gap")]
+    remarks += [gate_remark(published, "changes", change_words.gate_outcome(result.gate))] if result.gate else []
+    subject = change_words.subject(result, published.n_rows)
+    headline = words.lead(published.notes) + change_words.headline(result, shown)
+    return Document(
+        "Did the fix work?", subject, headline, cards, words.alerts(published.notes), remarks, _sections(published)
+    )
 
 
 def _lines(rows: Sequence[Row]) -> Iterator[str]:
@@ -41,7 +51,7 @@ def _lines(rows: Sequence[Row]) -> Iterator[str]:
         yield "; ".join((f"{words.PLAIN[row['metric']]}: {change_words.gap_moved(row)}", *change_words.asides(row)))
 
 
-def _sections(published: Published) -> Iterator[Section]:
+def _sections(published: AmongDecoys) -> Iterator[Section]:
     yield Section(
         "How each gap's size changed",
         [
@@ -94,7 +104,7 @@ def own_table(table: pl.DataFrame, heading: Callable[[Row], str]) -> Table | Non
     return tabulate(table, heading, columns)
 
 
-def method(published: Published, *more: str) -> Section:
+def method(published: AmongDecoys, *more: str) -> Section:
     result = published.result
     text = (
         f"We compared the two on the same rows with realgap {version('realgap')}. Each group's change received a "
@@ -105,4 +115,9 @@ def method(published: Published, *more: str) -> Section:
     trained = {role: result.settings.get(role, {}).get("training") for role in ROLES}
     training = [f"{role.capitalize()}: {how}" for role, how in trained.items() if how]
     notes = [note.message for note in published.notes if note.code not in words.URGENT]
-    return Section("Method", [*more, text, change_words.family(result), *training], points=notes, needs_content=False)
+    return Section(
+        "Method",
+        [*more, text, change_words.family(result, published.setting("n_tests")), *training],
+        points=notes,
+        needs_content=False,
+    )

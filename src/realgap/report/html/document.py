@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure import SMALL_COUNT
+from realgap.analysis.disclosure.bounds import WITHHELD, rows_of
+from realgap.analysis.disclosure.published import AmongDecoys, Published
+from realgap.report import words
 from realgap.report.panels.panel import Panel
-from realgap.report.words import URGENT, Row
+from realgap.report.words import Row
 from realgap.wording import count
 
 MOST_LINES = 16
@@ -24,7 +27,7 @@ class Table:
 
 def tabulate(table: pl.DataFrame, heading: Callable[[Row], str], columns: Columns) -> Table | None:
     groups: dict[str, list[tuple[str, Sequence[str]]]] = {}
-    for row in table.iter_rows(named=True):
+    for row in rows_of(table):
         groups.setdefault(heading(row), []).append((row.get("verdict", ""), [cell(row) for cell in columns.values()]))
     return Table(list(columns), groups) if groups else None
 
@@ -73,29 +76,52 @@ def card(
     """The gaps with one verdict, by group with the largest first, for as long as they fit on a screen."""
     gaps = published[table].filter(verdict=verdict)
     by_group = gaps.partition_by("attribute", "group", as_dict=True)
-    order = published.rules.sizes.sort("n", descending=True, maintain_order=True).select("attribute", "group").rows()
+    order = published.by_size.select("attribute", "group").rows()
     items: list[tuple[str, Sequence[str]]] = []
     room = MOST_LINES
-    for key in (key for key in dict.fromkeys(order) if key in by_group):
-        rows = by_group[key].to_dicts()
+    for key in (key for key in order if key in by_group):
+        rows = rows_of(by_group[key])
         lines = list(say(rows))
         if (room := room - 1 - sum(1 + len(line) // 50 for line in lines)) < 0 and items:
             break
         items.append((f"{key[1]} vs {rows[0]['reference']} ({key[0]})", lines))
     more = f"And {count(len(by_group) - len(items), 'more group')}, below." * (len(by_group) > len(items))
-    return Card(verdict, f"{title}: {len(gaps):,}", meaning, items, more)
-
-
-def alerts(published: Published) -> list[str]:
-    return [note.message for note in published.notes if note.code in URGENT]
+    colour = "" if words.lead(published.notes) else verdict  # no verdict on a model that does not work is good news
+    return Card(colour, f"{title}: {len(gaps):,}", meaning, items, more)
 
 
 def withholding(published: Published) -> str:
-    rules = published.rules
-    if not rules.withheld:
-        return f"0 groups were withheld: none has under {rules.min_size:,} rows."
-    return (
-        f"{count(len(rules.withheld), 'group')} of under {rules.min_size:,} rows "
-        f"{'was' if len(rules.withheld) == 1 else 'were'} withheld for privacy. Against subtraction, counts marked ~ "
-        f"are rounded{', and so are rates, to whole points' * (rules.decimals == 2)}."
+    withheld, rows = len(published.withheld), f"{published.min_size:,} rows"
+    groups = (
+        f"{count(withheld, 'group')} of under {rows} {'was' if withheld == 1 else 'were'} withheld for privacy."
+        if withheld
+        else f"0 groups were withheld: none has under {rows}."
     )
+    if not published.is_coarsened:
+        return groups
+    return (
+        f"{groups} So that no count under {SMALL_COUNT} can be worked out, some figures have fewer digits, are marked "
+        "~ or are given as ranges, and their marks in the plots are approximate."
+    )
+
+
+def unshown_findings(published: AmongDecoys, table: str, verdict: str, noun: str) -> str:
+    """Whether the figures above leave out a finding. It is the one thing said of what is withheld."""
+    shown = len(published[table].filter(verdict=verdict))
+    unshown = len(getattr(published.result, table).filter(verdict=verdict)) - shown
+    decoys = [len(getattr(each, table).filter(verdict=verdict)) - shown for each in published.decoys[:1]]
+    if not (most := max(unshown, *decoys, 0)):
+        return ""
+    certain = all(each == unshown for each in decoys)
+    verb = ("is" if most == 1 else "are") + " not counted above" if certain else "may be missing above"
+    return f" {count(most, noun)} there {verb}."
+
+
+def gate_remark(published: AmongDecoys, table: str, in_full: str) -> str:
+    """Where some verdicts are not shown, the gate's count of each would tell them."""
+    gate, verdicts = published.result.gate, published[table]["verdict"]
+    if not published.withheld and WITHHELD not in verdicts:
+        return in_full
+    caution = "That does not show the groups to be equal." if gate.passed and gate.fail_on != "not-equivalent" else ""
+    outcome = f"Gate '{gate.fail_on}' {'passed' if gate.passed else 'FAILED'}, on the gaps that are withheld too."
+    return f"{outcome} {gate.reason or caution}".strip()

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from realgap.analysis.result import Published
-from realgap.report import change_words
+from realgap.analysis.disclosure.bounds import WITHHELD
+from realgap.analysis.disclosure.published import AmongDecoys
+from realgap.report import change_words, words
 from realgap.report.html.comparison import against, gap_table, method, own_table
-from realgap.report.html.document import Card, Document, Section, alerts, withholding
+from realgap.report.html.document import Card, Document, Section, withholding
 from realgap.report.panels import changes
 from realgap.report.words import Row
 
@@ -18,22 +19,28 @@ _HOW = (
 )
 
 
-def remedies_document(published: Published) -> Document:
+def remedies_document(published: AmongDecoys) -> Document:
     result, cards = published.result, []
     for remedy in result.settings["remedies"]:
         found = change_words.consequences(remedy, *(published[name] for name in ("overall", "by_group", "changes")))
         more = "And more, below." * any(len(lines) > _MOST_LINES for lines in found.values())
         items = [(heading, lines[:_MOST_LINES]) for heading, lines in found.items()]
         cards.append(Card("", change_words.REMEDIES[remedy], "", items, more))
-    subject = change_words.subject(result, published.rules.count(result.settings["n_rows"]))
+    subject = change_words.subject(result, published.n_rows)
     remarks = [f"{change_words.FITTED} Groups are those of {result.settings['by']}.", withholding(published)]
-    headline = change_words.remedies_headline(result, published["changes"])
+    headline = words.lead(published.notes) + change_words.remedies_headline(result, published["changes"])
     return Document(
-        "What would closing the gap cost?", subject, headline, cards, alerts(published), remarks, _sections(published)
+        "What would closing the gap cost?",
+        subject,
+        headline,
+        cards,
+        words.alerts(published.notes),
+        remarks,
+        _sections(published),
     )
 
 
-def _sections(published: Published) -> Iterator[Section]:
+def _sections(published: AmongDecoys) -> Iterator[Section]:
     def remedy(row: Row) -> str:
         return change_words.REMEDIES[row["remedy"]]
 
@@ -42,7 +49,7 @@ def _sections(published: Published) -> Iterator[Section]:
         ["A remedy near the level line has closed the gap. The further left it is, the more accuracy that costs."],
         changes.gap_against_accuracy(published),
     )
-    shown = pl.col("verdict").is_in(["inconclusive", "unchanged", "undefined"]).not_()
+    shown = pl.col("verdict").is_in(["inconclusive", "unchanged", "undefined", WITHHELD]).not_()
     yield Section(
         "Who gains and who loses",
         ["Only the changes that are shown to be real."],

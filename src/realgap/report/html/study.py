@@ -5,10 +5,10 @@ from functools import partial
 from itertools import chain
 from operator import itemgetter
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.study import PublishedStudy
 from realgap.analysis.study.task import ALL
 from realgap.report import study_words, words
-from realgap.report.html.document import Card, Columns, Document, Section, Table, alerts, tabulate, withholding
+from realgap.report.html.document import Card, Columns, Document, Section, Table, tabulate, withholding
 from realgap.report.panels import seeds
 from realgap.report.study_words import number
 from realgap.report.words import Row
@@ -16,9 +16,9 @@ from realgap.report.words import Row
 _TASK = itemgetter("task")
 
 
-def study_document(study: Published) -> Document:
+def study_document(study: PublishedStudy) -> Document:
     result = study.result
-    findings = [("", [finding]) for finding in study_words.findings(result, study.rules.count)]
+    findings = [("", [finding]) for finding in study_words.findings(result, study.count)]
     cards = [
         Card("", "What the seed does", "The same recipe and data, trained again with only the seed changed.", findings),
         Card(
@@ -28,12 +28,12 @@ def study_document(study: Published) -> Document:
             [("", [study_words.carry_over(result)])],
         ),
     ]
-    subject = study_words.subject(result, study.rules.count)
+    subject = study_words.subject(result, study.count)
     headline, remarks = study_words.headline(result), [withholding(study)]
-    return Document("Is it the seed?", subject, headline, cards, alerts(study), remarks, _sections(study))
+    return Document("Is it the seed?", subject, headline, cards, words.alerts(study.notes), remarks, _sections(study))
 
 
-def _sections(study: Published) -> Iterator[Section]:
+def _sections(study: PublishedStudy) -> Iterator[Section]:
     settings = study.result.settings
     yield Section(
         "How far seeds differ",
@@ -101,7 +101,7 @@ def _sections(study: Published) -> Iterator[Section]:
     yield Section("Method", [method, *study.result.settings["training"]], points=notes, needs_content=False)
 
 
-def _picks(study: Published) -> Table | None:
+def _picks(study: PublishedStudy) -> Table | None:
     def interval(name: str, row: Row) -> str:
         return f"{number(row[name])} ({number(row[f'{name}_low'])} to {number(row[f'{name}_high'])})"
 
@@ -116,7 +116,7 @@ def _picks(study: Published) -> Table | None:
     return tabulate(study["picks"].filter(scope=ALL).drop_nulls("seed"), _TASK, columns)
 
 
-def _grid(study: Published) -> Table | None:
+def _grid(study: PublishedStudy) -> Table | None:
     columns: Columns = {
         "Of": lambda row: "the overall AUC" if row["group"] is None else f"{row['attribute']}: {row['group']}"
     }
@@ -125,7 +125,7 @@ def _grid(study: Published) -> Table | None:
     return tabulate(study["variance"], _TASK, columns)
 
 
-def _gap_counts(study: Published) -> Table | None:
+def _gap_counts(study: PublishedStudy) -> Table | None:
     def ours(row: Row) -> str:
         found = [
             f"{row[f'audit_{v}']} {words.VERDICTS[v]}"

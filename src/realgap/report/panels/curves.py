@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.bounds import rows_of
+from realgap.analysis.disclosure.published import Published
 from realgap.report import words
 from realgap.report.panels.panel import GREY, RULE, SERIES, Panel, Style, dots, segments, with_limits
 
@@ -19,7 +20,7 @@ Lines = list[tuple[pl.DataFrame, Style]]
 
 def _by_attribute(audit: Published, table: pl.DataFrame) -> Iterator[tuple[str, Lines, dict[str, Style]]]:
     """For each attribute, its largest groups' rows with their styles, and the legend."""
-    for (attribute,), own in table.group_by("attribute", maintain_order=True) if len(table) else ():
+    for (attribute,), own in table.group_by("attribute", maintain_order=True):
         styles = zip(audit.largest(attribute, len(SERIES), FEWEST_ROWS), SERIES, strict=False)
         lines = {group: (rows, style) for group, style in styles if len(rows := own.filter(group=group))}
         if lines:
@@ -48,7 +49,7 @@ def thresholds(audit: Published) -> Iterator[Panel]:
         if used is not None:
             ax.axvline(used, **RULE)
 
-    for metric in ("selection_rate", "tpr", "fpr") if len(audit["curves"]) else ():
+    for metric in ("selection_rate", "tpr", "fpr"):
         for attribute, lines, legend in _by_attribute(audit, audit["curves"].filter(metric=metric).drop_nulls("gap")):
             title = f"{words.both_names(metric)}: {attribute}, against {lines[0][0]['reference'][0]}"
             legend |= {} if used is None else {"threshold used": RULE}
@@ -59,8 +60,6 @@ def thresholds(audit: Published) -> Iterator[Panel]:
 def _against(audit: Published, x: str, y: str) -> pl.DataFrame:
     """One metric's rows, with another's estimate at the same threshold as `x`."""
     curves, keys = audit["curves"], ["attribute", "group", "threshold"]
-    if curves.is_empty():
-        return curves
     along = curves.filter(metric=x).select(*keys, x="estimate")
     return curves.filter(metric=y).join(along, keys, maintain_order="left").drop_nulls(["x", "estimate"])
 
@@ -97,13 +96,9 @@ def reliability(audit: Published) -> Iterator[Panel]:
 
 
 def tradeoff(audit: Published) -> Iterator[Panel]:
-    table = audit["tradeoff"]
-    for attribute, lines, legend in _by_attribute(
-        audit, table.drop_nulls(["slope", "fnr", "fpr"]) if len(table) else table
-    ):
-        title = (
-            f"What is possible for {attribute}, if {lines[0][0]['common_ppv'][0]:.1%} of every group's flags are right"
-        )
+    for attribute, lines, legend in _by_attribute(audit, audit["tradeoff"].drop_nulls(["slope", "fnr", "fpr"])):
+        ppv = rows_of(lines[0][0])[0]["common_ppv"]
+        title = f"What is possible for {attribute}, if {ppv:.1%} of every group's flags are right"
         legend["lowest false alarms"] = RULE
         yield Panel(title, partial(_tradeoff, lines), "True cases missed, %", "False alarms, %", legend=legend)
 

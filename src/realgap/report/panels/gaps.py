@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.published import Published
 from realgap.analysis.settings import METRICS
 from realgap.report import words
 from realgap.report.panels import panel

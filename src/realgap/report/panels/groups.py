@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from realgap.analysis.disclosure.published import Published
 from realgap.analysis.impact import FOUR_FIFTHS
-from realgap.analysis.result import Published
 from realgap.report import impact_words
 from realgap.report.panels import panel
 from realgap.report.panels.panel import DOT, RULE, VERDICTS, Panel, whiskers, with_limits
@@ -55,7 +55,9 @@ def outcome_rates(audit: Published) -> Iterator[Panel]:
 def impact(audit: Published) -> Iterator[Panel]:
     for (measure,), table in audit["impact"].drop_nulls("ratio").group_by("measure", maintain_order=True):
         shown, title = panel.first_groups(table, impact_words.MEASURES[measure])
-        rows, shown = panel.under_headings(shown, pl.format("{}, over {}", "attribute", "reference"))
+        rows, shown = panel.under_headings(
+            shown, pl.format("{}, over {}", "attribute", pl.col("reference").fill_null("the highest"))
+        )
         seen = set(shown.select("four_fifths", "beyond_noise").rows())
         legend = {impact_words.side(*side): style for side, style in _SIDES.items() if side in seen}
         yield Panel(title, partial(_impact, shown), "Impact ratio", rows=rows, legend=legend | {"four fifths": RULE})

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from realgap.analysis.disclosure.bounds import WITHHELD
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
@@ -26,6 +28,7 @@ VERDICTS: Mapping[str, Style] = {
     **{name: {"marker": "P", "color": GREEN, "markersize": 7} for name in ("narrowed", "better")},
     "higher": {"marker": ">", "color": BLUE},
     "lower": {"marker": "<", "color": BLUE},
+    WITHHELD: {"marker": "x", "color": GREY},
 }
 SERIES: Sequence[Style] = [
     {"color": colour, "marker": marker, "linestyle": line, "markersize": 3.5}
@@ -36,7 +39,7 @@ SERIES: Sequence[Style] = [
         strict=True,
     )
 ]
-_NO_FINDING = ("inconclusive", "equivalent", "unchanged", "undefined")
+_NO_FINDING = ("inconclusive", "equivalent", "unchanged", "undefined", WITHHELD)
 MAKER = "Drawn by realgap"
 MOST_ROWS = 60
 MOST_VECTOR_POINTS = 600

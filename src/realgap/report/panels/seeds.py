@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from realgap.analysis.result import Published
+from realgap.analysis.disclosure.published import Published
 from realgap.analysis.study.task import ALL
 from realgap.report.panels import panel
 from realgap.report.panels.panel import BAND, BLUE, GREY, INK, RULE, SERIES, Panel, Style, dots, segments
@@ -136,7 +136,7 @@ def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]
 
 
 def size_against_variance(study: Published) -> Iterator[Panel]:
-    groups = study.raw("by_group").join(study["by_group"].select(_GROUP), _GROUP).filter(pl.col("sd") > 0)
+    groups = study["by_group"].filter(pl.col("sd") > 0)
     if len(groups):
         legend = {"one group": panel.DOT, "if size were all": RULE, "the same, cut to one size": panel.HOLLOW}
         yield Panel(

@@ -1,0 +1,22 @@
+"""What of a result may leave the analyst's desk, in a page, a figure or an export.
+
+Small groups and small counts are withheld, and must not follow from the rest. So the result is worked out again on
+decoys: test sets that differ from the real one in every withheld count, and in as little else as can be. A figure
+keeps only the digits that the decoys share with it. They then fit all that is shown as well as the real rows do.
+
+| Module      | Job                                                                     |
+|-------------|-------------------------------------------------------------------------|
+| `counts`    | The table of counts that a reader might rebuild, and which are withheld |
+| `moves`     | The rows to add and remove so that the withheld counts change           |
+| `decoys`    | Decoys that give the same verdicts                                      |
+| `bounds`    | Figures known only to lie between two values, and their true digits     |
+| `published` | A result's tables under these rules                                     |
+| `steps`     | The points of curves that are far enough apart to be shown              |
+| `audit`     | An audit's decoys, and its curves                                       |
+| `study`     | A study, which is coarsened by rule                                     |
+| `notes`     | Notes in words that name no group and count no rows                     |
+"""
+
+MIN_GROUP_SIZE = 11
+SMALL_COUNT = 11
+"""A count of people from 1 up to this is withheld."""

@@ -1,0 +1,70 @@
+"""An audit as it is published."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.disclosure.bounds import WITHHELD
+from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
+from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
+from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
+from realgap.analysis.disclosure.steps import shown_cuts
+from realgap.analysis.outcomes import criteria
+from realgap.analysis.references import REST
+from realgap.analysis.source import Source
+
+
+@dataclass(eq=False)
+class PublishedAudit(AmongDecoys):
+    def _table(self, name: str) -> pl.DataFrame:
+        if name == "criteria":
+            return criteria(self["gaps"].with_columns(pl.col("verdict").replace(WITHHELD, "inconclusive")))
+        return super()._table(name)
+
+    def _own(self, version: Any, name: str) -> pl.DataFrame:
+        table = super()._own(version, name)
+        if name == "curves" and len(table):
+            hidden = self._hidden_cuts.rename({"group": "reference"}).with_columns(hidden=True)
+            table = self._at_shown_cuts(table, "threshold").join(
+                hidden, ["attribute", "reference", "threshold"], "left", maintain_order="left"
+            )
+            gaps = pl.selectors.starts_with("gap")
+            return table.with_columns(pl.when(pl.col("hidden").is_null()).then(gaps).name.keep()).drop("hidden")
+        if name == "reliability" and len(table):
+            filled = table.filter(pl.col("n_in_bin") > 0)
+            return self._at_shown_cuts(self._at_shown_cuts(filled, "bin_low"), "bin_high")
+        return table
+
+    def _at_shown_cuts(self, table: pl.DataFrame, column: str) -> pl.DataFrame:
+        hidden = self._hidden_cuts.rename({"threshold": column})
+        return table.join(hidden, [*GROUP, column], "anti", maintain_order="left")
+
+    @cached_property
+    def _hidden_cuts(self) -> pl.DataFrame:
+        source: Source = self.result.source
+        between = np.array([version.source.by_bin(source.cuts)[0] for version in (self.result, *self.decoys)])
+        deciles = source.cuts.searchsorted(source.deciles).tolist()
+        group, cut = np.nonzero(~shown_cuts(self.counts, between, deciles, pooled=REST in source.references))
+        return self._sizes()[group].select(*GROUP, threshold=pl.Series(source.cuts[cut]))
+
+
+def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:
+    source: Source = audit.source
+    sample, measured = source.sample, source.measured
+    if not (source.flagged or source.predictions.labelled):  # all that is shown is who scored above the median
+        sample = replace(sample, thresholds=source.medians)
+    flags = [flagged_share(sample)] if sample.flagged else []
+    counts = Counts.of(source.attributes, sample.label, flags, source.withhold_below)
+    references = set(zip(measured.attribute, measured.reference, strict=True))
+    decoys = make_decoys(counts, references, Replay(on_decoy, partial(_dissent, audit, counts)), [sample])
+    return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
+
+
+def _dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:
+    if {note.code for note in real.notes} != {note.code for note in decoy.notes}:
+        return set(counts.groups)
+    return dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)

@@ -1,0 +1,166 @@
+"""Figures that are known only to lie between two values, and the digits of them that are true throughout.
+
+A published table keeps each such column's bounds beside it. The column itself holds a value to draw.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.disclosure import SMALL_COUNT
+from realgap.stats.arrays import Floats
+
+WITHHELD = "withheld"
+DOWN, NEAREST, UP = -1, 0, 1
+_LEAST, _MOST = " at least", " at most"
+_NEEDS = ("rows_to_", "seeds_to_")
+
+
+@dataclass(frozen=True)
+class Bounded:
+    """Formats as a number does, but only to the digits that hold from `least` to `most`. NaN bounds say nothing."""
+
+    least: float
+    most: float
+    rounding: int = NEAREST
+    """An interval's limits round outwards."""
+
+    def __rmul__(self, factor: float) -> Self:
+        return replace(self, least=factor * self.least, most=factor * self.most)
+
+    def __format__(self, spec: str) -> str:
+        """A digit fewer than asked if need be, and otherwise a range, or for a limit its outer end."""
+        if math.isnan(self.least):
+            return WITHHELD
+        scaled, sign, decimals, unit = self._parse(spec)
+        if (true := scaled._true_decimals(decimals)) is not None:
+            return f"{rounded(scaled.least, true, self.rounding):{sign}z.{true}f}{unit}"
+        step = _step(scaled.least, scaled.most, 10.0 ** -max(decimals - 1, 0))
+        shown = max(0, -math.floor(math.log10(step) + 1e-9))
+        low, high = (f"{end:{sign}z.{shown}f}" for end in _widened(scaled.least, scaled.most, step))
+        dash = " to " if sign or low.startswith("-") else "–"
+        return {DOWN: low, UP: high, NEAREST: f"{low}{dash}{high}"}[self.rounding] + unit
+
+    def has_digits(self, spec: str) -> bool:
+        """Whether it formats as its own value, and not as something wider."""
+        scaled, _, decimals, _ = self._parse(spec)
+        return not math.isnan(self.least) and scaled._true_decimals(decimals) is not None
+
+    def _parse(self, spec: str) -> tuple[Self, str, int, str]:
+        parts = re.fullmatch(r"(\+?)z?\.(\d+)(?:f|(%))", spec)
+        assert parts, spec
+        return 100 * self if parts[3] else self, parts[1], int(parts[2]), parts[3] or ""
+
+    def _true_decimals(self, wanted: int) -> int | None:
+        for decimals in (wanted, max(wanted - 1, 0)):
+            if rounded(self.least, decimals, self.rounding) == rounded(self.most, decimals, self.rounding):
+                return decimals
+        return None
+
+
+Figure = float | Bounded
+
+
+def least(figure: Figure) -> float:
+    return figure.least if isinstance(figure, Bounded) else figure
+
+
+def most(figure: Figure) -> float:
+    return figure.most if isinstance(figure, Bounded) else figure
+
+
+def rounded(values: Any, decimals: Any, rounding: int) -> Any:
+    scale = 10.0**decimals
+    units = np.round(values * scale, 6)  # what is a whole number but for the last bits stays one
+    return (
+        np.floor(units) if rounding == DOWN else np.ceil(units) if rounding == UP else np.floor(units + 0.5)
+    ) / scale
+
+
+def rounding_to(column: str, values: Floats, decimals: Any) -> tuple[Floats, Floats]:
+    """The least and the most that round as each of a column's values does."""
+    rounding, unit = _rounding(column), 10.0**-decimals
+    middle = rounded(values, decimals, rounding) - rounding * unit / 2
+    return middle - 0.4999 * unit, middle + 0.4999 * unit
+
+
+def count_text(low: float | None, high: float | None) -> str | None:
+    """A count as it is, as "<11", or marked "~" and rounded as far as it takes to be true from `low` to `high`."""
+    if low is None or high is None:
+        return None
+    if 0 < high < SMALL_COUNT:
+        return f"<{SMALL_COUNT}"
+    if round(low) == round(high):
+        return f"{high:,.0f}"
+    steps = (lead * 10**power for power in range(1, 308) for lead in (1, 2, 5))
+    step = next(step for step in steps if (low + step / 2) // step == (high + step / 2) // step)
+    return f"~{(high + step / 2) // step * step:,.0f}" if high >= step / 2 else f"<{step // 2:,}"
+
+
+def with_bounds(name: str, low: Floats, high: Floats) -> list[pl.Series]:
+    """A column to draw, and its bounds. Both are NaN where it is undefined, and `low` alone where it is withheld."""
+    exact = high - low <= 1e-12 * abs(high)
+    down, up = _widened(low, high, _step(low, high, 1e-12))
+    drawn = np.where(exact, low, {DOWN: down, UP: up, NEAREST: (down + up) / 2}[_rounding(name)])
+    undefined = pl.Series(np.isnan(high))
+    return [
+        pl.Series(name, drawn, nan_to_null=True),
+        pl.Series(name + _LEAST, low).set(undefined, None),
+        pl.Series(name + _MOST, np.where(np.isnan(low), np.nan, high)).set(undefined, None),
+    ]
+
+
+def rows_of(table: pl.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows, to be put into words. Each figure that has bounds is a `Bounded`."""
+    rows = table.to_dicts()
+    for name in _bounded(table):
+        rounding = _rounding(name)
+        for row in rows:
+            low, high = row.pop(name + _LEAST), row.pop(name + _MOST)
+            row[name] = None if low is None else Bounded(low, high, rounding)
+    return rows
+
+
+def true_digits(table: pl.DataFrame, most_digits: int) -> pl.DataFrame:
+    """A table to export: each figure to as many digits as are true, and null if not even the first is."""
+    for name in list(_bounded(table)):
+        low, high = (table[name + end].to_numpy() for end in (_LEAST, _MOST))
+        values, size = np.full(len(table), np.nan), np.fmax(abs(low), abs(high))
+        magnitude = np.floor(np.log10(np.where(size > 0, size, 1)))
+        for digits in range(most_digits + 1):
+            decimals = np.maximum(digits - 1 - magnitude, np.minimum(1, 2 - magnitude))
+            decimals = decimals.clip(max=0) if name.startswith(_NEEDS) else decimals
+            ends = [rounded(end, decimals, _rounding(name)) + 0.0 for end in (low, high)]
+            values = np.where(ends[0] == ends[1], ends[0], values)
+        tidy = pl.Series(name, values, nan_to_null=True).round_sig_figs(12)
+        table = table.with_columns(tidy.cast(pl.Int64) if name.startswith(_NEEDS) else tidy).drop(
+            name + _LEAST, name + _MOST
+        )
+    return table
+
+
+def _bounded(table: pl.DataFrame) -> Iterator[str]:
+    return (name.removesuffix(_LEAST) for name in table.columns if name.endswith(_LEAST))
+
+
+def _rounding(column: str) -> int:
+    """Limits round outwards, and so do p-values and what is needed, which must not look smaller than they are."""
+    if column.endswith("_low"):
+        return DOWN
+    return UP if column.endswith("_high") or column.startswith(("p_", *_NEEDS)) else NEAREST
+
+
+def _step(low: Any, high: Any, finest: float) -> Any:
+    """A round step, of 1 or 5 in its first digit, that is at least half as long as the range."""
+    needed = np.fmax((high - low) / 2, finest)
+    power = 10.0 ** np.ceil(np.log10(needed) - 1e-9)
+    return np.where(power / 2 >= needed, power / 2, power)[()]
+
+
+def _widened(low: Any, high: Any, step: Any) -> tuple[Any, Any]:
+    return rounded(low / step, 0, DOWN) * step, rounded(high / step, 0, UP) * step

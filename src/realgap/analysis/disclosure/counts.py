@@ -1,0 +1,109 @@
+"""A test set as the table of counts that a reader might try to rebuild."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from realgap.analysis.disclosure import SMALL_COUNT
+from realgap.data.predictions import Attribute
+from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.tally import Sample
+
+Group = tuple[str, str]
+"""An attribute's name, and that of one of its groups."""
+WHOLE = 0
+"""The number of the set of all rows."""
+ROWS = 0
+"""The number of the kind that every row is of."""
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """How many rows of each kind each set holds.
+
+    The sets are the whole, every group, and each attribute's withheld groups taken together. The kinds are all rows,
+    each outcome, each decision and each cell of the confusion table. A stratum holds the rows that share all their
+    groups, and a pattern those that are of the same kinds.
+    """
+
+    stratum: Ints
+    pattern: Ints
+    """Of each row."""
+    sets: Ints
+    """Strata × ways of dividing the rows: the set that each stratum lies in, or -1 for none."""
+    effect: Floats
+    """Patterns × kinds: what one row adds to each count. It is a fraction where only some seeds flag the row."""
+    values: Floats
+    """Sets × kinds."""
+    groups: dict[Group, int]
+    """Each group's set."""
+    withheld: Bools
+    """The sets that are not shown at all."""
+    min_size: int
+
+    @classmethod
+    def of(cls, attributes: Sequence[Attribute], label: Bools, flags: Sequence[Floats], min_size: int) -> Self:
+        """`flags` holds, for each model, the share of its seeds that flag each row."""
+        stratum, first = number_alike([attribute.codes for attribute in attributes])
+        pattern, _ = number_alike([label, *(np.ceil(2 * share).astype(np.int64) for share in flags)])
+        by_stratum, by_pattern = [], []
+        for kind in _kinds(label, flags):
+            by_stratum.append(np.bincount(stratum, kind))
+            by_pattern.append(np.bincount(pattern, kind))
+
+        groups: dict[Group, int] = {}
+        sets, withheld = [np.full(len(first), WHOLE)], [False]
+        for attribute in attributes:
+            codes = attribute.codes[first]
+            small = (np.bincount(codes, by_stratum[ROWS], len(attribute.groups)) < min_size) & (min_size > 1)
+            groups |= {(attribute.name, group): len(withheld) + code for code, group in enumerate(attribute.groups)}
+            sets.append(len(withheld) + codes)
+            withheld += small.tolist()
+            if small.sum() > 1:
+                sets.append(np.where(small[codes], len(withheld), -1))
+                withheld.append(True)
+        values = np.zeros((len(withheld), len(by_stratum)))
+        for division in sets:
+            np.add.at(values, division[division >= 0], np.transpose(by_stratum)[division >= 0])
+        effect = np.transpose(by_pattern) / by_pattern[ROWS][:, None]
+        return cls(stratum, pattern, np.transpose(sets), effect, values.round(9), groups, np.array(withheld), min_size)
+
+    @property
+    def secret(self) -> Bools:
+        """Sets × kinds: the counts that must not be worked out. A kind that no row is of is plain from the model."""
+        small = (self.values > 0) & (self.values < SMALL_COUNT)
+        return np.asarray(small | (self.withheld[:, None] & (self.values[:, [ROWS]] > 0) & (self.values[WHOLE] > 0)))
+
+    @property
+    def withheld_groups(self) -> frozenset[Group]:
+        return frozenset(group for group, number in self.groups.items() if self.withheld[number])
+
+
+def flagged_share(sample: Sample) -> Floats:
+    """For each row, the share of seeds that flag it."""
+    total = np.zeros(len(sample.label))
+    for seed in sample.seed_index:
+        total += sample.rule(sample.scores[seed : seed + 1], np.array([seed]))[0]
+    return total / len(sample.seed_index)
+
+
+def number_alike(columns: Sequence[np.ndarray]) -> tuple[Ints, Ints]:
+    """A number for each row, the same where all these whole numbers are, and the first row with each number."""
+    numbers = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        combined = numbers * (int(column.max()) + 1) + column
+        _, first, numbers = np.unique(combined, return_index=True, return_inverse=True)
+    return numbers, first
+
+
+def _kinds(label: Bools, flags: Sequence[Floats]) -> Iterator[Floats]:
+    """For each kind, how far each row is of it."""
+    outcomes = [label.astype(float), 1.0 - label] if label.any() and not label.all() else []
+    yield np.ones(len(label))
+    yield from outcomes
+    for share in flags:
+        for decision in (share, 1 - share):
+            yield decision
+            yield from (outcome * decision for outcome in outcomes)

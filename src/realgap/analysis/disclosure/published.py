@@ -1,0 +1,160 @@
+"""A result under the rules of disclosure. Pages, figures and exports see tables only through this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, true_digits, with_bounds
+from realgap.analysis.disclosure.counts import ROWS, Counts, Group
+from realgap.analysis.disclosure.notes import public_notes
+from realgap.notes import Note
+from realgap.stats.arrays import Floats
+
+COUNTS = {"n", "n_positive", "reference_n", "n_in_bin", "tp", "fp", "fn", "tn"}
+COUNTS |= {"validation_n", "validation_n_positive", "equal_size"}
+GROUP = ["attribute", "group"]
+_KEYS = ("remedy", *GROUP, "metric", "seed", "prediction", "statistic", "measure", "threshold", "bin_low", "bin_high")
+_VERDICTS = ("verdict", "four_fifths")
+
+
+@dataclass(eq=False)
+class Published(ABC):
+    result: Any
+    min_size: int
+    withheld: frozenset[Group]
+    _tables: dict[str, pl.DataFrame] = field(default_factory=dict, init=False)
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        """A table less the withheld groups, with its counts as text. Put it into words through `bounds.rows_of`."""
+        if name not in self._tables:
+            self._tables[name] = self._table(name)
+        return self._tables[name]
+
+    def tables(self, digits: int) -> Iterator[tuple[str, pl.DataFrame]]:
+        """Every table as it is exported, with at most so many significant digits of a figure that has bounds."""
+        names = (name for name in self.result.parts if isinstance(getattr(self.result, name), pl.DataFrame))
+        return ((name, true_digits(self[name], digits)) for name in names)
+
+    def largest(self, attribute: str, most: int, least_rows: int = 0) -> list[str]:
+        """An attribute's largest groups, largest first."""
+        return self.by_size.filter(pl.col("n") >= least_rows, attribute=attribute)["group"].to_list()[:most]
+
+    @property
+    def by_size(self) -> pl.DataFrame:
+        """The groups that are shown, largest first. Their `n` is not for print."""
+        sizes = without_groups(self._sizes(), self.withheld).sort("n", descending=True, maintain_order=True)
+        return sizes.unique(GROUP, keep="first", maintain_order=True)
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return public_notes(self.result.notes)
+
+    @property
+    @abstractmethod
+    def is_coarsened(self) -> bool:
+        """Whether some figures have lost digits."""
+
+    @abstractmethod
+    def _table(self, name: str) -> pl.DataFrame: ...
+
+    @abstractmethod
+    def _sizes(self) -> pl.DataFrame: ...
+
+
+@dataclass(eq=False)
+class AmongDecoys(Published):
+    """Shows what the real result has in common with the same result on some decoys."""
+
+    decoys: Sequence[Any]
+    counts: Counts
+
+    @property
+    def is_coarsened(self) -> bool:
+        return bool(self.decoys)
+
+    def setting(self, name: str) -> Bounded:
+        """A number in the result's settings."""
+        values = [version.settings[name] for version in (self.result, *self.decoys)]
+        return Bounded(min(values), max(values))
+
+    @property
+    def n_rows(self) -> str | None:
+        rows = self.setting("n_rows")
+        return count_text(rows.least, rows.most)
+
+    def _sizes(self) -> pl.DataFrame:
+        groups = self.counts.groups
+        sizes = [(*group, self.counts.values[number, ROWS]) for group, number in groups.items()]
+        return pl.DataFrame(sizes, [*GROUP, "n"], orient="row")
+
+    def _own(self, version: Any, name: str) -> pl.DataFrame:
+        """The rows and words of one version's table that may be shown."""
+        table = without_groups(getattr(version, name), self.withheld).drop("n_effective", strict=False)
+        return table.with_columns(pl.selectors.matches("^reason$").str.replace(r" among [\d,]+ rows?$", ""))
+
+    def _table(self, name: str) -> pl.DataFrame:
+        versions = _aligned([self._own(version, name) for version in (self.result, *self.decoys)])
+        columns: list[pl.Series] = []
+        for real, *others in zip(*versions, strict=True):
+            if real.name in COUNTS:
+                columns.append(count_column(real.name, *_bounds([real, *others])))
+            elif not others or real.name in _KEYS or (not real.dtype.is_float() and all(map(real.equals, others))):
+                columns.append(real)
+            elif real.dtype.is_numeric():
+                columns += with_bounds(real.name, *_bounds([real, *others]))
+            elif real.name in _VERDICTS:
+                columns.append(real.set(_dissents(versions[0], versions[1], real.name), WITHHELD))
+            else:
+                columns.append(real.set(real.ne_missing(others[0]), None))
+        return pl.DataFrame(columns)
+
+
+def without_groups(table: pl.DataFrame, groups: frozenset[Group]) -> pl.DataFrame:
+    """Less the rows of these groups, and those that are measured against them."""
+    for column in ("group", "reference"):
+        if groups and {"attribute", column} <= set(table.columns):
+            hidden = pl.DataFrame(list(groups), ["attribute", column], orient="row")
+            table = table.join(hidden, ["attribute", column], "anti", maintain_order="left")
+    return table
+
+
+def count_column(name: str, low: Floats, high: Floats) -> pl.Series:
+    lows, highs = (pl.Series(each, nan_to_null=True) for each in (low, high))
+    return pl.Series(name, list(map(count_text, lows, highs)), pl.String)
+
+
+def dissenting_groups(real: pl.DataFrame, decoy: pl.DataFrame, withheld: frozenset[Group]) -> set[Group]:
+    """Both sides of each verdict on which a decoy's table differs. Of a withheld group only a finding is told."""
+    real, decoy = _aligned([real, decoy])
+    differing = real.with_columns(other=decoy["verdict"]).filter(_dissents(real, decoy, "verdict"))
+    findings = differing.filter(pl.any_horizontal(pl.col("verdict", "other").is_in(["gap", "widened"])))
+    differing = pl.concat([findings, without_groups(differing, withheld)])
+    sides = [side for side in ("group", "reference") if side in real.columns]
+    return {group for side in sides for group in differing.select("attribute", side).rows()}
+
+
+def _dissents(real: pl.DataFrame, decoy: pl.DataFrame, verdict: str) -> pl.Series:
+    """Where a verdict would give a decoy away. One that differs only through the correction for other gaps stands."""
+    figure = "ratio" if verdict == "four_fifths" else "estimate"
+    return real[verdict].ne_missing(decoy[verdict]) & real[figure].round(12).ne_missing(decoy[figure].round(12))
+
+
+def _aligned(versions: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
+    """The rows that all versions of a table have, in the first one's order."""
+    keys = [name for name in _KEYS if name in versions[0].columns]
+    shared = versions[0].select(keys)
+    if all(version.select(keys).equals(shared) for version in versions):
+        return list(versions)
+    for version in versions[1:]:
+        shared = shared.join(version, keys, "semi", maintain_order="left")
+    return [shared.join(version, keys, maintain_order="left").select(version.columns) for version in versions]
+
+
+def _bounds(versions: Sequence[pl.Series]) -> tuple[Floats, Floats]:
+    """The least is NaN where any version is null, and the most where all are."""
+    values = np.array([each.cast(pl.Float64).to_numpy() for each in versions])
+    return values.min(axis=0), np.fmax.reduce(values, axis=0)

@@ -1,0 +1,115 @@
+"""A study as it is published.
+
+Its draws and resamples would all change on a decoy, so it is coarsened by rule. Counts are rounded. So is each seed's
+AUC, which is a multiple of 1 / (positives × negatives): to a digit that is too coarse to show that spacing.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.disclosure import SMALL_COUNT
+from realgap.analysis.disclosure.bounds import count_text, rounding_to, with_bounds
+from realgap.analysis.disclosure.published import COUNTS, GROUP, Published, count_column, without_groups
+from realgap.errors import RealgapError
+from realgap.stats.arrays import Floats
+
+_COUNT_STEP = 20
+_DECIMALS = 3
+_OF_ONE_SEED = re.compile("(overall_|validation_)?(auc|difference)|range|min|q25|median|q75|max")
+_OVER_SEEDS = re.compile(r"(.*_)?(sd|sd_ratio|variance|slope|intercept|correlation)|.*_share|(significant|corrected).*")
+"""Spreads and shares of seeds, which count no people."""
+
+
+@dataclass(eq=False)
+class PublishedStudy(Published):
+    @cached_property
+    def is_coarsened(self) -> bool:
+        return bool(self.withheld) or self._sets["thin"].any()
+
+    def count(self, n: int) -> str | None:
+        return count_text(*(end.item() for end in self._count_bounds(np.array([n], float))))
+
+    def _sizes(self) -> pl.DataFrame:
+        sizes: pl.DataFrame = self.result.by_group.select(*GROUP, "n")
+        return sizes
+
+    def _table(self, name: str) -> pl.DataFrame:
+        table = without_groups(getattr(self.result, name), self.withheld)
+        columns: list[pl.Series] = []
+        digits = self._digits(name, table) if self.is_coarsened else None
+        for column in table:
+            if column.name in COUNTS:
+                columns.append(count_column(column.name, *self._count_bounds(column.cast(pl.Float64).to_numpy())))
+            elif digits is None or not (column.dtype.is_float() or column.name == "n_resamples"):
+                columns.append(column)
+            else:
+                columns += _coarsened(column, digits)
+        return pl.DataFrame(columns)
+
+    def _count_bounds(self, counts: Floats) -> tuple[Floats, Floats]:
+        if not self.is_coarsened:
+            return counts, counts
+        low = (counts + _COUNT_STEP / 2) // _COUNT_STEP * _COUNT_STEP - _COUNT_STEP / 2
+        small = counts < SMALL_COUNT
+        return np.where(small, counts, low), np.where(small, counts, low + _COUNT_STEP - 1)
+
+    @cached_property
+    def _sets(self) -> pl.DataFrame:
+        """For each task and each of its groups: whether it has a small count, and the decimals of one seed's AUC."""
+        sets: pl.DataFrame = pl.concat([self.result.by_group, self.result.tasks], how="diagonal_relaxed")
+        thin, pairs = [], []
+        for part in ("", "validation_"):
+            positives, negatives = pl.col(f"{part}n_positive"), pl.col(f"{part}n") - pl.col(f"{part}n_positive")
+            small = pl.min_horizontal(positives, negatives).is_between(1, SMALL_COUNT - 1)
+            thin.append(small.fill_null(False))
+            # A small count is taken as 1, so that the number of digits does not tell it.
+            pairs.append(pl.when(small).then(f"{part}n").otherwise(positives * negatives).replace(0, None))
+        decimals = pl.min_horizontal(pairs).log10().floor().fill_null(_DECIMALS)
+        return sets.select("task", *GROUP, "compared", thin=pl.any_horizontal(thin), decimals=decimals)
+
+    def _digits(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
+        """For each row: whether its group is `thin`, the `decimals` of its AUCs, and those of the `overall` AUC."""
+        keys = [key for key in ("task", *GROUP) if key in table.columns]
+        wholes = self._sets.filter(pl.col("group").is_null()).select("task", overall="decimals")
+        own = self._sets.filter(pl.col("compared") if name == "ranges" else pl.col("group").is_not_null())
+        rows = table.select(keys)
+        if "group" in keys or name == "ranges":
+            coarsest = own.group_by(keys).agg(pl.col("decimals").min(), pl.col("thin").any())
+            rows = rows.join(coarsest, keys, "left", maintain_order="left")
+        rows = rows.join(wholes, "task", "left", maintain_order="left") if "task" in keys else rows
+        rows = pl.concat(
+            [pl.DataFrame(schema={"thin": bool, "decimals": float, "overall": float}), rows], how="diagonal"
+        )
+        overall = pl.col("overall").fill_null(_DECIMALS)
+        decimals = pl.col("decimals").fill_null(overall if name == "by_seed" else overall.clip(0, _DECIMALS))
+        return rows.select(pl.col("thin").fill_null(False), overall, decimals)
+
+
+def _coarsened(column: pl.Series, digits: pl.DataFrame) -> list[pl.Series]:
+    values, name = column.cast(pl.Float64).to_numpy(), column.name
+    if name == "n_adjusted":
+        return [column.round_sig_figs(1)]
+    if _OVER_SEEDS.fullmatch(name):
+        return [column.round_sig_figs(_DECIMALS)]
+    if _OF_ONE_SEED.fullmatch(name):
+        decimals = digits["overall" if name == "overall_auc" else "decimals"].to_numpy()
+        return with_bounds(name, *rounding_to(name, values, decimals))
+    low, high = rounding_to(name, values, _DECIMALS)
+    return with_bounds(name, np.where(digits["thin"], np.nan, low), high)  # an interval tells how many cases it has
+
+
+def publish_study(study: Any, min_size: int) -> PublishedStudy:
+    if study.by_group.filter("compared", pl.col("n") < min_size).height:
+        raise RealgapError(
+            f"Groups under {min_size:,} rows are part of this study's figures for other groups. "
+            f"To withhold them, study the runs again with min_group_size={min_size}."
+        )
+    small = study.by_group.filter(
+        pl.col("n") < min_size, min_size > 1
+    )  # one with no rows here may have a few elsewhere
+    return PublishedStudy(study, min_size, frozenset(small.select(GROUP).rows()))
