@@ -1,24 +1,15 @@
-"""The one compiled loop: what each seed adds to the sums of one partition of the rows."""
+"""The audit's inner loop: what each seed adds to the sums of one partition of the rows."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.compiled import compiled
 
 
-def _compiled(function: Callable[..., None]) -> Any:
-    """Compiled on first use, and kept for later processes unless Numba finds no folder that it may write to."""
-    try:
-        return njit(cache=True, nogil=True)(function)
-    except RuntimeError:
-        return njit(nogil=True)(function)
-
-
-@_compiled
+@compiled
 def add_seeds(
     order: Ints,
     tied: Bools,

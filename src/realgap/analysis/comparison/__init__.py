@@ -66,7 +66,7 @@ class ChangeTables(Reportable):
             tables = ((self.changes, decoy.changes), (self.by_group, decoy.by_group))
             return {group for both in tables for group in dissenting_groups(*both, counts.withheld_groups)}
 
-        decoys = make_decoys(counts, self.settings["references"].items(), Replay(self._on_decoy, dissent), samples)
+        decoys = make_decoys(counts, Replay(self._on_decoy, dissent), samples[0].scores)
         return AmongDecoys(self, counts.min_size, counts.withheld_groups, decoys, counts)
 
     @abstractmethod

@@ -54,13 +54,12 @@ class PublishedAudit(AmongDecoys):
 
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:
     source: Source = audit.source
-    sample, measured = source.sample, source.measured
+    sample = source.sample
     if not (source.flagged or source.predictions.labelled):  # all that is shown is who scored above the median
         sample = replace(sample, thresholds=source.medians)
     flags = [flagged_share(sample)] if sample.flagged else []
     counts = Counts.of(source.attributes, sample.label, flags, source.withhold_below)
-    references = set(zip(measured.attribute, measured.reference, strict=True))
-    decoys = make_decoys(counts, references, Replay(on_decoy, partial(_dissent, audit, counts)), [sample])
+    decoys = make_decoys(counts, Replay(on_decoy, partial(_dissent, audit, counts)), sample.scores)
     return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
 
 

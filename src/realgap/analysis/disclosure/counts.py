@@ -1,7 +1,8 @@
 """A test set as the table of counts that a reader might try to rebuild."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -64,17 +65,29 @@ class Counts:
             if small.sum() > 1:
                 sets.append(np.where(small[codes], len(withheld), -1))
                 withheld.append(True)
-        values = np.zeros((len(withheld), len(by_stratum)))
-        for division in sets:
-            np.add.at(values, division[division >= 0], np.transpose(by_stratum)[division >= 0])
+        values = _add_up(np.transpose(sets), np.transpose(by_stratum), len(withheld))
         effect = np.transpose(by_pattern) / by_pattern[ROWS][:, None]
-        return cls(stratum, pattern, np.transpose(sets), effect, values.round(9), groups, np.array(withheld), min_size)
+        return cls(stratum, pattern, np.transpose(sets), effect, values, groups, np.array(withheld), min_size)
 
-    @property
+    @cached_property
     def secret(self) -> Bools:
         """Sets × kinds: the counts that must not be worked out. A kind that no row is of is plain from the model."""
         small = (self.values > 0) & (self.values < SMALL_COUNT)
         return np.asarray(small | (self.withheld[:, None] & (self.values[:, [ROWS]] > 0) & (self.values[WHOLE] > 0)))
+
+    @cached_property
+    def with_secrets(self) -> Bools:
+        return np.asarray(self.secret.any(axis=1))
+
+    def add_up(self, by_stratum: Floats) -> Floats:
+        """From strata × kinds to sets × kinds."""
+        return _add_up(self.sets, by_stratum, len(self.values))
+
+    def sets_of(self, groups: Collection[Group]) -> Bools:
+        return np.isin(np.arange(len(self.values)), [self.groups[each] for each in groups if each in self.groups])
+
+    def strata_in(self, sets: Bools) -> Bools:
+        return np.asarray(np.append(sets, False)[self.sets].any(axis=1))
 
     @property
     def withheld_groups(self) -> frozenset[Group]:
@@ -96,6 +109,12 @@ def number_alike(columns: Sequence[np.ndarray]) -> tuple[Ints, Ints]:
         combined = numbers * (int(column.max()) + 1) + column
         _, first, numbers = np.unique(combined, return_index=True, return_inverse=True)
     return numbers, first
+
+
+def _add_up(sets: Ints, by_stratum: Floats, n_sets: int) -> Floats:
+    sums = np.zeros((n_sets + 1, by_stratum.shape[1]))  # the last is for -1
+    np.add.at(sums, sets, by_stratum[:, None])
+    return sums[:-1].round(9)
 
 
 def _kinds(label: Bools, flags: Sequence[Floats]) -> Iterator[Floats]:

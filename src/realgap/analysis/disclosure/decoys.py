@@ -1,46 +1,49 @@
-"""Decoys: test sets that differ from the real one in every withheld count, yet give the same verdicts."""
+"""Decoys: test sets that give the same verdicts as the real one, and between them differ in every withheld count."""
 
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from realgap.analysis.disclosure.counts import Counts, Group
-from realgap.analysis.disclosure.moves import Leaning, Search
+from realgap.analysis.disclosure.moves import Search
 from realgap.data.predictions import Predictions
-from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.arrays import Ints
 from realgap.stats.tally import Sample
 
 Result = TypeVar("Result")
 
-N_DECOYS = 2
-_FEWEST_TRIES, _MOST_TRIES = 3, 12
-_SCORES_TRIED = 10_000_000
-"""Each try works the result out again, so a large input gets fewer."""
+_REWARDS = (2.0, 2.0, 6.0, 6.0, 20.0, 20.0, *[60.0] * 8)
+"""For changing a withheld count, in one decoy after another. The first change those that cost the other counts little.
+The last is kept even if its verdicts differ, and those are then withheld."""
+_FOR_EVERY_COUNT = 2
+"""So many decoys try to change every withheld count, and the later ones only those that none has changed."""
+_REVISIONS, _RETREATS = 2, 2
 
 
 @dataclass(frozen=True)
 class Edit:
-    """How a decoy's rows are made from the real ones. An added row is a stranger's outcome in a member's place."""
+    """How a decoy's rows are made from the real ones."""
 
-    outcome: Ints
-    """For each row, the real one whose label and scores it has."""
-    place: Ints
-    """And the one whose groups, cluster and weight it has."""
+    rows: Ints
+    """For each, the real row that it copies."""
+    groups_of: Ints
+    """And the one whose groups it has instead."""
 
     def apply(self, predictions: Predictions, sample: Sample) -> tuple[Predictions, Sample]:
         """The decoy, whose seeds keep the real thresholds."""
         cluster, weight, decisions = predictions.cluster, predictions.weight, predictions.decisions
         rows: dict[str, Any] = {
-            "label": predictions.label[self.outcome],
-            "scores": predictions.scores.take(self.outcome, axis=1),
-            "decisions": None if decisions is None else decisions.take(self.outcome, axis=1),
-            "cluster": None if cluster is None else np.unique(cluster[self.place], return_inverse=True)[1],
-            "weight": None if weight is None else weight[self.place],
+            "label": predictions.label[self.rows],
+            "scores": predictions.scores.take(self.rows, axis=1),
+            "decisions": None if decisions is None else decisions.take(self.rows, axis=1),
+            "cluster": None if cluster is None else np.unique(cluster[self.rows], return_inverse=True)[1],
+            "weight": None if weight is None else weight[self.rows],
         }
-        attributes = tuple(replace(each, codes=each.codes[self.place]) for each in predictions.attributes)
+        attributes = tuple(replace(each, codes=each.codes[self.groups_of]) for each in predictions.attributes)
         return replace(predictions, attributes=attributes, validation=None, **rows), replace(sample, **rows)
 
 
@@ -53,58 +56,68 @@ class Replay(Generic[Result]):
     """The groups on which a decoy's result says something else than the real one does in words."""
 
 
-def make_decoys(
-    counts: Counts, references: Collection[Group], replay: Replay[Result], samples: Sequence[Sample]
-) -> list[Result]:
+def make_decoys(counts: Counts, replay: Replay[Result], scores: NDArray[Any]) -> list[Result]:
     """The result on each decoy. There is none if nothing is withheld."""
     if not counts.secret.any():
         return []
     # The same rows must always get the same decoys, or two outputs together would single the real ones out.
     # A reader has neither the scores nor their order, and so cannot repeat the draw.
-    rng = np.random.default_rng([zlib.crc32(each.tobytes()) for each in (counts.stratum, samples[0].scores[0])])
-    most_tries = np.clip(_SCORES_TRIED // sum(sample.scores.size for sample in samples), _FEWEST_TRIES, _MOST_TRIES)
-    taken, decoys = [counts.values], []
-    for _ in range(N_DECOYS):
-        leaning = Leaning.drawn(counts, rng)
-        tries: list[tuple[tuple[int, int], Floats, Result]] = []
-        while len(tries) < most_tries:
-            search = Search(counts, taken, leaning, _sets(counts, references)).run()
-            decoy = replay.run(_edit(counts, search.moves, rng))
-            dissent = _sets(counts, replay.dissent(decoy))
-            tries.append(((search.unsettled.sum(), dissent.sum()), search.values, decoy))
-            if not (troubled := search.unsettled | dissent).any():
-                break
-            leaning = leaning.redrawn(_overlapping(counts, troubled), rng)
-        _, values, decoy = min(tries, key=lambda each: each[0])
-        taken.append(values)
-        decoys.append(decoy)
+    rng = np.random.default_rng([zlib.crc32(each.tobytes()) for each in (counts.stratum, scores[0])])
+    search, decoys = Search(counts, rng), []
+    unmoved = counts.secret
+    for number, reward in enumerate(_REWARDS):
+        wanted = counts.secret if number < _FOR_EVERY_COUNT else unmoved
+        if not wanted.any():
+            break
+        search.begin(np.where(wanted, reward, 0.0))
+        decoy = _agreeing(counts, search, replay, rng, at_any_price=number == len(_REWARDS) - 1)
+        if decoy is not None and (moved := wanted & (abs(search.changes) > 1e-6)).any():
+            decoys.append(decoy)
+            unmoved = unmoved & ~moved
     return decoys
 
 
-def _sets(counts: Counts, groups: Collection[Group]) -> Bools:
-    numbers = [counts.groups[group] for group in groups if group in counts.groups]
-    return np.isin(np.arange(len(counts.values)), numbers)
-
-
-def _overlapping(counts: Counts, sets: Bools) -> Bools:
-    """The sets that share rows with these."""
-    inside = np.append(sets, False)[counts.sets].any(axis=1)
-    return np.isin(np.arange(len(sets)), counts.sets[inside])
+def _agreeing(
+    counts: Counts, search: Search, replay: Replay[Result], rng: np.random.Generator, *, at_any_price: bool
+) -> Result | None:
+    """Revise the search's moves until a reader could not tell the decoy by its verdicts, or else give them up."""
+    for attempt in range(_REVISIONS + _RETREATS + 1):
+        if not search.moves.any():
+            return None
+        decoy = replay.run(_edit(counts, search.moves, rng))
+        telling = search.implausible | counts.sets_of(replay.dissent(decoy))
+        if not telling.any() or (at_any_price and attempt == _REVISIONS):
+            return decoy
+        if (with_secrets := telling & counts.with_secrets).any():  # spare the rest of a large reference's strata
+            telling = with_secrets
+        (search.turn_back if attempt < _REVISIONS else search.undo)(telling)
+    return None
 
 
 def _edit(counts: Counts, moves: Ints, rng: np.random.Generator) -> Edit:
-    n_patterns, kept = moves.shape[1], np.ones(len(counts.stratum), bool)
-    cell = counts.stratum * n_patterns + counts.pattern
-    order = cell.argsort(kind="stable")
-    starts = cell[order].searchsorted(np.arange(moves.size + 1))
-    strangers = [np.flatnonzero(counts.pattern == pattern) for pattern in range(n_patterns)]
-    outcomes, places = [], []
-    for stratum, pattern in np.argwhere(moves):
-        first, number = stratum * n_patterns, moves[stratum, pattern]
-        if number < 0:
-            kept[rng.choice(order[starts[first + pattern] : starts[first + pattern + 1]], -number, False)] = False
-        else:
-            outcomes.append(rng.choice(strangers[pattern], number))
-            places.append(rng.choice(order[starts[first] : starts[first + n_patterns]], number))
+    """A row that one stratum loses is the one that another gains, so that the sets which hold both do not change."""
+    kept, member = np.ones(len(counts.stratum), bool), np.zeros(len(counts.sets), np.int64)
+    member[counts.stratum] = np.arange(len(counts.stratum))
+    added, groups_of = [], []
+    for pattern in np.flatnonzero(moves.any(axis=0)):
+        rows = rng.permutation(np.flatnonzero(counts.pattern == pattern))
+        lost = _first_in_each(rows, counts.stratum[rows], -moves[:, pattern])
+        kept[lost] = False
+        for stratum in np.arange(len(moves)).repeat(moves[:, pattern].clip(0)):
+            if len(lost):
+                nearest = (counts.sets[counts.stratum[lost]] == counts.sets[stratum]).sum(axis=1).argmax()
+                added.append(lost[nearest])
+                lost = np.delete(lost, nearest)
+            else:
+                added.append(rng.choice(rows))
+            groups_of.append(member[stratum])
     real = np.flatnonzero(kept)
-    return Edit(np.concatenate([real, *outcomes]), np.concatenate([real, *places]))
+    return Edit(np.append(real, added).astype(np.int64), np.append(real, groups_of).astype(np.int64))
+
+
+def _first_in_each(rows: Ints, stratum: Ints, wanted: Ints) -> Ints:
+    """Of each stratum's rows, as many as are wanted."""
+    order = np.flatnonzero(wanted[stratum] > 0)
+    order = order[stratum[order].argsort(kind="stable")]
+    place = np.arange(len(order)) - stratum[order].searchsorted(stratum[order])
+    return np.asarray(rows[order[place < wanted[stratum[order]]]])

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -107,9 +109,10 @@ class AmongDecoys(Published):
             elif real.dtype.is_numeric():
                 columns += with_bounds(real.name, *_bounds([real, *others]))
             elif real.name in _VERDICTS:
-                columns.append(real.set(_dissents(versions[0], versions[1], real.name), WITHHELD))
+                telling = (_dissents(versions[0], decoy, real.name) for decoy in versions[1:])
+                columns.append(real.set(reduce(or_, telling), WITHHELD))
             else:
-                columns.append(real.set(real.ne_missing(others[0]), None))
+                columns.append(real.set(reduce(or_, map(real.ne_missing, others)), None))
         return pl.DataFrame(columns)
 
 

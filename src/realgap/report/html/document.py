@@ -109,7 +109,7 @@ def unshown_findings(published: AmongDecoys, table: str, verdict: str, noun: str
     """Whether the figures above leave out a finding. It is the one thing said of what is withheld."""
     shown = len(published[table].filter(verdict=verdict))
     unshown = len(getattr(published.result, table).filter(verdict=verdict)) - shown
-    decoys = [len(getattr(each, table).filter(verdict=verdict)) - shown for each in published.decoys[:1]]
+    decoys = [len(getattr(each, table).filter(verdict=verdict)) - shown for each in published.decoys]
     if not (most := max(unshown, *decoys, 0)):
         return ""
     certain = all(each == unshown for each in decoys)

@@ -1,0 +1,85 @@
+"""Controlled tabular adjustment by simulated annealing: change some counts of a table, and as few others as can be.
+
+The table's cells are strata × patterns. Each cell adds to several counts, which are sets × kinds.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.stats.arrays import Floats, Ints
+from realgap.stats.compiled import compiled
+
+COUNT = np.dtype([(name, float) for name in ("reward", "distance", "taken", "least", "most", "price", "tilt")])
+"""What is asked of one count's change. Each row of it up to `distance` earns `reward`, less so near `taken`. It must
+lie from `least` to `most`. Any change costs `price` and a large one more, and a rise costs `tilt`."""
+
+_HOTTEST, _COLDEST = 4.0, 0.04
+_STRICTNESS = 1_000.0
+"""What each row outside a count's range costs at the end. At first it is little, so that counts can change sides."""
+
+
+@compiled
+def _cost(count: Any, change: float, strictness: float) -> float:
+    size = abs(change)
+    cost = count.tilt * min(max(change, -1.0), 1.0) + strictness * max(count.least - change, change - count.most, 0.0)
+    if count.reward > 0:
+        gain = min(size, count.distance) + min(abs(change - count.taken), count.distance)
+        cost -= count.reward * gain / (2 * min(count.distance, 1.0))
+    if size > 1e-6:  # two rows cost no more than one, so that the real count is not always the middle one
+        cost += count.price * (1 + max(size - max(count.distance, 2.0), 0.0) / 2)
+    return float(cost)
+
+
+@compiled
+def _shift(sets: Ints, effect: Floats, rows: int, counts: NDArray[Any], changes: Floats, strictness: float) -> float:
+    """Add rows with this effect to these sets, and give the rise in cost."""
+    rise = 0.0
+    for number in sets:
+        for kind in range(len(effect) if number >= 0 else 0):
+            if effect[kind] != 0:
+                before = _cost(counts[number, kind], changes[number, kind], strictness)
+                changes[number, kind] += rows * effect[kind]
+                rise += _cost(counts[number, kind], changes[number, kind], strictness) - before
+    return rise
+
+
+@compiled
+def anneal(
+    sets: Ints,
+    effect: Floats,
+    rows: Ints,
+    counts: NDArray[Any],
+    n_steps: int,
+    rng: np.random.Generator,
+    moves: Ints,
+    changes: Floats,
+) -> None:
+    """Improve `moves`, the rows added to each cell, and keep the counts' `changes` in step with it.
+
+    `sets` are each stratum's, with -1 for none, `effect` is patterns × kinds, and `rows` is what each cell holds.
+    """
+    n_strata, n_patterns = rows.shape
+    for step in range(n_steps):
+        temperature = _HOTTEST * (_COLDEST / _HOTTEST) ** (step / n_steps)
+        strictness = _HOTTEST + _STRICTNESS * (step / n_steps) ** 4
+        a, b = int(rng.random() * n_strata), int(rng.random() * n_strata)
+        p, q = int(rng.random() * n_patterns), int(rng.random() * n_patterns)
+        size, shape = (-2, -1, -1, 1, 1, 2)[int(6 * rng.random())], int(4 * rng.random())
+        # One cell, or with its opposite in the same stratum, in another, or in both: those keep the margins.
+        strata, patterns = (a, a, b, b), (p, q, p, q)
+        added = size, -size * (shape & 1), -size * (shape >> 1), size * (shape == 3)
+        rise = 0.0
+        for cell in range(4):
+            if added[cell]:
+                rise += _shift(sets[strata[cell]], effect[patterns[cell]], added[cell], counts, changes, strictness)
+                moves[strata[cell], patterns[cell]] += added[cell]
+        for cell in range(4):
+            if rows[strata[cell], patterns[cell]] + moves[strata[cell], patterns[cell]] < 0:
+                rise = np.inf
+        if rise > -temperature * np.log(1 - rng.random()):
+            for cell in range(4):
+                if added[cell]:
+                    _shift(sets[strata[cell]], effect[patterns[cell]], -added[cell], counts, changes, strictness)
+                    moves[strata[cell], patterns[cell]] -= added[cell]
