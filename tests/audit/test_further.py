@@ -152,7 +152,8 @@ def test_impact_ratios_without_a_label():
     result = realgap.audit(table, groups="race", prediction="decision", positive="hired")
     assert result.impact["reference"].unique().to_list() == ["a"]
     assert result.impact["ratio"].to_list() == approx([1, 0.3 / 0.48, 0.47 / 0.48, 1 / 0.48, 1 / 3 / 0.48])
-    assert result.impact["four_fifths"].to_list() == ["above", "below", "above", "above", "unclear"]
+    assert result.impact["four_fifths"].to_list() == ["above", "below", "above", "above", "below"]
+    assert result.impact["beyond_noise"].to_list() == [True, True, True, True, False]
     assert one(result.impact, group="(missing)")["n"] == 300
     assert result.settings["metrics"] == ["selection_rate"]
     assert result.by_group["n_positive"].is_null().all()

@@ -75,7 +75,8 @@ def test_group_names_stay_text(cli):
 
 def test_a_full_disk_leaves_the_old_result_whole(cli, monkeypatch):
     from_counts(a=(9, 9, 9, 9), b=(9, 9, 9, 9)).write_csv("t.csv")
-    Path("a.json").write_text("old")
+    cli(AUDIT + " --metric tpr --json a.json")
+    old = Path("a.json").read_text()
 
     def full(_):
         raise OSError(28, "No space left on device")
@@ -84,7 +85,7 @@ def test_a_full_disk_leaves_the_old_result_whole(cli, monkeypatch):
     status, _, errors = cli(AUDIT + " --json a.json")
     assert status == 2
     assert "No space left" in errors
-    assert Path("a.json").read_text() == "old"
+    assert Path("a.json").read_text() == old
     assert sorted(path.name for path in Path().iterdir()) == ["a.json", "t.csv"]
 
 

@@ -113,7 +113,8 @@ def test_other_rows_are_refused(runs, tmp_path):
     [
         ("compare people.csv --label y --group g --baseline fair", "Give two runs, or one table"),
         ("compare people.csv people.csv", "people.csv is not a run"),
-        ("compare people.csv --label y --group g --baseline fair --candidate fair --candidate biased", "both take"),
+        ("compare people.csv --label y --group g --baseline fair --candidate [bf][ia]*", "both take"),
+        ("compare people.csv --label y --group g --baseline fair --candidate fair --candidate biased", "never pooled"),
         ("compare people.csv --label y --group g --baseline fair --candidate biased --fail-on gap", "Choose from"),
         ("compare people.csv --label y --group g --baseline fair --candidate fair --candidate-threshold 2", "too"),
         ("remedy people.csv", "Name a folder"),
@@ -189,9 +190,11 @@ def test_a_candidate_that_is_fair_only_on_average_is_no_fix(bias):
     assert "unsteady-candidate" in codes(result)
 
 
-def test_no_exported_figure_gives_a_rounded_count_back(runs):
-    shown = realgap.compare(*runs).publish()["by_group"].drop_nulls("estimate")
-    assert (shown["tolerance"].round(3) - shown["tolerance"]).abs().max() < 1e-12
+def test_no_exported_figure_gives_a_rounded_count_back(runs, tmp_path):
+    """A default tolerance is a fifth of a rate, whose digits would give its denominator."""
+    realgap.compare(*runs).export_tables(tmp_path)
+    rounded = pl.read_csv(tmp_path / "by_group.csv").filter(pl.col("n").str.starts_with("~"), metric="accuracy")
+    assert (rounded["tolerance"].round(5) - rounded["tolerance"]).abs().max() < 1e-12
 
 
 def test_scores_too_coarse_to_remedy(tmp_path):

@@ -37,10 +37,10 @@ def forty_intersections():
     return audit_of(sizes, 12, ["18 to 24", "25 to 34", "35 to 49", "50 to 64", "65 and over"], intersect=True)
 
 
-def study_of(tasks, **options):
+def study_of(tasks, sizes=(1373, 529, 95, 7), **options):
     def part(state):
         rng = np.random.default_rng(state)
-        group = np.repeat(["Mainland", "Coast", "Hills", "Rockall"], [1373, 529, 95, 7])
+        group = np.repeat(["Mainland", "Coast", "Hills", "Rockall"], sizes)
         label = rng.random(len(group)) < 0.4
         score = label + rng.normal(size=len(group)) + rng.normal(0, 0.4, (30, len(group)))
         return replace(load_predictions(None, label=label, groups=group, score=score), thresholds=np.full(30, 0.5))

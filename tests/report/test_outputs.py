@@ -28,10 +28,10 @@ def test_a_small_group_is_withheld_and_cannot_be_had_by_subtraction(tmp_path):
     text = everything(result, tmp_path) + result._repr_html_()
     assert "1 group of under 11 rows was withheld" in text
     assert "Rockall" not in text
-    assert not re.search(r"(?<![\d.])(1,?909|1,?373|529|536)\b", text)
-    assert not (tmp_path / "overall.csv").exists()
-    shares = pl.read_csv(tmp_path / "composition.csv").filter(attribute="origin")["share"]
-    assert shares.sum() == pytest.approx(1, abs=0.0011)
+    assert not re.search(r"(?<![\d.])1,?909\b", text)
+    sizes = pl.read_csv(tmp_path / "composition.csv", infer_schema=False)
+    assert sizes.filter(attribute="origin")["n"].to_list() == ["529", "1,373"]
+    assert sizes.filter(attribute="site")["n"].str.starts_with("~").any()
     assert "Rockall" in str(result)
     assert "Rockall" in result.to_json()
     assert "Rockall" in result.to_html(min_group_size=5)
@@ -51,18 +51,18 @@ def test_a_withheld_group_sets_no_standard_and_serves_as_no_reference(tmp_path):
 def test_small_counts_are_masked_with_what_would_give_them_back():
     groups = {"a": (400, 100, 100, 400), "few": (30, 12, 3, 4), "most": (2, 3, 20, 20), "none": (49, 0, 0, 0)}
     table = audit_counts(groups, metrics="tpr").publish()["by_group"]
-    assert table.select("n", "n_positive", "base_rate", "tp", "fp", "reason").rows() == [
-        ("1,000", "500", 0.5, "400", "100", None),
-        ("49", "<11", None, "<11", None, None),
-        ("45", None, None, None, "<11", None),
-        ("49", "0", 0, "0", "0", "no positive cases"),
-    ]
+    a, few, most, none = table.select("n", "n_positive", "tp", "fp", "reason").rows()
+    assert (a, none) == (("1,000", "500", "400", "100", None), ("49", "0", "0", "0", "no positive cases"))
+    assert (few[1:3], most[3]) == (("<11", "<11"), "<11")
+    assert most[0].startswith("~") or most[1].startswith("~")  # or else they would give its 5 negatives
 
 
-def test_calibration_does_not_give_a_masked_count_back():
-    published = cases.audit_of({"a": 900, "few": 16}).publish()
-    assert published["composition"]["n_positive"][1] == "<11"
-    assert published["calibration"].filter(group="few")["statistic"].to_list() == ["expected", "slope", "brier"]
+def test_calibration_does_not_give_a_masked_count_back(tmp_path):
+    result = cases.audit_of({"a": 900, "few": 16})
+    result.export_tables(tmp_path)
+    assert pl.read_csv(tmp_path / "composition.csv")["n_positive"][1] == "<11"
+    observed = pl.read_csv(tmp_path / "calibration.csv").filter(group="few", statistic="observed")["estimate"].item()
+    assert observed is None or observed == round(observed, 1)
 
 
 def test_every_figure_is_a_function_that_leaves_matplotlib_alone():

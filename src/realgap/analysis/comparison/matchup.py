@@ -37,10 +37,8 @@ class Matchup:
             samples[1] = replace(samples[1], seeds=samples[0].seeds)
         allowed = [choose_metrics(*each) for each in zip(models, samples, settings, strict=True)]
         if not (metrics := tuple(metric for metric in allowed[0] if metric in allowed[1])):
-            raise RealgapError(
-                "The two have no metric in common. Scores need a --threshold or a --flag-rate, unless both sides are "
-                "scores and there is a --label."
-            )
+            cause = "One side is scores and the other 0/1 decisions" if models[0].labelled else "There is no --label"
+            raise RealgapError(f"{cause}. Give the scores a --threshold.")
         references = choose_references([*map(with_absent, models[0].attributes)], named, models[0].weight)
         return cls(models, samples, settings, same_seeds, metrics, references)
 

@@ -18,6 +18,7 @@ from realgap.stats.arrays import Floats
 WITHHELD = "withheld"
 DOWN, NEAREST, UP = -1, 0, 1
 _LEAST, _MOST = " at least", " at most"
+_FINEST = 1e-12
 _NEEDS = ("rows_to_", "seeds_to_")
 
 
@@ -105,7 +106,7 @@ def count_text(low: float | None, high: float | None) -> str | None:
 def with_bounds(name: str, low: Floats, high: Floats) -> list[pl.Series]:
     """A column to draw, and its bounds. Both are NaN where it is undefined, and `low` alone where it is withheld."""
     exact = high - low <= 1e-12 * abs(high)
-    down, up = _widened(low, high, _step(low, high, 1e-12))
+    down, up = _widened(low, high, _step(low, high, _FINEST))
     drawn = np.where(exact, low, {DOWN: down, UP: up, NEAREST: (down + up) / 2}[_rounding(name)])
     undefined = pl.Series(np.isnan(high))
     return [
@@ -113,6 +114,14 @@ def with_bounds(name: str, low: Floats, high: Floats) -> list[pl.Series]:
         pl.Series(name + _LEAST, low).set(undefined, None),
         pl.Series(name + _MOST, np.where(np.isnan(low), np.nan, high)).set(undefined, None),
     ]
+
+
+def drawn_range(table: pl.DataFrame, name: str) -> tuple[Floats, Floats]:
+    """What each of a column's marks stands for. It is the mark itself unless the column has bounds."""
+    if name + _LEAST not in table.columns:
+        return table[name].to_numpy(), table[name].to_numpy()
+    low, high = (table[name + end].to_numpy() for end in (_LEAST, _MOST))
+    return _widened(low, high, _step(low, high, _FINEST))
 
 
 def rows_of(table: pl.DataFrame) -> list[dict[str, Any]]:
@@ -156,10 +165,10 @@ def _rounding(column: str) -> int:
 
 
 def _step(low: Any, high: Any, finest: float) -> Any:
-    """A round step, of 1 or 5 in its first digit, that is at least half as long as the range."""
-    needed = np.fmax((high - low) / 2, finest)
+    """A round step, of 1, 2 or 5 in its first digit, that is at least a quarter as long as the range."""
+    needed = np.fmax((high - low) / 4, finest)
     power = 10.0 ** np.ceil(np.log10(needed) - 1e-9)
-    return np.where(power / 2 >= needed, power / 2, power)[()]
+    return np.select([power / 5 >= needed, power / 2 >= needed], [power / 5, power / 2], power)[()]
 
 
 def _widened(low: Any, high: Any, step: Any) -> tuple[Any, Any]:

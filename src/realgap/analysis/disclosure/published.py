@@ -131,11 +131,9 @@ def count_column(name: str, low: Floats, high: Floats) -> pl.Series:
 
 
 def dissenting_groups(real: pl.DataFrame, decoy: pl.DataFrame, withheld: frozenset[Group]) -> set[Group]:
-    """Both sides of each verdict on which a decoy's table differs. Of a withheld group only a finding is told."""
-    real, decoy = _aligned([real, decoy])
-    differing = real.with_columns(other=decoy["verdict"]).filter(_dissents(real, decoy, "verdict"))
-    findings = differing.filter(pl.any_horizontal(pl.col("verdict", "other").is_in(["gap", "widened"])))
-    differing = pl.concat([findings, without_groups(differing, withheld)])
+    """Both sides of each verdict that is shown, and on which a decoy's table differs."""
+    real, decoy = _aligned([without_groups(real, withheld), without_groups(decoy, withheld)])
+    differing = real.filter(_dissents(real, decoy, "verdict"))
     sides = [side for side in ("group", "reference") if side in real.columns]
     return {group for side in sides for group in differing.select("attribute", side).rows()}
 

@@ -100,21 +100,20 @@ def withholding(published: Published) -> str:
     if not published.is_coarsened:
         return groups
     return (
-        f"{groups} So that no count under {SMALL_COUNT} can be worked out, some figures have fewer digits, are marked "
-        "~ or are given as ranges, and their marks in the plots are approximate."
+        f"{groups} So that no count under {SMALL_COUNT} can be worked out, some figures have fewer digits or are given "
+        "as ranges, which the plots draw as broad strokes. Counts marked ~ are rounded."
     )
 
 
 def unshown_findings(published: AmongDecoys, table: str, verdict: str, noun: str) -> str:
     """Whether the figures above leave out a finding. It is the one thing said of what is withheld."""
     shown = len(published[table].filter(verdict=verdict))
-    unshown = len(getattr(published.result, table).filter(verdict=verdict)) - shown
-    decoys = [len(getattr(each, table).filter(verdict=verdict)) - shown for each in published.decoys]
-    if not (most := max(unshown, *decoys, 0)):
-        return ""
-    certain = all(each == unshown for each in decoys)
-    verb = ("is" if most == 1 else "are") + " not counted above" if certain else "may be missing above"
-    return f" {count(most, noun)} there {verb}."
+    versions = (published.result, *published.decoys)
+    unshown = [len(getattr(each, table).filter(verdict=verdict)) - shown for each in versions]
+    if (fewest := min(unshown)) < 1:
+        return f" A {noun} there may be missing above." if max(unshown) > 0 else ""
+    findings = count(fewest, noun) if fewest == max(unshown) else f"At least {count(fewest, noun)}"
+    return f" {findings} there {'is' if fewest == 1 else 'are'} not counted above."
 
 
 def gate_remark(published: AmongDecoys, table: str, in_full: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from realgap.analysis.disclosure.bounds import WITHHELD
+from realgap.analysis.disclosure.bounds import WITHHELD, drawn_range
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -109,6 +109,10 @@ def whiskers(
     """At each row's height, an estimate with its interval. `columns` names the estimate and the two limits."""
     (estimate, low, high), y = (rows[name].to_numpy() * scale for name in columns), rows["y"].to_numpy() + shift
     segments(ax, (low, high), (y, y), color=style["color"], linewidth=1.4)
+    least, most = (end * scale for end in drawn_range(rows, columns[0]))
+    if (blurred := most - least > 1e-9).any():  # a broad stroke shows where a coarsened estimate may lie
+        ends = (least[blurred], most[blurred]), (y[blurred], y[blurred])
+        segments(ax, *ends, color=style["color"], linewidth=5, alpha=0.35, solid_capstyle="butt")
     dots(ax, estimate, y, style)
 
 
