@@ -99,7 +99,9 @@ def test_noise_is_nearly_always_told_from_a_weak_model(n, kind):
     def called_chance(state, signal):
         data = noise(state, n, signal)
         score = data.pop("score")
-        return "no-better-than-chance" in codes(realgap.audit(**data, **{kind: score if kind == "score" else score > 0}))
+        return "no-better-than-chance" in codes(
+            realgap.audit(**data, **{kind: score if kind == "score" else score > 0})
+        )
 
     assert sum(called_chance(state, 0) for state in range(20)) >= 19
     assert sum(called_chance(state, 0.6) for state in range(20)) <= 1  # an AUC of 0.66

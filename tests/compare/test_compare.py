@@ -108,12 +108,17 @@ def test_other_rows_are_refused(runs, tmp_path):
         realgap.compare(holed, label="y", groups="sex", baseline="biased", candidate="fair")
 
 
+def test_sides_that_share_a_column_are_refused():
+    table = people().with_columns(seed_1="fair", seed_2=pl.col("fair") + 0.01)
+    with pytest.raises(realgap.RealgapError, match="both take"):
+        realgap.compare(table, label="y", groups="g", baseline="seed_1", candidate="seed_*")
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("compare people.csv --label y --group g --baseline fair", "Give two runs, or one table"),
         ("compare people.csv people.csv", "people.csv is not a run"),
-        ("compare people.csv --label y --group g --baseline fair --candidate [bf][ia]*", "both take"),
         ("compare people.csv --label y --group g --baseline fair --candidate fair --candidate biased", "never pooled"),
         ("compare people.csv --label y --group g --baseline fair --candidate biased --fail-on gap", "Choose from"),
         ("compare people.csv --label y --group g --baseline fair --candidate fair --candidate-threshold 2", "too"),

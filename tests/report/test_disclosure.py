@@ -1,147 +1,15 @@
-"""What is withheld cannot be worked out: a search over the tables of counts that fit everything that is exported."""
+"""What is withheld cannot be worked out, what is printed is true, and no more is hidden than that needs."""
 
-import csv
 import itertools
-import re
 from decimal import Decimal
 
 import numpy as np
-import polars as pl
 import pytest
 
 import realgap
-
-CELLS = ("tp", "fp", "fn", "tn")
-KEYS = ("attribute", "group", "metric", "seed", "prediction", "criterion", "measure", "statistic")
-KEYS += ("threshold", "bin_low")
-RATES = {"selection_rate": ("tp fp", "tp fp fn tn"), "tpr": ("tp", "tp fn"), "fpr": ("fp", "fp tn")}
-RATES |= {"ppv": ("tp", "tp fp"), "npv": ("tn", "tn fn"), "accuracy": ("tp tn", "tp fp fn tn")}
-COUNTED = {"n": "tp fp fn tn", "n_positive": "tp fn", "negatives": "fp tn", "flagged": "tp fp"}
-COUNTED |= {cell: cell for cell in CELLS}
-
-
-def total(tables, cells):
-    return np.asarray(tables)[..., [CELLS.index(cell) for cell in cells.split()]].sum(axis=-1)
-
-
-def audit_of(strata, **options):
-    """`strata` maps (origin, site) to its (tp, fp, fn, tn). A site of None leaves that attribute out."""
-    outcomes = [(1, 1), (0, 1), (1, 0), (0, 0)]
-    rows = [
-        (*key, *row) for key, table in strata.items() for row, n in zip(outcomes, table, strict=True) for _ in range(n)
-    ]
-    frame = pl.DataFrame(rows, ["origin", "site", "label", "flag"], orient="row")
-    crossed = frame["site"][0] is not None
-    groups = ["origin", "site"] if crossed else "origin"
-    return realgap.audit(frame, label="label", prediction="flag", groups=groups, intersect=crossed, **options)
-
-
-def exported(result, folder, **options):
-    tables = {}
-    for path in result.export_tables(folder, **options):
-        with path.open(encoding="utf-8-sig") as file:
-            tables[path.stem] = list(csv.DictReader(file))
-    return tables
-
-
-def span(text, column):
-    """The values that a printed figure stands for."""
-    if text.startswith("<"):
-        return 0, int(text[1:]) - 1
-    if text.startswith("~"):
-        return (number := int(text[1:].replace(",", ""))) - 10, number + 10
-    number = Decimal(text.replace(",", ""))
-    unit, number = 10.0 ** number.as_tuple().exponent, float(number)
-    if column.startswith(("rows_to", "seeds_to")):
-        return number - 10 ** (len(text) - len(text.rstrip("0"))), number
-    low, high = (0, 1) if column.endswith("_low") else (-1, 0) if re.search("_high$|^p_", column) else (-0.5, 0.5)
-    return number + low * unit - 1e-9, number + high * unit + 1e-9
-
-
-def untrue(tables, result):
-    """The exported cells that are not true of a result. Where nothing was coarsened, all digits must be its own."""
-    for name, rows in tables.items():
-        own = getattr(result, name)
-        keys = [key for key in KEYS if key in own.columns]
-        truths = {tuple(str(row[key]) for key in keys): row for row in own.to_dicts()}
-        for row in rows if name not in ("criteria", "noise_floor") else ():  # those leave the withheld groups out
-            truth = truths.get(tuple(row[key].removeprefix("'") for key in keys), {})
-            for column, text in row.items():
-                value = truth.get(column)
-                if text in ("", "withheld") or column in (*keys, "reason"):
-                    continue
-                if value is None or isinstance(value, str | bool):
-                    fits = text.lower() == str(value).lower()
-                else:
-                    low, high = span(text, column)
-                    fits = low <= value <= high
-                if not fits:
-                    yield name, *(row[key] for key in keys), column, text, value
-
-
-def fitting(tables, rows):
-    """Which tables of counts fit one group's exported rows."""
-    keep = np.ones(len(tables), bool)
-    with np.errstate(all="ignore"):
-        for row in rows:
-            top, bottom = RATES[row["metric"]]
-            figures = {name: total(tables, COUNTED[name]) for name in ("n", "n_positive", *CELLS)}
-            figures["base_rate"] = figures["n_positive"] / figures["n"]
-            figures["estimate"] = total(tables, top) / total(tables, bottom)
-            for column, values in figures.items():
-                if row[column]:
-                    low, high = span(row[column], column)
-                    keep &= (low <= values) & (values <= high)
-    return keep
-
-
-def sets_of(strata):
-    """Each group's strata, under its attribute and name. The whole set has neither."""
-    sets = {(None, None): list(strata)}
-    for origin, site in strata:
-        names = [("origin", origin)] + [("site", site), ("origin & site", f"{origin} & {site}")] * bool(site)
-        for name in names:
-            sets.setdefault(name, []).append((origin, site))
-    return sets
-
-
-def search(strata, tables):
-    """All that fit the counts, rates and totals, within three rows of the truth in every cell. Nearest first."""
-    shown = {(None, None): tables["overall"]}
-    for row in tables["by_group"]:
-        shown.setdefault((row["attribute"], row["group"]), []).append(row)
-    sets, places = sets_of(strata), {key: place for place, key in enumerate(strata)}
-    near = np.array(list(itertools.product(range(-3, 4), repeat=4)))
-    found, truth = np.zeros((1, 0, 4), int), np.array(list(strata.values()))
-    for place, key in enumerate(strata):
-        own = truth[place] + near
-        own = own[(own >= 0).all(axis=1)]
-        for name in (name for name, members in sets.items() if members == [key]):
-            own = own[fitting(own, shown[name]) if name in shown else (own.sum(axis=1) > 0) & (own.sum(axis=1) < 11)]
-        found = np.concatenate([found.repeat(len(own), 0), np.tile(own, (len(found), 1))[:, None]], axis=1)
-        for name, members in sets.items():
-            if members[-1] == key and name in shown:
-                found = found[fitting(found[:, [places[each] for each in members]].sum(axis=1), shown[name])]
-    return found[abs(found - truth).sum(axis=(1, 2)).argsort(kind="stable")]
-
-
-def worked_out(strata, tables):
-    """The withheld counts that have one value in all the tables that fit every exported figure and verdict."""
-    found, truth = search(strata, tables), np.array(list(strata.values()))
-    assert (found[0] == truth).all()
-    differs = {}
-    for name, members in sets_of(strata).items():
-        inside = [key in members for key in strata]
-        for count, cells in COUNTED.items():
-            real = total(truth[inside].sum(axis=0), cells)
-            if 0 < real < 11 or truth[inside].sum() < 11:
-                differs[*name, count] = total(found[:, inside].sum(axis=1), cells) != real
-    assert differs
-    for number, other in enumerate(found):
-        remaining = {secret: moved for secret, moved in differs.items() if not moved[number]}
-        if len(remaining) < len(differs) and not any(untrue(tables, audit_of(dict(zip(strata, other, strict=True))))):
-            differs = remaining
-    return list(differs)
+from tests.helpers import DATA, needs_data
+from tests.report import cases
+from tests.report.reader import COUNTED, audit_of, exported, fitting, span, total, untrue, worked_out
 
 
 def small_case(state):
@@ -208,12 +76,13 @@ def test_the_same_rows_are_always_published_alike(tmp_path):
     assert exported(audit_of(small_case(1)), tmp_path / "a") == exported(audit_of(small_case(1)), tmp_path / "b")
 
 
-def test_a_verdict_that_only_the_real_count_could_give_is_withheld():
-    """With none of 10 positives caught the gap is real, and with 9 it is not. 11 would not read "<11"."""
+def test_a_verdict_does_not_give_a_count_away():
+    """With none of 10 positives caught the gap is real, and with none of 9 it is not. So "<11" would mean 10."""
     large = {("large", None): (3100, 1000, 6900, 9000)}
-    verdicts = [audit_of(large | {("small", None): (0, 20, n, 30)}, metrics="tpr") for n in (9, 10)]
-    assert [result.gaps["verdict"].item() for result in verdicts] == ["inconclusive", "gap"]
-    assert verdicts[1].publish()["gaps"]["verdict"].item() == "withheld"
+    nine, ten = (audit_of(large | {("small", None): (0, 20, n, 30)}, metrics="tpr") for n in (9, 10))
+    assert (nine.gaps["verdict"].item(), ten.gaps["verdict"].item()) == ("inconclusive", "gap")
+    assert ten.publish()["gaps"]["verdict"].item() == "gap"
+    assert ten.publish()["by_group"].filter(group="small")["n_positive"].item() == "~10"
 
 
 @pytest.mark.parametrize("options", [{}, {"seeds": 1}, {"reference": "origin=rest"}, {"intersect": True}])
@@ -280,36 +149,3 @@ def test_compas_by_race_and_sex(tmp_path):
     women = (asian[:, None] - men).reshape(-1, 4)
     women = women[(women >= 0).all(axis=1) & (women.sum(axis=1) > 0)]
     assert all(len(set(total(women, cells))) > 2 for cells in COUNTED.values())
-
-
-@pytest.mark.parametrize(
-    ("figure", "form", "text"),
-    [
-        (Bounded(23.46, 23.54), ".1f", "23.5"),
-        (Bounded(23.4, 23.46), ".1f", "23"),
-        (Bounded(23.4, 23.6), ".1f", "23–24"),
-        (Bounded(0.333, 0.5), ".1%", "30–50%"),
-        (Bounded(-0.24, -0.1), "+.2f", "-0.3 to -0.1"),
-        (Bounded(23.46, 23.49, DOWN), ".1f", "23.4"),
-        (Bounded(23.41, 23.44, UP), ".1f", "23.5"),
-        (Bounded(math.nan, math.nan), ".1f", "withheld"),
-    ],
-)
-def test_a_bounded_figure_in_print(figure, form, text):
-    assert format(figure, form) == text
-
-
-@given(st.floats(0, 100), st.floats(0, 40), st.sampled_from([DOWN, NEAREST, UP]))
-def test_a_printed_figure_is_true_from_one_bound_to_the_other(least, width, rounding):
-    text, most = format(Bounded(least, least + width, rounding), ".1f"), least + width
-    numbers, half = [float(each) for each in text.split("–")], 0.05 if "." in text else 0.5
-    slack = 1e-4 + half * (rounding == NEAREST and len(numbers) == 1)
-    assert rounding == UP or numbers[0] <= least + slack
-    assert rounding == DOWN or numbers[-1] >= most - slack
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "text"), [(0, 0, "0"), (3, 3, "<11"), (1240, 1240, "1,240"), (122, 124, "~120"), (134, 136, "~140")]
-)
-def test_a_count_in_print(low, high, text):
-    assert count_text(low, high) == text

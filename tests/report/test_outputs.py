@@ -43,7 +43,7 @@ def test_a_withheld_group_sets_no_standard_and_serves_as_no_reference(tmp_path):
     assert result.impact["reference"][0] == "Rockall"
     text = everything(result, tmp_path, min_group_size=100)
     assert "Rockall" not in text
-    assert "real gaps there are not counted above" in text
+    assert re.search("real gaps? there (is|are) not counted above", text)
     assert result.publish(100)["tradeoff"]["common_ppv"][0] == 0.8
     assert "Rockall" not in everything(audit_counts(groups, reference="group=Rockall"), tmp_path, min_group_size=100)
 

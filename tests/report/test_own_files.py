@@ -15,7 +15,7 @@ AUDIT = "audit p.csv --label label --group group --prediction flag"
 GROUPS = {"a": (90, 40, 30, 80), "b": (70, 20, 50, 40)}
 THEIRS = {
     "csv": '\ufeff"attribute","group","note"\n"race","a","mine"\n',
-    "md": "| attribute | group | estimate | conf_low | conf_high |\n| --- | --- | --- | --- | --- |\n| a | b | 1 | 0 | 2 |\n\nMine.\n",
+    "md": "| attribute | group | estimate | conf_low |\n| --- | --- | --- | --- |\n| a | b | 1 | 0 |\n",
     "tex": "\\begin{tabular}{lr}\n\\hline\nmetric & value \\\\\n\\hline\nmine & 1 \\\\\n\\hline\n\\end{tabular}\n",
 }
 
@@ -76,7 +76,21 @@ def test_an_export_does_not_replace_a_picture_of_the_users(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex")
 def test_latex_compiles_whatever_the_groups_are_called(tmp_path):
-    names = ["≥65", "<65", "Español", "Việt", "Łódź", "«x»", "汉族", "Ελλάς", "😀", "18–24", "[a]", 'a"b', *cases.HOSTILE]
+    names = [
+        "≥65",
+        "<65",
+        "Español",
+        "Việt",
+        "Łódź",
+        "«x»",
+        "汉族",
+        "Ελλάς",
+        "😀",
+        "18–24",
+        "[a]",
+        'a"b',
+        *cases.HOSTILE,
+    ]
     tables = audit_counts(dict.fromkeys(names, (20, 20, 20, 20)), metrics="tpr").export_tables(tmp_path, "tex")
     body = "".join(f"\\input{{{path.name}}}\\par" for path in tables)
     (tmp_path / "paper.tex").write_text(f"\\documentclass{{article}}\\begin{{document}}{body}\\end{{document}}")

@@ -23,11 +23,11 @@ class TableFormat:
     """A pattern that fits the whole of what `write` gives. Its group is the header."""
 
     def recognises(self, columns: Sequence[str], path: Path) -> bool:
-        """Whether a file was written this way from such a table. A few columns come and go with the input."""
+        """Whether a file was written this way from such a table. Later columns come and go with the input."""
         found = re.fullmatch(self.shape, path.read_bytes().decode(errors="replace"))
         names = re.findall(r"\w+", found[1].replace("\\", "")) if found else []
         fewer, more = sorted((names, list(columns)), key=len)
-        return 2 * len(fewer) >= len(more) and [name for name in more if name in fewer] == fewer
+        return fewer[:4] == more[:4] and [name for name in more if name in fewer] == fewer
 
 
 def _csv(table: pl.DataFrame) -> str:

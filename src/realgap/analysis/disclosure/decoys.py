@@ -21,6 +21,8 @@ _REWARDS = (2.0, 2.0, 6.0, 6.0, 20.0, 20.0, *[60.0] * 8)
 The last is kept even if its verdicts differ, and those are then withheld."""
 _FOR_EVERY_COUNT = 2
 """So many decoys try to change every withheld count, and the later ones only those that none has changed."""
+_LAST_RESORTS = 5
+"""So many of the last may take a small count to 11 or more, which is better than to withhold a verdict."""
 _REVISIONS, _RETREATS = 2, 2
 
 
@@ -69,7 +71,7 @@ def make_decoys(counts: Counts, replay: Replay[Result], scores: NDArray[Any]) ->
         wanted = counts.secret if number < _FOR_EVERY_COUNT else unmoved
         if not wanted.any():
             break
-        search.begin(np.where(wanted, reward, 0.0))
+        search.begin(np.where(wanted, reward, 0.0), stay_small=number < len(_REWARDS) - _LAST_RESORTS)
         decoy = _agreeing(counts, search, replay, rng, at_any_price=number == len(_REWARDS) - 1)
         if decoy is not None and (moved := wanted & (abs(search.changes) > 1e-6)).any():
             decoys.append(decoy)

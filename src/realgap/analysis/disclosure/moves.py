@@ -38,10 +38,14 @@ class Search:
         self._asked = np.zeros(counts.values.shape, COUNT)
         self._asked["distance"] = counts.secret * distance[:, None]
         self._asked["price"] = _LEAST_PRICE + sharp[:, None] * (_LEAST_PRICE + _PRICE_OF_A_POINT * points)
-        self._asked["least"], self._asked["most"] = (end - counts.values for end in _plausible(counts))
 
-    def begin(self, rewards: Floats) -> None:
-        """Start another decoy, which earns these rewards for changing counts in other ways than the last one did."""
+    def begin(self, rewards: Floats, *, stay_small: bool) -> None:
+        """Start another decoy, which earns these rewards for changing counts in other ways than the last one did.
+
+        A small count that does not `stay_small` in every decoy reads "~10" in place of "<11".
+        """
+        limits = _plausible(self._counts, stay_small)
+        self._asked["least"], self._asked["most"] = (limit - self._counts.values for limit in limits)
         self._asked["reward"], self._asked["taken"] = rewards, self.changes
         everywhere = np.ones(len(self.changes), bool)
         self.undo(everywhere)
@@ -77,11 +81,11 @@ class Search:
             self.moves[strata] = moves
 
 
-def _plausible(counts: Counts) -> tuple[Floats, Floats]:
+def _plausible(counts: Counts, stay_small: bool) -> tuple[Floats, Floats]:
     """The range of each count in which it reads as the real one does: as "<11", or as a group's that is withheld."""
     masked = counts.secret & ~counts.withheld[:, None]
     least = np.where(masked, counts.values.clip(0, 1), -np.inf)
-    most = np.where(masked, counts.values.clip(SMALL_COUNT - 1), np.inf)
+    most = np.where(masked & stay_small, counts.values.clip(SMALL_COUNT - 1), np.inf)
     groups = np.array(list(counts.groups.values()))
     shown, hidden = groups[~counts.withheld[groups]], groups[counts.withheld[groups]]
     least[shown, ROWS] = counts.values[shown, ROWS].clip(0, counts.min_size)

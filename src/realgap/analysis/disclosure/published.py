@@ -20,7 +20,10 @@ COUNTS = {"n", "n_positive", "reference_n", "n_in_bin", "tp", "fp", "fn", "tn"}
 COUNTS |= {"validation_n", "validation_n_positive", "equal_size"}
 GROUP = ["attribute", "group"]
 _KEYS = ("remedy", *GROUP, "metric", "seed", "prediction", "statistic", "measure", "threshold", "bin_low", "bin_high")
-_VERDICTS = ("verdict", "four_fifths")
+_VERDICTS = {"verdict": ("estimate", "conf_low", "conf_high"), "four_fifths": ("ratio", "ratio_low", "ratio_high")}
+"""Each kind of verdict, and the figures that it rests on."""
+_JITTER = 0.001
+"""Limits move by less where only other groups' rows have changed."""
 
 
 @dataclass(eq=False)
@@ -131,17 +134,27 @@ def count_column(name: str, low: Floats, high: Floats) -> pl.Series:
 
 
 def dissenting_groups(real: pl.DataFrame, decoy: pl.DataFrame, withheld: frozenset[Group]) -> set[Group]:
-    """Both sides of each verdict that is shown, and on which a decoy's table differs."""
+    """Both sides of each verdict on which a decoy's table differs.
+
+    Of withheld groups, all that is told is that there is a finding.
+    """
+
+    def sides(table: pl.DataFrame) -> set[Group]:
+        columns = [side for side in ("group", "reference") if side in table.columns]
+        return {group for side in columns for group in table.select("attribute", side).rows()}
+
+    found, also_found = (sides(each.filter(pl.col("verdict").is_in(["gap", "widened"]))) for each in (real, decoy))
     real, decoy = _aligned([without_groups(real, withheld), without_groups(decoy, withheld)])
-    differing = real.filter(_dissents(real, decoy, "verdict"))
-    sides = [side for side in ("group", "reference") if side in real.columns]
-    return {group for side in sides for group in differing.select("attribute", side).rows()}
+    return sides(real.filter(_dissents(real, decoy, "verdict"))) | ((found ^ also_found) & withheld)
 
 
 def _dissents(real: pl.DataFrame, decoy: pl.DataFrame, verdict: str) -> pl.Series:
     """Where a verdict would give a decoy away. One that differs only through the correction for other gaps stands."""
-    figure = "ratio" if verdict == "four_fifths" else "estimate"
-    return real[verdict].ne_missing(decoy[verdict]) & real[figure].round(12).ne_missing(decoy[figure].round(12))
+    figure, low, high = _VERDICTS[verdict]
+    moved = real[figure].round(12).ne_missing(decoy[figure].round(12))
+    for limit in (low, high):
+        moved |= ((real[limit] - decoy[limit]).abs() > _JITTER).fill_null(False)
+    return real[verdict].ne_missing(decoy[verdict]) & moved
 
 
 def _aligned(versions: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
