@@ -1,7 +1,7 @@
 """From the column names and patterns that the user typed to a table's own."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from fnmatch import translate
 from functools import cached_property
@@ -23,7 +23,6 @@ class Header:
         self.source = source
         self._index = index
         check_size(source, "columns", len(self.names), "Keep only the columns that are needed.")
-        self._uses = Counter(self.names)
 
     @cached_property
     def index_names(self) -> tuple[str, ...]:
@@ -31,14 +30,17 @@ class Header:
         return tuple(name for name in self.names if name in self._index or _SAVED_INDEX.fullmatch(name))
 
     @cached_property
-    def places(self) -> dict[str, int]:
-        """The position of each name that occurs once."""
-        return {name: place for place, name in enumerate(self.names) if self._uses[name] == 1}
+    def places(self) -> dict[str, list[int]]:
+        """The positions of each name. A file or a pandas frame may have one name twice."""
+        places = defaultdict(list)
+        for place, name in enumerate(self.names):
+            places[name].append(place)
+        return dict(places)
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
         spellings = defaultdict(list)
-        for name in self.names:
+        for name in self.places:
             spellings[fold(name)].append(name)
         return {folded: names for folded, names in spellings.items() if folded}
 
@@ -46,16 +48,21 @@ class Header:
         """Whether a name or pattern fits any column."""
         return fold(name) in self._spellings or bool(self._fitting(name))
 
+    def places_of(self, names: Iterable[str]) -> list[int]:
+        """The positions of all the columns that these names and patterns may mean, in order."""
+        fitting = (own for name in names for own in self._spellings.get(fold(name)) or self._fitting(name))
+        return sorted({place for own in fitting for place in self.places[own]})
+
     def find(self, name: str) -> str:
         """The one column with this name."""
-        if self._uses[name] == 1:
+        if name in self.places:
             return name
         found = self._spellings.get(fold(name), [])
         if not found:
             raise self._unknown(f'No column "{name}"', did_you_mean(name, map(tidy, self.names)))
         if len(found) > 1:
             raise RealgapError(
-                f'"{name}" could be any of {len(found)} columns in {self.source}: {listing(found)}. Rename all but one.'
+                f'"{name}" could be any of {len(found)} columns in {self.source}: {listing(found)}. Type one exactly.'
             )
         return found[0]
 
@@ -78,6 +85,11 @@ class Header:
     def _unknown(self, problem: str, hint: str) -> RealgapError:
         names = [tidy(name) for name in self.names if name.strip()]
         return RealgapError(f"{problem} in {self.source}.{hint} Columns: {listing(names)}.")
+
+
+def by_position(columns: int) -> list[str]:
+    """The names of the columns of a file that has no header."""
+    return [f"column_{place + 1}" for place in range(columns)]
 
 
 def unnamed_index(level: int, levels: int) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from realgap.data.readers.cases import Cases
 from realgap.data.readers.failures import reading
 from realgap.data.readers.frames import open_frame
 from realgap.data.spelling import key
@@ -12,33 +13,49 @@ from realgap.data.table import Table
 from realgap.errors import RealgapError, did_you_mean
 from realgap.files import local
 
+_COLUMNAR = {".parquet": "Parquet", ".pq": "Parquet", ".feather": "Feather", ".arrow": "Feather"}
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_JSON = (".jsonl", ".ndjson", ".json")
+_NOT_READ = (".dta", ".sav", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".pickle", ".npy", ".h5")
+
 
 def open_table(source: Any, names: Sequence[str], encoding: str | None = None) -> Table:
     """A local file or a dataframe. `names`, which may be patterns, tell a file's header from its title."""
-    if not isinstance(source, str | os.PathLike):
-        return open_frame(source, with_index=True)
-    path = existing_file(os.fspath(source))
+    if isinstance(source, str | os.PathLike):
+        return Cases(_open_file(existing_file(os.fspath(source)), names, encoding), names)
+    _check_no_encoding(encoding, "a table in memory")
+    return Cases(open_frame(source, with_index=True), names)
+
+
+def _open_file(path: Path, names: Sequence[str], encoding: str | None) -> Table:
     from realgap.data.readers.text import inner_suffix
 
     with reading(path, "what its name says"):
         suffix = inner_suffix(path)
-    if suffix in (".parquet", ".pq", ".feather", ".arrow"):
+    if suffix in _COLUMNAR:
         from realgap.data.readers.columnar import Columnar
 
-        return Columnar(path, "Parquet" if suffix in (".parquet", ".pq") else "Feather")
-    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        _check_no_encoding(encoding, f"a {_COLUMNAR[suffix]} file")
+        return Columnar(path, _COLUMNAR[suffix])
+    if suffix in _WORKBOOKS:
         from realgap.data.readers.excel import open_excel
 
+        _check_no_encoding(encoding, "a workbook")
         return open_excel(path, names)
-    if suffix in (".jsonl", ".ndjson", ".json"):
+    if suffix in _JSON:
         from realgap.data.readers.json_lines import JsonLines
 
-        return JsonLines(path, names)
-    if suffix in (".dta", ".sav", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".pickle", ".npy", ".h5"):
+        return JsonLines(path, names, encoding)
+    if suffix in _NOT_READ:
         raise RealgapError(f"realgap does not read {suffix} files. Save it as CSV, or load it and pass the dataframe.")
     from realgap.data.readers.delimited import Delimited
 
-    return Delimited(path, names)
+    return Delimited(path, names, encoding)
+
+
+def _check_no_encoding(encoding: str | None, source: str) -> None:
+    if encoding is not None:
+        raise RealgapError(f"--encoding is for CSV and JSON files, and does not apply to {source}. Leave it out.")
 
 
 def missing_keys(missing: object) -> frozenset[str]:

@@ -1,106 +1,96 @@
 """CSV, TSV and their kin."""
 
-import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import chain, islice
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
+import numpy as np
 import polars as pl
 
 from realgap.data.column import Column
 from realgap.data.readers.failures import reading
-from realgap.data.readers.grid import find_header, suspects, without_empty_rows
-from realgap.data.readers.text import find_encoding, open_text
-from realgap.data.table import Table
+from realgap.data.readers.grid import empty_rows, suspects
+from realgap.data.readers.layout import find_layout
+from realgap.data.readers.quoting import Block, blocks
+from realgap.data.readers.ragged import Ragged
+from realgap.data.readers.text import encoding_notes, find_encoding, open_text
+from realgap.data.readers.totals import TEXT, left_out_note
+from realgap.data.table import Places, Table
 from realgap.errors import RealgapError
 
-_SEPARATORS = "\t;,|"
 _LETTERS_AT_ONCE = 2**23
-_LETTERS_SNIFFED = 2**12
-_FIX = "Check for a stray quotation mark, or export it again as CSV UTF-8."
+_FIX = "Export it again as CSV UTF-8."
+_SPILL = 20
+"""A row that spills over is seen to, unless so many cells past the header's are empty."""
 
 
 class Delimited(Table):
     """Read as text, a block of rows at a time. What a cell means is left to whoever uses its column."""
 
-    def __init__(self, path: Path, names: Sequence[str]) -> None:
+    def __init__(self, path: Path, names: Sequence[str], encoding: str | None = None) -> None:
         self._path = path
         with reading(path, "CSV", _FIX):
-            self._encoding = find_encoding(path)
-            with open_text(path, self._encoding) as stream:
-                rows = (cells for _, cells in _opening_rows(stream))
-                self._header_row, self.header = find_header(rows, names, path.name)
+            self._codec = find_encoding(path, encoding)
+            with open_text(path, self._codec, newline="") as stream:
+                # A carriage return ends every line only if it ends the first.
+                self._newline = None if stream.readline().endswith("\r") else "\n"
+            with open_text(path, self._codec, self._newline) as stream:
+                self._layout = find_layout(stream, names, path.name)
+        self.header = self._layout.header
+        self._named = self.header.places_of(names)
+        self.notes = self._encoding_notes = encoding_notes(path, self._codec, encoding)
 
-    def pieces(self, names: Sequence[str]) -> Iterator[Column]:
-        places = {name: place for place, name in enumerate(self.header.names)}
-        start = 0
-        with reading(self._path, "CSV", _FIX), open_text(self._path, self._encoding) as stream:
-            dialect, _ = next(islice(_opening_rows(stream), self._header_row, None))
-            for block in _blocks(stream):
-                cells = self._parse(block, dialect, start, [places[name] for name in names])
-                for name in names:
-                    yield Column(name, cells[str(places[name])], semicolons=dialect.delimiter == ";", start=start)
-                start += len(cells)
+    def pieces_at(self, places: Places) -> Iterator[Column]:
+        start, remarks, semicolons = 0, 0, self._layout.dialect.separator == ";"
+        for block in self._blocks(_LETTERS_AT_ONCE):
+            cells, left_out = self._rows(block, places.values(), start)
+            for name, place in places.items():
+                yield Column(name, cells[str(place)], semicolons=semicolons, start=start)
+            start, remarks = start + len(cells), remarks + left_out
+        self.notes = (*self._encoding_notes, *left_out_note(self.header.source, {TEXT: remarks}))
 
-    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
-        with reading(self._path, "CSV", _FIX), open_text(self._path, self._encoding) as stream:
-            dialect, _ = next(islice(_opening_rows(stream), self._header_row, None))
-            cells = self._parse(_closed(list(islice(stream, rows)), stream), dialect, 0, list(places.values()))
-        return (cells[str(place)].alias(name) for name, place in places.items())
+    def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
+        """Faults are left to the full reading, which has more rows to judge them by."""
+        wanted = sorted(set(places.values()))
+        parts = [pl.DataFrame(schema=dict.fromkeys(map(str, wanted), pl.String))]
+        letters = min(_LETTERS_AT_ONCE, rows * self._layout.row_letters)
+        with suppress(RealgapError), closing(self._blocks(letters)) as found:
+            while sum(map(len, parts)) < rows and (block := next(found, None)):
+                parts.append(self._rows(block, wanted, None)[0][parts[0].columns])
+        cells = pl.concat(parts).head(rows).to_dict()
+        return [cells[str(place)].alias(name) for name, place in places.items()]
 
-    def _parse(self, block: str, dialect: type[csv.Dialect], start: int, wanted: list[int]) -> pl.DataFrame:
-        separator, width = dialect.delimiter, len(self.header.names)
-        if dialect.skipinitialspace:
-            block = block.replace(f'{separator} "', f'{separator}"')
-        # One column more than the header has, to catch the rows that spill over.
-        places = separator.join(map(str, range(width + 1)))
-        text = f"{places}\n{block}".encode()
-        read = partial(pl.read_csv, text, separator=separator, infer_schema=False, truncate_ragged_lines=True)
-        cells, names = read(columns=sorted({0, *wanted, width})), self.header.names
-        if len(suspects(cells, names)):  # only all its cells can show that a row is empty
-            cells = without_empty_rows(read(), names)
-        spill = cells[str(width)]
-        if (spills := (spill.str.strip_chars().fill_null("") != "").to_numpy()).any():
-            raise RealgapError(
-                f"In {self._path.name}, {Column('', spill, start=start).locate(spills)} has more cells than "
-                f"the header's {width}. Put quotes around any value that contains the separator."
-                + " If the rows start with their names, as R writes them, save it without those."
-                * bool(spills.all())
+    def _blocks(self, letters: int) -> Generator[Block]:
+        with reading(self._path, "CSV", _FIX), open_text(self._path, self._codec, self._newline) as stream:
+            skipped = sum(1 for _ in islice(stream, self._layout.first_line))
+            yield from blocks(stream, self._layout.dialect, letters, skipped)
+
+    def _rows(self, block: Block, wanted: Iterable[int], start: int | None) -> tuple[pl.DataFrame, int]:
+        """The block's rows of data, and how many lines of text were left out. With no `start`, none is refused."""
+        names, width = self.header.names, len(self.header.names)
+        is_regular = block.widths.min() == block.widths.max()
+        if is_regular and block.widths[0] <= width:
+            cells = self._parse(block, sorted({0, *wanted}))
+            if not len(suspects(cells, names)):  # only all its cells can show that a row is empty
+                return cells, 0
+        cells = self._parse(block, range(max(width, min(int(block.widths.max()), width + _SPILL))))
+        filled = ~empty_rows(cells, names)
+        if not filled.any():
+            return cells.clear(), 0
+        ragged = Ragged(cells.filter(filled), block.widths[filled], self._layout.dialect, self._named, block.is_last)
+        remarks = ragged.remarks()
+        if start is not None:
+            ragged.check(remarks, start, is_cut=block.is_cut)
+        return ragged.cells.filter(~remarks), int(np.count_nonzero(remarks))
+
+    def _parse(self, block: Block, places: Sequence[int]) -> pl.DataFrame:
+        separator = self._layout.dialect.separator
+        header = separator.join(map(str, range(max(len(self.header.names), places[-1] + 1))))
+        with reading(self._path, "CSV", _FIX):
+            text = f"{header}\n".encode() + block.text
+            cells = pl.read_csv(
+                text, separator=separator, columns=list(places), infer_schema=False, truncate_ragged_lines=True
             )
+            assert len(cells) == len(block.widths), "Polars has counted other rows"
         return cells
-
-
-def _opening_rows(stream: TextIO) -> Iterator[tuple[type[csv.Dialect], list[str]]]:
-    """Each row in its own dialect, since a title does not follow the table's."""
-    sniffer = csv.Sniffer()
-    for line in stream:
-        sniffer.preferred = sorted(_SEPARATORS, key=line.count, reverse=True)
-        try:
-            dialect = sniffer.sniff(line[:_LETTERS_SNIFFED], _SEPARATORS)
-        except csv.Error:
-            dialect = csv.excel
-        yield dialect, next(csv.reader(chain([line], stream), delimiter=dialect.delimiter, skipinitialspace=True))
-
-
-def _blocks(stream: TextIO) -> Iterator[str]:
-    """Runs of whole rows. None is short, so each has enough numbers to show how they are written."""
-    following = _whole_rows(stream)
-    while block := following:
-        following = _whole_rows(stream)
-        if len(following) < _LETTERS_AT_ONCE:
-            block, following = block + following, ""
-        yield block
-
-
-def _whole_rows(stream: TextIO) -> str:
-    return _closed([stream.read(_LETTERS_AT_ONCE), stream.readline()], stream)
-
-
-def _closed(parts: list[str], stream: TextIO) -> str:
-    quotes = sum(part.count('"') for part in parts)
-    while quotes % 2 and (line := stream.readline()):
-        parts.append(line)
-        quotes += line.count('"')
-    return "".join(parts)

@@ -4,6 +4,8 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import fields, is_dataclass
+from itertools import chain
 from typing import Any
 
 import narwhals as nw
@@ -15,8 +17,10 @@ from realgap.data.arrays import to_series
 from realgap.data.column import Column
 from realgap.data.names import Header, unnamed_index
 from realgap.data.numbers import is_typed_number
-from realgap.data.table import Table
+from realgap.data.table import Places, Table
 from realgap.errors import RealgapError
+
+_SOURCES = "a path, a dataframe, a dictionary of arrays or a list of records"
 
 
 def is_frame(data: object) -> bool:
@@ -25,15 +29,17 @@ def is_frame(data: object) -> bool:
 
 
 def open_frame(data: Any, *, with_index: bool = False) -> Table:
-    """A dictionary of arrays, or a dataframe of any library that narwhals knows."""
+    """A dictionary of arrays, a list of records, or a dataframe of any library that narwhals knows."""
     if isinstance(data, Mapping):
         return Arrays(data)
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return Arrays({name: data[name] for name in data.dtype.names})
+    if isinstance(data, list | tuple):
+        return Records(data)
     if nw.dependencies.is_pandas_like_dataframe(data):
         return PandasFrame(data, _index_columns(data) if with_index else {})
     if not is_frame(data):
-        raise RealgapError(
-            f"The data must be a path, a dataframe or a dictionary of arrays, not {type(data).__name__}."
-        )
+        raise RealgapError(f"The data must be {_SOURCES}, not {type(data).__name__}.")
     frame = nw.from_native(data)
     return PolarsFrame((frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_polars())
 
@@ -49,11 +55,12 @@ class Frame(Table):
         """These columns as a rows × columns array, if they can be had in one step."""
         return None
 
-    def pieces(self, names: Sequence[str]) -> Iterator[Column]:
-        return (Column(name, to_series(self._column(self.header.places[name]), name)) for name in names)
+    def pieces_at(self, places: Places) -> Iterator[Column]:
+        return (Column(name, to_series(self._column(place), name)) for name, place in places.items())
 
     def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
-        block = self._block([self.header.places[name] for name in names])
+        places = [place for name in names for place in self.header.places[name]]
+        block = self._block(places) if len(places) == len(names) else None
         return np.ascontiguousarray(block.T) if block is not None and block.dtype.kind in "biuf" else None
 
 
@@ -66,11 +73,29 @@ class Arrays(Frame):
     def _column(self, place: int) -> Any:
         return self._arrays[place]
 
-    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+    def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
         """An entry that no option names may be anything, so only those as long as the longest count."""
         found = [series for name, place in places.items() for series in _plain(self._arrays[place], rows, name)]
         longest = max(map(len, found), default=0)
         return [series for series in found if len(series) == longest]
+
+
+class Records(Frame):
+    """A dictionary, named tuple, dataclass or database row for each row. A key that one lacks is a blank."""
+
+    def __init__(self, records: Sequence[Any]) -> None:
+        if not records:
+            raise RealgapError("There are no rows: the list of records is empty.")
+        self._records = [record if type(record) is dict else _as_dictionary(record) for record in records]
+        self._keys = list(dict.fromkeys(chain.from_iterable(self._records)))
+        self.header = Header(self._keys)
+
+    def _column(self, place: int, rows: int | None = None) -> list[Any]:
+        key = self._keys[place]
+        return [record.get(key) for record in self._records[:rows]]
+
+    def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
+        return (series for name, place in places.items() for series in _plain(self._column(place, rows), rows, name))
 
 
 class PolarsFrame(Frame):
@@ -86,7 +111,7 @@ class PolarsFrame(Frame):
         chosen = self._frame[:, places]
         return chosen.to_numpy() if all(map(is_typed_number, chosen.get_columns())) else None
 
-    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+    def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
         columns = self._frame.head(rows).get_columns()
         return (columns[place].alias(name) for name, place in places.items())
 
@@ -106,7 +131,7 @@ class PandasFrame(Frame):
     def _block(self, places: list[int]) -> NDArray[Any] | None:
         return self._frame.iloc[:, places].to_numpy() if max(places) < self._width else None
 
-    def _head(self, places: Mapping[str, int], rows: int) -> Iterable[pl.Series]:
+    def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
         top, dtypes = self._frame.iloc[:rows], self._frame.dtypes.tolist()
         alike, found = defaultdict(list), {}
         for name, place in places.items():
@@ -119,6 +144,18 @@ class PandasFrame(Frame):
             block = top.take([places[name] for name in names], axis=1).to_numpy(dtype or object)
             found |= {name: _plain(cells, rows, name) for name, cells in zip(names, block.T, strict=True)}
         return (series for name in places for series in found[name])
+
+
+def _as_dictionary(record: Any) -> dict[Any, Any]:
+    if hasattr(record, "_asdict"):
+        return dict(record._asdict())
+    if hasattr(record, "keys"):
+        return dict(record)
+    if is_dataclass(record):
+        return {field.name: getattr(record, field.name) for field in fields(record)}
+    raise RealgapError(
+        f"The data must be {_SOURCES}, such as dictionaries, but this list holds a {type(record).__name__}."
+    )
 
 
 def _index_columns(frame: Any) -> dict[str, int]:

@@ -31,13 +31,13 @@ def check_text(path: Path, file: IO[bytes], stream: IO[bytes], *, is_json: bool)
         unit = unit if size else np.dtype(_UTF_16.get(block[:2], "u1"))
         letters = np.frombuffer(block, unit, len(block) // unit.itemsize)
         ends = np.flatnonzero(letters == ord("\n" if b"\n" in block else "\r"))
+        row_start = size + unit.itemsize * int(ends[-1]) if len(ends) else row_start
         marks = ends[:0] if is_json else np.flatnonzero(letters == ord('"'))
         if len(marks) or quotes % 2:
             ends = ends[(marks.searchsorted(ends) + quotes) % 2 == 0]
-        row_start = size + unit.itemsize * int(ends[-1]) if len(ends) else row_start
         size, rows, quotes = size + len(block), rows + len(ends), quotes + len(marks)
         check_size(path.name, "rows", rows - 1)
-        check_size(path.name, longest, size - row_start, JSON_FIX if is_json else "Check for a stray quotation mark.")
+        check_size(path.name, longest, size - row_start, JSON_FIX if is_json else "Check that it is a table of text.")
         check_size(path.name, "bytes unpacked", size)
         if size > max(_TRUSTED_BYTES, MOST_PACKING * file.tell()):
             raise RealgapError(
@@ -53,14 +53,16 @@ def check_workbook(path: Path) -> None:
         size = sum(member.file_size for member in archive.infolist())
         check_size(path.name, "bytes of workbook unpacked", size, "Save the sheet as CSV.")
         for name in (name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)):
-            if any(map(_PAST_Z.search, _blocks(archive, name))):  # 26 columns are within the limit at any length
-                corners: list[tuple[bytes, ...]] = [_corner(_FILLED.findall(each)) for each in _blocks(archive, name)]
+            if any(map(_PAST_Z.search, xml_blocks(archive, name))):  # 26 columns are within the limit at any length
+                corners: list[tuple[bytes, ...]] = [
+                    _corner(_FILLED.findall(each)) for each in xml_blocks(archive, name)
+                ]
                 fix = "Delete any stray cell far from the table, or save the table as CSV."
                 check_size(f"In {path.name}, {Path(name).stem}", "cells in a sheet", _cells(corners), fix)
 
 
-def _blocks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
-    """They overlap, so that no cell's tag is cut in two."""
+def xml_blocks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """The pieces of a file in a workbook. They overlap, so that no cell's tag is cut in two."""
     with archive.open(name) as sheet:
         block = b""
         while more := sheet.read(_BLOCK):
@@ -75,4 +77,9 @@ def _corner(cells: list[tuple[bytes, ...]]) -> tuple[bytes, bytes]:
 
 def _cells(corners: list[tuple[bytes, ...]]) -> int:
     column, row = _corner(corners)
-    return int(row) * sum(26**place * (letter - 64) for place, letter in enumerate(reversed(column)))
+    return int(row) * column_number(column)
+
+
+def column_number(letters: bytes) -> int:
+    """1 for A, 27 for AA."""
+    return sum(26**place * (letter - ord("@")) for place, letter in enumerate(reversed(letters)))
