@@ -1,6 +1,7 @@
 """Runs on the same cases, one below the other, are never counted as so many more cases."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -41,7 +42,7 @@ def test_stacked_runs_with_no_id_are_refused(rng, layout, n_runs):
     table = LAYOUTS[layout](runs(rng, 401, n_runs, noise=0.1), rng)
     arrays = {"label": table["y"].to_numpy(), "groups": table["g"].to_numpy(), "score": table["s"].to_numpy()}
     for data, options in ((table, {}), (table.drop("k"), {}), (None, arrays)):
-        with pytest.raises(RealgapError, match=f"come {n_runs} times"):
+        with pytest.raises(RealgapError, match=f"come ({n_runs} times|once for each of the {n_runs} values)"):
             load(data, **options)
     assert len(load(table, cluster="none").label) == len(table)
 
@@ -51,6 +52,20 @@ def test_runs_that_are_shuffled_together(rng):
     with pytest.raises(RealgapError, match="add a column of ids, and pass --seed k"):
         load(table)
     assert outcome(table.drop("k")) == "refused"
+
+
+def test_runs_that_each_lack_other_cases(rng):
+    table = runs(rng, 500, 5)
+    assert outcome(table.filter(rng.random(len(table)) > 0.01)) == "refused"
+
+
+def test_a_column_that_describes_stacked_cases_is_not_their_id(rng):
+    assert outcome(runs(rng, 300, 4).with_columns(age=np.tile(rng.integers(20, 80, 300), 4))) == "refused"
+
+
+def test_the_index_that_pandas_saves_is_the_id_of_concatenated_runs(rng, tmp_path):
+    pd.concat([run.to_pandas() for run in runs(rng, 300, 4).partition_by("k")]).to_csv(tmp_path / "t.csv")
+    assert load(tmp_path / "t.csv").cluster.tolist() == 4 * load(tmp_path / "t.csv").cluster[:300].tolist()
 
 
 def test_a_file_pasted_twice(rng):

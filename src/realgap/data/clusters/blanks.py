@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from realgap.data.clusters.judge import Suspect
 from realgap.data.clusters.likeness import Pairs
-from realgap.data.clusters.traits import Traits
+from realgap.data.clusters.traits import Traits, fixed_draws
 from realgap.errors import RealgapError
 
 _MANY_BLANKS = 0.1
@@ -33,7 +33,7 @@ def check_blanks(name: str, codes: NDArray[np.int64], traits: Traits) -> None:
     if not len(rows) or not len(strangers):
         return
     pool, places = np.concatenate([rows, rows + 1]), np.arange(len(rows))
-    ours = Pairs(pool, places, places + len(rows), np.random.default_rng(0).permutation(places))
+    ours = Pairs(pool, places, places + len(rows), fixed_draws().permutation(places))
     others = np.concatenate([strangers, strangers + 1])
     places = np.arange(len(strangers))
     theirs = Pairs(others, places, places + len(strangers), places)

@@ -19,6 +19,8 @@ _STRONG, _SLIGHT = 0.5, 0.05
 """Likeness beyond the neighbours'."""
 _CLEARLY = 1.4
 """A number that two sites share has half the likeness of the id that it is a part of."""
+_SHARED_NUMBERS = 1.25
+"""Numbers that start afresh stand for at least this many people each."""
 _UNRELATED = 0.35
 """Neighbouring values that are more alike than this are those of a quantity, or of codes in a hierarchy."""
 _PURE = 0.95
@@ -118,6 +120,11 @@ class Suspect:
         return self.outcomes[0].constant and _beyond(self.outcomes[0], _STRONG, _SURE)
 
     @property
+    def rules_outcomes(self) -> bool:
+        """Whether it decides most of the label or the scores, as a person may and a site hardly does."""
+        return any(_beyond(each, _STRONG, _VERY_SURE) for each in self.outcomes)
+
+    @property
     def sways_outcomes(self) -> bool:
         return any(_beyond(each, _SLIGHT, _SURE) for each in self.outcomes)
 
@@ -144,7 +151,8 @@ def may_restart(number: Suspect) -> bool:
 
 def is_id_within_sites(pair: Suspect, number: Suspect) -> bool:
     """Whether a site and a number make an id together, and a clearly better one than the number alone."""
-    if len(pair.sizes) < _MANY_VALUES or pair.unevenness > _UNEVEN or not is_id(pair):
+    enough = max(_MANY_VALUES, _SHARED_NUMBERS * len(number.sizes))
+    if len(pair.sizes) < enough or pair.unevenness > _UNEVEN or not is_id(pair):
         return False
     return (pair.fixes_a_group and not number.nested) or any(
         _beyond(ours, max(_STRONG / 2, _CLEARLY * theirs.excess), _VERY_SURE)
@@ -172,7 +180,8 @@ def _has_the_shape_of_an_id(suspect: Suspect) -> bool:
         return False
     if suspect.sizes.mean() <= min(_FEW_ROWS, values) or suspect.fixes_the_label:
         return True
-    return not is_a_unit and (values >= _VERY_MANY_VALUES or (values >= _MANY_VALUES and suspect.fixes_a_group))
+    enough = _SOME_VALUES if suspect.rules_outcomes else _MANY_VALUES
+    return not is_a_unit and (values >= _VERY_MANY_VALUES or (values >= enough and suspect.fixes_a_group))
 
 
 def _ties_like_rows(suspect: Suspect) -> bool:
@@ -182,7 +191,7 @@ def _ties_like_rows(suspect: Suspect) -> bool:
         return is_pure and (suspect.fixes_the_label or (suspect.fixes_a_group and values >= 2 * _MANY_VALUES))
     if suspect.fixes_a_group and (values >= _MANY_VALUES or (is_pure and suspect.unevenness <= _EVEN)):
         return True
-    if any(_beyond(each, _STRONG, _VERY_SURE) for each in suspect.outcomes):
+    if suspect.rules_outcomes:
         return True
     return suspect.sways_outcomes and (
         is_pure or (values >= _MANY_VALUES and (suspect.nested or suspect.corroborated()))

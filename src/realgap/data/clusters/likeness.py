@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.clusters.traits import Indices, Trait
+from realgap.data.clusters.traits import Indices, Trait, fixed_draws
 
 _CONSTANT = 0.8
 """The likeness from which a trait counts as constant. In diabetes130, race has 0.99 within a patient."""
@@ -48,7 +48,7 @@ class Pairs:
     @classmethod
     def of(cls, codes: NDArray[np.int64]) -> Self:
         """From each row's value, numbered in sorted order, with -1 for a blank."""
-        rng = np.random.default_rng(0)
+        rng = fixed_draws()
         pool = rng.permutation(_sample(codes, rng))
         pool = pool[np.argsort(codes[pool], kind="stable")]
         _, starts, sizes = np.unique(codes[pool], return_index=True, return_counts=True)

@@ -21,12 +21,21 @@ def irregular_codes(codes: NDArray[Any]) -> bool:
     return len(codes) >= FEWEST_ROWS and _unpredictable(codes) and _unpredictable(np.diff(codes))
 
 
+def bits_per_row(codes: NDArray[Any]) -> float:
+    """The information in each row of an irregular sequence, by the chance that two rows match. 0 for a regular one."""
+    return float(-np.log2(_chance_of_a_match(codes))) if irregular_codes(codes) else 0
+
+
+def _chance_of_a_match(codes: NDArray[Any]) -> float:
+    shares = np.unique_counts(codes).counts / len(codes)
+    return float(shares @ shares)
+
+
 def _unpredictable(codes: NDArray[Any]) -> bool:
     """Whether no earlier row foretells a row much better than chance does."""
-    shares = np.unique_counts(codes).counts / len(codes)
     lags = range(1, min(_LONGEST_PERIOD, len(codes) // 2) + 1)
     misses = [np.count_nonzero(codes[lag:] != codes[:-lag]) / (len(codes) - lag) for lag in lags]
-    foretold = min(misses) == 0 or min(misses[: len(codes) // 4]) <= (1 - shares @ shares) / 2
+    foretold = min(misses) == 0 or min(misses[: len(codes) // 4]) <= (1 - _chance_of_a_match(codes)) / 2
     return bool(misses[0] * len(codes) >= _FEWEST_CHANGES and not foretold)
 
 

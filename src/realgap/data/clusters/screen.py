@@ -1,28 +1,24 @@
 """A look at the first rows of all unused columns at once, to pick the few that are worth reading whole."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.clusters.hints import birth_like
-from realgap.data.clusters.traits import Indices, Trait, Traits
+from realgap.data.clusters.keys import SPARE_BITS
+from realgap.data.clusters.traits import Indices, Trait, Traits, fixed_draws
 
-_BLANKS = ["", "NA", "NaN", "nan", "null", "NULL", "None", "?", "unknown", "Unknown", "UNKNOWN"]
-_FRACTION = r"^\s*[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?\s*$"
-_DATE = r"^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.](\d\d|\d{4}))([ T]|$)"
-_CELLS_SNIFFED = 8
-_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
-_ROW_BITS = np.uint64(20)
+_ROW_BITS = np.uint64(SPARE_BITS)
 _FEWEST_VALUES, _SEVERAL_VALUES = 4, 15
+"""A column with fewer than several values is no id, but may hold sites that each lie within a group."""
 _FEWEST_PAIRS = 4
 _LEAST_LIKENESS, _NESTED = 0.05, 0.6
-_SURE = 2.5
+_SPREAD_OF_RANKS = 1.2
+"""The SD of the squared distance of two random ranks, over its mean."""
+_PAIRS_PER_COLUMN, _ENOUGH_PAIRS = 48, 50_000
+_RARELY = 100
+"""Chance alone is to send a column on to be read whole in about one of so many tables."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,28 +29,13 @@ class Glance:
     keys: NDArray[np.uint64]
     has_dates: bool = False
 
-    @classmethod
-    def of(cls, head: pl.DataFrame, lines: Indices) -> Self:
-        """Columns of fractions and of dates are left out: neither identifies anyone, but for a date of birth."""
-        alike: dict[object, list[pl.Series]] = defaultdict(list)
-        for series in head.get_columns():
-            dtype = series.dtype
-            alike[dtype if dtype.is_numeric() or dtype.is_temporal() else pl.String].append(series)
-        names, keys, has_dates = [], [np.empty((0, len(head)), np.uint64)], False
-        for kind, columns in alike.items():
-            own, whole, dates = _text_keys(columns) if kind == pl.String else _number_keys(columns)
-            for place in np.flatnonzero(dates):
-                whole[place] = birth_like(columns[place].name)
-            names += [series.name for series, fits in zip(columns, whole.tolist(), strict=True) if fits]
-            keys.append(own[whole])
-            has_dates |= bool(dates.any())
-        joined = keys[-1] if len(keys) == 2 else np.concatenate(keys)
-        return cls(names, joined if len(lines) == len(head) else joined[:, lines], has_dates)
-
     @cached_property
     def _sorted(self) -> tuple[NDArray[np.uint64], NDArray[np.bool_], Indices]:
-        """Each column's keys in order, which of them repeat the one before, and the row that each last bits name."""
-        shuffled = np.random.default_rng(0).permutation(self.keys.shape[1])
+        """Each column's keys in order, which of them repeat the one before, and the rows that their last bits name.
+
+        The bits give each row a random place, so that equal keys are not paired as they stand in a sorted table.
+        """
+        shuffled = fixed_draws().permutation(self.keys.shape[1])
         packed = self.keys << _ROW_BITS
         packed |= shuffled.argsort().astype(np.uint64)
         packed.sort(axis=1)
@@ -79,9 +60,11 @@ class Glance:
     def pairs(self, columns: Indices) -> tuple[Indices, Indices, Indices]:
         """Pairs of rows with equal values: which of these columns each is in, and its two rows."""
         packed, repeated, shuffled = self._sorted
-        which, place = np.nonzero(repeated[columns])
+        share = max(_PAIRS_PER_COLUMN, _ENOUGH_PAIRS / max(1, len(columns))) / np.maximum(self.repeats[columns], 1)
+        drawn = fixed_draws().random(repeated.shape[1]) < share[:, None]
+        which, place = np.divmod(np.flatnonzero(repeated[columns] & drawn), max(1, repeated.shape[1]))
         at = columns[which] * packed.shape[1] + place
-        last_bits = np.uint64(2 ** int(_ROW_BITS) - 1)
+        last_bits = np.uint64(2**SPARE_BITS - 1)
         one, other = (shuffled[(packed.ravel()[each] & last_bits).view(np.int64)] for each in (at, at + 1))
         return which, one, other
 
@@ -135,41 +118,7 @@ def _likeness(trait: Trait, pairs: tuple[Indices, Indices, Indices], columns: in
     known = ~np.isnan(differences)
     counts = np.maximum(np.bincount(which[known], minlength=columns), 1)
     likeness = 1 - np.bincount(which[known], differences[known], columns) / counts / chance
-    spread = 1.2 if trait.ordered else np.sqrt(max(1 - chance, 0.01) / chance)
-    sure = likeness * np.sqrt(counts) / spread >= _SURE
-    unrefuted = (likeness == 1) & (counts >= _FEWEST_PAIRS)
+    spread = _SPREAD_OF_RANKS if trait.ordered else np.sqrt(max(1 - chance, 0.01) / chance)
+    sure = likeness * np.sqrt(counts) / spread >= np.sqrt(2 * np.log(_RARELY * max(1, columns)))
+    unrefuted = (likeness == 1) & (counts * chance >= 1 + np.log10(max(1, columns)))
     return np.asarray(np.where(sure & (likeness >= _LEAST_LIKENESS), likeness, _LEAST_LIKENESS * unrefuted))
-
-
-_Keys = tuple[NDArray[np.uint64], NDArray[np.bool_], NDArray[np.bool_]]
-"""Columns × rows keys, which columns hold no fractions, and which hold dates."""
-
-
-def _number_keys(columns: Sequence[pl.Series]) -> _Keys:
-    cells, dtype = pl.concat(columns), columns[0].dtype
-    whole = np.ones(len(columns), bool)
-    if not dtype.is_integer() and not dtype.is_temporal():
-        cells = cells.cast(pl.Float64).fill_nan(None)
-        numbers = cells.to_numpy().reshape(len(columns), -1)[:, : 8 * _CELLS_SNIFFED]
-        whole = ~(np.floor(numbers) < numbers).any(axis=1)
-    return _keys(cells, len(columns)), whole, np.full(len(columns), dtype.is_temporal())
-
-
-def _text_keys(columns: Sequence[pl.Series]) -> _Keys:
-    cells = pl.concat([each if each.dtype == pl.String else each.cast(pl.String) for each in columns])
-    rows = len(columns[0])
-    first = cells.gather((np.arange(len(columns))[:, None] * rows + np.arange(min(rows, _CELLS_SNIFFED))).ravel())
-    fractions, dates = (
-        first.str.contains(pattern).fill_null(False).to_numpy().reshape(len(columns), -1).mean(axis=1) > 0.5
-        for pattern in (_FRACTION, _DATE)
-    )
-    keys = _keys(cells, len(columns))
-    keys[np.isin(keys, _keys(pl.Series(_BLANKS), 1))] = 0
-    return keys, ~fractions, dates
-
-
-def _keys(cells: pl.Series, columns: int) -> NDArray[np.uint64]:
-    keys = (cells.hash().to_numpy() * _SCRAMBLE) >> _ROW_BITS
-    if cells.has_nulls():
-        keys[cells.is_null().to_numpy()] = 0
-    return np.asarray(keys.reshape(columns, -1))

@@ -24,8 +24,11 @@ from realgap.errors import RealgapError
 
 _MOST_READ = 6
 """How many columns are read whole for any one reason."""
+_MOST_READ_IN_A_STACK = 100
+"""Stacked runs with no id are refused, so the id is worth a longer search."""
 _MOST_SITES = 300
 _NEARLY_EVEN = 1.02
+"""The unevenness of ids in runs that lack only a few cases."""
 _NEARLY = 0.9
 """A column that ties this share of the best one's rows is as good, and then the better evidence wins."""
 
@@ -36,6 +39,11 @@ class Id:
 
     suspect: Suspect
     within: str | None = None
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether its name or the groups bear it out. A number that is paired with the groups has them for nothing."""
+        return id_like(self.suspect.name) or (self.suspect.fixes_a_group if self.within else self.suspect.nested)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +66,11 @@ class Search:
         found = [Id(suspect) for suspect in self._suspects if is_id(suspect)]
         if not any(each.suspect.fixes_a_group for each in found):
             found = sorted(self._paired_ids(), key=_likeness)[-1:] or found
-        if not found:
+        surer = [each for each in found if each.is_personal]
+        # In stacked runs any column that describes the cases ties like rows, and need be no id for that.
+        if not surer and (not found or self.cells.stack):
             return None
-        found = [each for each in found if each.suspect.nested or id_like(each.suspect.name)] or found
+        found = surer or found
         most = max(each.suspect.ties for each in found)
         return max((each for each in found if each.suspect.ties >= _NEARLY * most), key=_credit)
 
@@ -74,25 +84,22 @@ class Search:
         """The sites beside clusters that the user gave. Only a name is reason enough to read on then."""
         return _best_units(self._read(self.named.units[:_MOST_READ]), clusters)
 
-    def stack_of_ids(self) -> Stack | None:
-        """The runs in each of which every id comes once, if there are such."""
-        if self.id is None or self.id.suspect.unevenness > _NEARLY_EVEN:
-            return None
-        ids, runs = self.id.suspect.codes, int(self.id.suspect.sizes.max())
-        for run in self._read([name for name in self.unused.glances[0].names if run_like(name)][:_MOST_READ]):
-            if len(run.sizes) == runs and _all_differ(pl.Series(ids * (runs + 1) + run.codes)):
-                return Stack(runs, run.name)
-        first_block = ids[: len(self.id.suspect.sizes)]
-        is_stack = len(first_block) >= FEWEST_ROWS and _all_differ(pl.Series(first_block))
-        return Stack(runs) if is_stack else None
+    def runs_of(self, ids: Suspect) -> Stack | None:
+        """The runs that each hold all of these ids, if there are such."""
+        runs, cases = int(np.median(ids.sizes)), len(ids.sizes)
+        named = [name for name in self.unused.glances[0].names if run_like(name)]
+        for run in self._read(named[:_MOST_READ]):
+            met = np.count_nonzero(np.bincount(_crossed(run.codes, ids.codes) + 1)[1:])
+            if 1 < len(run.sizes) <= runs and met >= _NEARLY * cases * len(run.sizes):
+                return Stack(len(run.sizes), run.name)
+        in_blocks = runs > 1 and ids.unevenness <= _NEARLY_EVEN and _all_differ(pl.Series(ids.codes[:cases]))
+        return Stack(runs) if in_blocks and cases >= FEWEST_ROWS else None
 
     @cached_property
     def stack(self) -> Stack | None:
         """The runs that the table is a stack of, with their column if it has one."""
         found = (self.cells.by_column(each.name, each.codes) for each in self._run_columns())
-        stacks = [stack for stack in found if stack]
-        plain = self.cells.stack
-        return max(stacks, key=lambda stack: stack.runs) if stacks else plain
+        return max(filter(None, [*found, self.cells.stack]), key=lambda stack: stack.runs, default=None)
 
     def _run_columns(self) -> list[Suspect]:
         if not (possible := self.cells.possible_runs):
@@ -109,8 +116,10 @@ class Search:
     @cached_property
     def _suspects(self) -> list[Suspect]:
         """The columns that their names or first rows give reason to read."""
-        promise = {name: value for glance in self.unused.glances for name, value in glance.promise(self.traits).items()}
-        likeliest = sorted(promise, key=promise.__getitem__, reverse=True)
+        promise: dict[str, float] = {}
+        for glance in self.unused.glances:  # the longer look overrules the shorter
+            promise |= dict.fromkeys(glance.names, 0) | glance.promise(self.traits)
+        likeliest = sorted(filter(promise.get, promise), key=promise.__getitem__, reverse=True)
         reasons = (self.named.ids, self.named.units, likeliest)
         return self._read([*(name for names in reasons for name in names[:_MOST_READ]), *self._unseen()])
 
@@ -121,7 +130,7 @@ class Search:
         if not names or last.keys.shape[1] == len(self.traits):
             return []
         if self.cells.stack or self.unused.are_cheap(names):
-            return names
+            return names[:_MOST_READ_IN_A_STACK]
         in_blocks = first.has_dates or (last.in_runs & (last.values <= 2)).any()
         return names[:_MOST_READ] if in_blocks else []
 

@@ -4,6 +4,7 @@ A cell is a combination of label and groups. Runs on the same cases have the sam
 of runs divides all the counts. Few other tables pass that, and those few are looked at further.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.clusters.hints import fold_like, run_like
-from realgap.data.clusters.patterns import FEWEST_ROWS, go_together, irregular_codes, irregular_numbers
+from realgap.data.clusters.patterns import FEWEST_ROWS, bits_per_row, go_together, irregular_codes, irregular_numbers
 from realgap.data.clusters.traits import Indices, Traits, ranked
 
 _SUGGESTIVE, _UNLIKELY, _VERY_UNLIKELY = 0.07, 2e-3, 1e-5
@@ -23,8 +24,9 @@ _VERY_SURE = 5
 _FEWEST_SCORES = 8
 _MOST_RUNS = 10_000
 _ENOUGH_ROWS = 20_000
-_OPENING = 256
-"""So many rows, if they come again in the same order, are the start of another run."""
+_OPENING, _STRETCHES = 256, 3
+_TELLING_BITS = 64
+"""A stretch of rows with this much information does not come again by chance."""
 
 
 @dataclass(frozen=True)
@@ -130,13 +132,15 @@ class Cells:
         return sum(irregular_codes(column[rows]) for column in self.columns) >= needed
 
     def _openings(self) -> int:
-        """How often the first rows come again, as in runs that lack a few cases. 0 if they do not."""
-        opening = self.codes[:_OPENING]
-        if np.count_nonzero(np.diff(opening)) < _OPENING // 8:
+        """How often a stretch of the first rows comes again, as in runs that each lack a few cases, or else 0."""
+        openings = [column[:_OPENING] for column in self.columns]
+        if len(self.codes) < _OPENING or not (bits := max(map(bits_per_row, openings))):
             return 0
-        cells = self.codes.astype(np.min_scalar_type(self.codes.max()))
-        found = cells.tobytes().count(cells[:_OPENING].tobytes())
-        return found if found > 1 and self._irregular(np.arange(_OPENING)) else 0
+        cells, rows = self.codes.astype(np.min_scalar_type(self.codes.max())), math.ceil(_TELLING_BITS / bits)
+        stretches = [cells[start : start + rows] for start in range(0, _OPENING - rows + 1, rows)]
+        table = cells.tobytes()
+        found = max((table.count(each.tobytes()) for each in stretches[:_STRETCHES]), default=0)
+        return found if found > 1 else 0
 
     def _same_counts(self, lines: Indices) -> bool:
         first = np.sort(self.codes[lines[0]])

@@ -61,7 +61,11 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
         return Ties(notes=tuple(_about_units(search.units)))
     found = search.id.suspect
     check_blanks(found.name, found.codes, traits)
-    notes = (_about_id(search.id, inputs), *_about_pooling(search, inputs), *_about_units(search.units))
+    notes = (
+        _about_id(search.id, inputs),
+        *_about_pooling(search.runs_of(found) if traits.scores is not None else None),
+        *_about_units(search.units),
+    )
     return Ties(found.name, found.codes, notes)
 
 
@@ -87,10 +91,14 @@ def _check_not_runs(name: str, codes: NDArray[np.int64], search: Search) -> None
 
 
 def _stacked(stack: Stack, inputs: Inputs) -> RealgapError:
-    where = f', once for each value of "{stack.column}"' if stack.column else ""
+    often = (
+        f'once for each of the {stack.runs:,} values of "{stack.column}"'
+        if stack.column
+        else f"{stack.runs:,} times or more"
+    )
     return RealgapError(
-        f"The same cases seem to come {stack.runs:,} times{where}, and no id says which lines are the same case. "
-        f"Each would count as {stack.runs:,}, and chance gaps would look real. {_remedy(stack, inputs)} {_IF_DISTINCT}"
+        f"The same cases seem to come {often}, and no id says which lines are the same case. Each would count "
+        f"several times, and chance gaps would look real. {_remedy(stack, inputs)} {_IF_DISTINCT}"
     )
 
 
@@ -113,7 +121,9 @@ def _remedy(stack: Stack, inputs: Inputs) -> str:
 
 def _about_id(found: Id, inputs: Inputs) -> Note:
     suspect = found.suspect
-    column = f'"{suspect.name}"' + (f' within "{found.within}"' if found.within else "")
+    column = (f'"{suspect.name}"' if suspect.name else "value in the unnamed column") + (
+        f' within "{found.within}"' if found.within else ""
+    )
     effect = "The split and the intervals keep" if inputs.scores is None else "The intervals allow for that, and keep"
     return Note(
         "found-clusters",
@@ -123,16 +133,14 @@ def _about_id(found: Id, inputs: Inputs) -> Note:
     )
 
 
-def _about_pooling(search: Search, inputs: Inputs) -> Iterator[Note]:
-    if inputs.scores is not None and (stack := search.stack_of_ids()):
-        where = (
-            f'for each of the {stack.runs:,} values of "{stack.column}"' if stack.column else "in each block of rows"
-        )
+def _about_pooling(stack: Stack | None) -> Iterator[Note]:
+    if stack:
+        runs = f'values of "{stack.column}"' if stack.column else "blocks of rows"
         yield Note(
             "pooled-runs",
-            f"Every id comes once {where}. If those are {stack.runs:,} different models, they are pooled, and the "
-            "verdicts hold for none of them alone: audit each on its own. If they are training seeds of one recipe, "
-            "pass --seed and --row-id.",
+            f"The same ids come in each of {stack.runs:,} {runs}. If those are different models, they are pooled, "
+            "and the verdicts hold for none of them alone: audit each on its own. If they are training seeds of one "
+            "recipe, pass --seed and --row-id.",
         )
 
 

@@ -68,5 +68,10 @@ def ranked(numbers: NDArray[Any]) -> Trait:
     return Trait(ranks.astype(np.float32), ordered=True)
 
 
+def fixed_draws() -> np.random.Generator:
+    """The same draws every time, from a seed that no simulated table shares, as many share 0."""
+    return np.random.default_rng(0xC1A5_7E25)
+
+
 def _coded(codes: NDArray[Any], unknown: NDArray[np.bool_]) -> Trait:
     return Trait(np.where(unknown, np.nan, codes).astype(np.float32))

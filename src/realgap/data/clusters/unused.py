@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from realgap.data.clusters.keys import to_keys
 from realgap.data.clusters.screen import Glance
 from realgap.data.column import Column
 from realgap.data.inputs import Inputs
@@ -75,4 +76,8 @@ class Unused:
         lines = np.arange(min(rows, self.rows)) if model.rows is None else model.rows[:rows]
         if table is None or not names or (head := table.head(names, int(lines.max()) + 1)).is_empty():
             return Glance([], np.empty((0, len(lines)), np.uint64))
-        return Glance.of(head, lines[lines < len(head)])
+        if "" in names:  # as pandas saves an index; Polars makes a name up for it
+            head = head.rename(dict.fromkeys(set(head.columns) - set(names), ""))
+        keys = to_keys(head)
+        matrix = keys.matrix if model.rows is None else keys.matrix[:, lines[lines < len(head)]]
+        return Glance(keys.names, matrix, keys.has_dates)
