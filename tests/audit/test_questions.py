@@ -158,3 +158,17 @@ def test_no_option_is_dropped_in_silence(cli, more, message):
     status, _, errors = cli(f"audit t.csv --label label --group group --prediction flag {more}")
     assert (status, message in " ".join(errors.split())) == (2, True)
     assert not Path("a.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("no", "yes", "positive"), [(1, 0, 0), (-1, 1, None), (1, 2, 2), ("High", "Low", "Low"), (None, "Y", None)]
+)
+def test_a_comparison_reads_decisions_as_an_audit_does(no, yes, positive):
+    data = noise(5, 400, 2)
+    flags = data["score"] > 1
+    label, before, after = (
+        [yes if each else no for each in column] for column in (data["label"], flags, data["label"])
+    )
+    result = realgap.compare(label=label, groups=data["groups"], baseline=before, candidate=after, positive=positive)
+    tpr = one(result.overall, metric="tpr")
+    assert (tpr["baseline"], tpr["candidate"]) == approx((recall_score(data["label"], flags), 1))

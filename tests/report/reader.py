@@ -46,7 +46,9 @@ def exported(result, folder, **options):
 def span(text, column):
     """The values that a printed figure stands for."""
     if text.startswith("<"):
-        return 0, int(text[1:]) - 1
+        return 0, int(text[1:]) - 1e-9
+    if " to " in text:
+        return [int(end.replace(",", "")) for end in text.split(" to ")]
     if text.startswith("~"):
         return (number := int(text[1:].replace(",", ""))) - 10, number + 10
     number = Decimal(text.replace(",", ""))

@@ -36,7 +36,8 @@ def test_a_printed_figure_is_true_from_one_bound_to_the_other(least, width, roun
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "text"), [(0, 0, "0"), (3, 3, "<11"), (1240, 1240, "1,240"), (122, 124, "~120"), (134, 136, "~140")]
+    ("low", "high", "text"),
+    [(0, 0, "0"), (3, 3, "<11"), (1240, 1240, "1,240"), (122, 124, "~120"), (134, 136, "~140"), (27, 36, "20 to 40")],
 )
 def test_a_count_in_print(low, high, text):
     assert count_text(low, high) == text

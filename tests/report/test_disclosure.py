@@ -149,3 +149,12 @@ def test_compas_by_race_and_sex(tmp_path):
     women = (asian[:, None] - men).reshape(-1, 4)
     women = women[(women >= 0).all(axis=1) & (women.sum(axis=1) > 0)]
     assert all(len(set(total(women, cells))) > 2 for cells in COUNTED.values())
+
+
+def test_a_flag_rate_does_not_give_away_how_many_of_a_small_group_were_flagged(tmp_path):
+    """Of 1,000 rows 200 are flagged. So the large groups' counts must not both be exact."""
+    rng = np.random.default_rng(0)
+    group, label = np.repeat(["a", "b", "few"], [600, 380, 20]), rng.random(1000) < 0.4
+    result = realgap.audit(label=label, groups=group, score=label + rng.normal(size=1000), flag_rate=0.2)
+    large = [row for row in exported(result, tmp_path)["by_group"] if row["group"] != "few"]
+    assert not all(row[cell].isdigit() for row in large for cell in ("tp", "fp"))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from realgap.data.groups import _unknown_note, find_attribute, find_group, intersection, parts_of
+from realgap.data.groups import find_attribute, find_group, intersection, parts_of, unknown_note
 from realgap.data.predictions import MISSING, Attribute, Predictions
 from realgap.data.spelling import key
 from realgap.errors import RealgapError, did_you_mean
@@ -34,7 +34,7 @@ def with_named_references(predictions: Predictions, named: Sequence[tuple[str, s
             known = tuple(was or group in now_known for group, was in zip(crossed.groups, crossed.known, strict=True))
             attributes[name] = replace(crossed, known=known)
     notes = [note for note in predictions.notes if note.code != "unknown-words"]
-    notes += [note for attribute in attributes.values() if not attribute.parts for note in _unknown_note(attribute)]
+    notes += [note for attribute in attributes.values() if not attribute.parts for note in unknown_note(attribute)]
     return replace(predictions, attributes=tuple(attributes.values()), notes=tuple(notes))
 
 

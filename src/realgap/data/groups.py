@@ -32,7 +32,7 @@ def to_attribute(column: Column) -> tuple[Attribute, tuple[Note, ...]]:
         raise _too_many_values(column, len(sizes))
     unknown = unknown_among(values.keys)
     attribute = Attribute(column.name, values.names, values.codes, tuple(each not in unknown for each in values.keys))
-    return attribute, (*_merged_note(column, values), *_unknown_note(attribute))
+    return attribute, (*_merged_note(column, values), *unknown_note(attribute))
 
 
 def _merged_note(column: Column, values: Categories) -> Iterator[Note]:
@@ -44,7 +44,7 @@ def _merged_note(column: Column, values: Categories) -> Iterator[Note]:
         )
 
 
-def _unknown_note(attribute: Attribute) -> Iterator[Note]:
+def unknown_note(attribute: Attribute) -> Iterator[Note]:
     groups = zip(attribute.groups, attribute.known, strict=True)
     if words := [group for group, known in groups if not known and group != MISSING]:
         yield Note(

@@ -14,6 +14,7 @@ from realgap.analysis.comparison import Comparison, run_comparison
 from realgap.analysis.comparison.matchup import Matchup
 from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
 from realgap.checks import check_choice, check_range
+from realgap.data.arrays import listed
 from realgap.data.load import ArrayLike, TableLike
 from realgap.data.matching import as_decisions, on_same_rows
 from realgap.data.narrow import with_attributes
@@ -22,6 +23,9 @@ from realgap.data.rows import Bins
 from realgap.errors import RealgapError
 from realgap.wording import listing
 from realgap.workflows.source import is_folder, predictions_from
+
+_ROWS_GLANCED, _MOST_CLASSES = 200, 20
+"""A side with more values than this in its first rows is scores, and is not read again as decisions."""
 
 
 def compare(
@@ -80,6 +84,9 @@ def compare(
     shared = Settings(
         threshold, flag_rate, named_pairs("--reference", reference), find_metrics(metrics), tolerance, flag_is
     )
+    label, groups, baseline, candidate, cluster, weight = (  # each is read more than once
+        listed(each, "an argument") for each in (label, groups, baseline, candidate, cluster, weight)
+    )
     columns = {
         "label": label,
         "cluster": cluster,
@@ -132,14 +139,18 @@ def compare(
 
 
 def _side(data: Any, values: Any, groups: Any, columns: dict[str, Any]) -> Predictions:
-    """Numbers, or else decisions in the label's words."""
+    """Decisions in any way that the label may be written, or else scores."""
     load = partial(predictions_from, data, groups=groups, intersect=False, **columns)
     try:
-        return load(score=values)
+        scored = load(score=values)
     except RealgapError:
         with suppress(RealgapError):
             return load(prediction=values)
         raise
+    if len(np.unique(scored.scores[:, :_ROWS_GLANCED])) <= _MOST_CLASSES:
+        with suppress(RealgapError):
+            return load(prediction=values)
+    return scored
 
 
 def _check_apart(sides: list[Predictions], baseline: Any, candidate: Any) -> None:

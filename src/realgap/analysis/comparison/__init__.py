@@ -60,7 +60,8 @@ class ChangeTables(Reportable):
         first, *_ = matchups = self.matchups.values()
         samples = [first.samples[0], *(each.samples[1] for each in matchups)]
         flags = [flagged_share(sample) for sample in samples if sample.flagged]
-        counts = Counts.of(first.attributes, samples[0].label, flags, min_group_size or MIN_GROUP_SIZE)
+        quota = any(each.flag_rate for each in first.settings)
+        counts = Counts.of(first.attributes, samples[0].label, flags, min_group_size or MIN_GROUP_SIZE, quota=quota)
 
         def dissent(decoy: Self) -> set[Group]:
             tables = ((self.changes, decoy.changes), (self.by_group, decoy.by_group))

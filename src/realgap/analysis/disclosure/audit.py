@@ -55,15 +55,22 @@ class PublishedAudit(AmongDecoys):
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:
     source: Source = audit.source
     sample = source.sample
-    if not (source.flagged or source.predictions.labelled):  # all that is shown is who scored above the median
+    by_median = not (source.flagged or source.predictions.labelled)  # all that is shown is who scored above it
+    if by_median:
         sample = replace(sample, thresholds=source.medians)
     flags = [flagged_share(sample)] if sample.flagged else []
-    counts = Counts.of(source.attributes, sample.label, flags, source.withhold_below)
+    counts = Counts.of(
+        source.attributes,
+        sample.label,
+        flags,
+        source.withhold_below,
+        quota=by_median or bool(source.settings.flag_rate),
+    )
     decoys = make_decoys(counts, Replay(on_decoy, partial(_dissent, audit, counts)), sample.scores)
     return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
 
 
 def _dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:
-    if {note.code for note in real.notes} != {note.code for note in decoy.notes}:
+    if len({any(note.code == "few-cases" for note in each.notes) for each in (real, decoy)}) > 1:  # it says "under 5"
         return set(counts.groups)
     return dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)

@@ -91,16 +91,17 @@ def rounding_to(column: str, values: Floats, decimals: Any) -> tuple[Floats, Flo
 
 
 def count_text(low: float | None, high: float | None) -> str | None:
-    """A count as it is, as "<11", or marked "~" and rounded as far as it takes to be true from `low` to `high`."""
+    """A count as it is, as "<11", as "~" and a round number within 10 of both bounds, or else as a range."""
     if low is None or high is None:
         return None
     if 0 < high < SMALL_COUNT:
         return f"<{SMALL_COUNT}"
     if round(low) == round(high):
         return f"{high:,.0f}"
-    steps = (lead * 10**power for power in range(1, 308) for lead in (1, 2, 5))
-    step = next(step for step in steps if (low + step / 2) // step == (high + step / 2) // step)
-    return f"~{(high + step / 2) // step * step:,.0f}" if high >= step / 2 else f"<{step // 2:,}"
+    for step in (10, 20):
+        if (near := (low + step / 2) // step * step) == (high + step / 2) // step * step and near:
+            return f"~{near:,.0f}"
+    return "{:,.0f} to {:,.0f}".format(*_widened(low, high, _step(low, high, 10)))
 
 
 def with_bounds(name: str, low: Floats, high: Floats) -> list[pl.Series]:

@@ -43,14 +43,20 @@ class Counts:
     withheld: Bools
     """The sets that are not shown at all."""
     min_size: int
+    settled: Bools
+    """The kinds whose count in the whole set follows from the settings, and so is the same in any decoy."""
 
     @classmethod
-    def of(cls, attributes: Sequence[Attribute], label: Bools, flags: Sequence[Floats], min_size: int) -> Self:
-        """`flags` holds, for each model, the share of its seeds that flag each row."""
+    def of(
+        cls, attributes: Sequence[Attribute], label: Bools, flags: Sequence[Floats], min_size: int, *, quota: bool
+    ) -> Self:
+        """`flags` holds, for each model, the share of its seeds that flag each row. With a `quota`, a reader
+        knows what share of all rows is flagged."""
         stratum, first = number_alike([attribute.codes for attribute in attributes])
         pattern, _ = number_alike([label, *(np.ceil(2 * share).astype(np.int64) for share in flags)])
-        by_stratum, by_pattern = [], []
-        for kind in _kinds(label, flags):
+        by_stratum, by_pattern, settled = [], [], []
+        for kind, by_outcome in _kinds(label, flags):
+            settled.append(quota and not by_outcome)
             by_stratum.append(np.bincount(stratum, kind))
             by_pattern.append(np.bincount(pattern, kind))
 
@@ -67,7 +73,17 @@ class Counts:
                 withheld.append(True)
         values = _add_up(np.transpose(sets), np.transpose(by_stratum), len(withheld))
         effect = np.transpose(by_pattern) / by_pattern[ROWS][:, None]
-        return cls(stratum, pattern, np.transpose(sets), effect, values, groups, np.array(withheld), min_size)
+        return cls(
+            stratum,
+            pattern,
+            np.transpose(sets),
+            effect,
+            values,
+            groups,
+            np.array(withheld),
+            min_size,
+            np.array(settled),
+        )
 
     @cached_property
     def secret(self) -> Bools:
@@ -117,12 +133,9 @@ def _add_up(sets: Ints, by_stratum: Floats, n_sets: int) -> Floats:
     return sums[:-1].round(9)
 
 
-def _kinds(label: Bools, flags: Sequence[Floats]) -> Iterator[Floats]:
-    """For each kind, how far each row is of it."""
-    outcomes = [label.astype(float), 1.0 - label] if label.any() and not label.all() else []
-    yield np.ones(len(label))
-    yield from outcomes
-    for share in flags:
-        for decision in (share, 1 - share):
-            yield decision
-            yield from (outcome * decision for outcome in outcomes)
+def _kinds(label: Bools, flags: Sequence[Floats]) -> Iterator[tuple[Floats, bool]]:
+    """For each kind, how far each row is of it, and whether that depends on the row's outcome."""
+    outcomes = (label, ~label) if label.any() and not label.all() else ()
+    for decision in (np.ones(len(label)), *flags, *(1 - share for share in flags)):
+        yield decision, False
+        yield from ((outcome * decision, True) for outcome in outcomes)

@@ -75,6 +75,7 @@ class Search:
         counts = self._counts
         strata = np.flatnonzero(counts.strata_in(sets) & counts.strata_in(counts.with_secrets))
         if len(strata):
+            strata = np.union1d(strata, self._rows.sum(axis=1).argmax())  # the largest can make up for the others
             moves, rows = self.moves[strata], self._rows[strata]
             n_steps = int(np.clip(_STEPS_A_CELL * moves.size, _FEWEST_STEPS, _MOST_STEPS))
             anneal(counts.sets[strata], counts.effect, rows, self._asked, n_steps, self._rng, moves, self.changes)
@@ -90,4 +91,6 @@ def _plausible(counts: Counts, stay_small: bool) -> tuple[Floats, Floats]:
     shown, hidden = groups[~counts.withheld[groups]], groups[counts.withheld[groups]]
     least[shown, ROWS] = counts.values[shown, ROWS].clip(0, counts.min_size)
     least[hidden, ROWS], most[hidden, ROWS] = counts.values[hidden, ROWS].clip(0, 1), counts.min_size - 1
+    settled = counts.values[WHOLE, counts.settled]
+    least[WHOLE, counts.settled], most[WHOLE, counts.settled] = settled - _LEAST_CHANGE, settled + _LEAST_CHANGE
     return least, most
