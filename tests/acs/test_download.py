@@ -78,6 +78,14 @@ def test_a_failed_download_leaves_nothing_to_be_taken_for_the_file(server, tmp_p
     assert len(load()) == 400
 
 
+def test_a_download_needs_no_writable_home(server, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.delenv("REALGAP_CACHE")
+    for name in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "file/home"))
+    assert len(load()) == 400
+
+
 def test_a_passing_fault_is_retried(server):
     server.script = ["cut", "html"]
     assert len(load()) == 400

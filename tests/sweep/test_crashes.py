@@ -20,9 +20,12 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from realgap import RealgapError
 from realgap.data.runs.layout import Pair
+from realgap.training.inputs import Data, Part
+from realgap.training.job import Job, outcomes
 from realgap.training.outcome import Outcome
 from realgap.training.pairs import seed_pairs
 from realgap.training.pool import Crash, on_cores
+from realgap.training.recipes import Recipe
 from realgap.training.text.gangs import _without_crashes
 from realgap.training.text.heads import Head
 from tests.helpers import codes
@@ -60,6 +63,12 @@ def test_a_seed_that_dies_has_failed_and_the_rest_finish(tmp_path, death, jobs, 
     assert np.array_equal(scores(run), scores(sweep(tmp_path / "whole", recipes.noisy, 4))[[0, 2, 3]])
 
 
+def test_a_single_fit_that_dies_is_a_clear_error():
+    whole = Part(None, np.zeros((2, 1)), np.arange(2), None)
+    job = Job(Recipe("dies", "", lambda a, b, data: os.abort(), seedless=True), Data(whole, whole, whole))
+    assert ["Abort" in outcome.failure for outcome in outcomes(job, seed_pairs(2))] == [True, True]
+
+
 def test_a_seed_that_is_killed_only_beside_others_finishes(tmp_path):
     def job(item):
         """Whoever is second to arrive is killed, and the first waits for that."""
@@ -93,9 +102,9 @@ def test_only_the_head_that_crashes_alone_has_failed():
                     break
                 yield head.task, Outcome(head.pair)
 
-    outcomes = [outcome for _, outcome in _without_crashes([heads[:6], heads[6:]], run)]
-    assert sorted(outcome.pair for outcome in outcomes) == sorted(seed_pairs(9))
-    assert [outcome.pair for outcome in outcomes if outcome.failure] == [Pair(6637, 905)]
+    found = [outcome for _, outcome in _without_crashes([heads[:6], heads[6:]], run)]
+    assert sorted(outcome.pair for outcome in found) == sorted(seed_pairs(9))
+    assert [outcome.pair for outcome in found if outcome.failure] == [Pair(6637, 905)]
 
 
 def test_a_model_that_cannot_be_pickled_trains_here_with_one_job(tmp_path):

@@ -114,6 +114,7 @@ def test_written_dates_are_days_since_1970(form, hours):
         (pd.to_timedelta(DAYS - 9, "h"), pd.DataFrame, (DAYS - 9) / 24),
         ([timedelta(minutes=int(each) * 50 - 900) for each in DAYS], pl.DataFrame, (DAYS * 50 - 900) / 1440),
         (DAYS.astype("timedelta64[h]"), dict, DAYS / 24),
+        (list(map(str, pd.to_timedelta(DAYS - 9, "h"))), pl.DataFrame, (DAYS - 9) / 24),
         ([Decimal(int(each)) / 4 for each in DAYS], pd.DataFrame, DAYS / 4),
     ],
 )

@@ -23,17 +23,8 @@ _DATE = (
     r"|(^|\s)\d\d?([-/]\d\d?[-/]\d\d|[-/.] ?\d\d?[-/.] ?\d{4})$|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
 """What is worth showing to dateutil, which would also take "10-19" for a date, or the version 1.2.10."""
-_PER_DAY = {
-    "d|days?": 1,
-    "h|hours?": 24,
-    "m|minutes?": 24 * 60,
-    "s|seconds?": 86_400,
-    "ms|milliseconds?": 86_400e3,
-    "µs|microseconds?": 86_400e6,
-    "ns|nanoseconds?": 86_400e9,
-}
-_LENGTH = rf"^(-?\d+ ?({'|'.join(_PER_DAY)})\b ?)*$"
-"""A length of time, as pandas, NumPy and Polars write it, less any hours:minutes."""
+_WHOLE_DAYS = r"^(?:(-?\d+) days?)?$"
+"""What comes before the clock in a length of time, as pandas writes it to a file, or in a time of day."""
 
 
 def typed_days(values: pl.Series) -> pl.Series:
@@ -55,7 +46,7 @@ def written_days(text: pl.Series, name: str) -> pl.Series | None:
     fields = distinct.str.extract_groups(_DAY_AND_MONTH).struct.unnest().cast(pl.Int32)
     parsed = pl.Series(_parse(distinct, fields), dtype=pl.Float64)
     days = dates.replace_strict(distinct, parsed, default=None, return_dtype=pl.Float64)
-    days = days.fill_null(_length_days(dates)) + _clock_days(text)
+    days = days.fill_null(_whole_days(dates)) + _clock_days(text)
     if days.count() < _MOSTLY * text.count():
         return None
     _check_order(fields.filter(parsed.is_not_null()).drop_nulls(), name)
@@ -70,15 +61,13 @@ def _without_clock(text: pl.Series) -> pl.Series:
 
 def _look_like_times(text: pl.Series) -> bool:
     dates = _without_clock(text)
-    fits = dates.str.contains(_DATE) | dates.str.contains(_LENGTH)
+    fits = dates.str.contains(_DATE) | dates.str.contains(_WHOLE_DAYS)
     return bool((fits & ~text.str.contains(r"^\d+$")).sum() >= len(text) / 2)
 
 
-def _length_days(text: pl.Series) -> pl.Expr:
-    """Null for what is no length of time. Nothing at all is 0."""
-    cell = pl.when(pl.lit(text).str.contains(_LENGTH)).then(pl.lit(text))
-    parts = (cell.str.extract(rf"(-?\d+) ?(?:{unit})\b").cast(pl.Float64) / n for unit, n in _PER_DAY.items())
-    return pl.when(cell.is_not_null()).then(pl.sum_horizontal(parts))
+def _whole_days(text: pl.Series) -> pl.Series:
+    days = text.str.extract(_WHOLE_DAYS).cast(pl.Float64).fill_null(0)
+    return days.set(~text.str.contains(_WHOLE_DAYS).fill_null(False), None)
 
 
 def _clock_days(text: pl.Series) -> pl.Series:
