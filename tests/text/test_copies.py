@@ -11,9 +11,9 @@ from tests.helpers import codes
 def auc(tmp_path, **options):
     """Random labels, which a head this wide learns by heart, with every row in the table three times."""
     rng = np.random.default_rng(0)
-    rows = np.tile(np.arange(400), 3)
-    table = {"y": rng.integers(0, 2, 400)[rows], "g": rng.integers(0, 2, 400)[rows]}
-    vectors = rng.normal(size=(400, 500))[rows]
+    rows = rng.permutation(np.tile(np.arange(1500), 3))
+    table = {"y": rng.integers(0, 2, 1500)[rows], "g": rng.integers(0, 2, 1500)[rows]}
+    vectors = rng.normal(size=(1500, 1500))[rows]
     run = realgap.text(table, embeddings=vectors, label="y", groups="g", seeds=1, epochs=40, out=tmp_path, **options)
     result = realgap.audit(run, metrics="auc")
     return result.overall["estimate"].item(), result
@@ -23,13 +23,13 @@ def auc(tmp_path, **options):
     "options",
     [
         {},
-        {"cluster": np.arange(1200) // 2},
-        {"split": np.random.default_rng(1).choice(["train", "test"], 1200, p=[0.8, 0.2])},
+        {"cluster": np.arange(4500) // 2},
+        {"split": np.random.default_rng(1).choice(["train", "test"], 4500, p=[0.8, 0.2])},
     ],
 )
 def test_copies_do_not_flatter_a_model(tmp_path, options):
     estimate, result = auc(tmp_path, **options)
-    assert estimate == pytest.approx(0.5, abs=0.15)
+    assert estimate == pytest.approx(0.5, abs=0.1)
     assert result.settings["clustered"]
     assert "repeated-texts" in codes(result)
 

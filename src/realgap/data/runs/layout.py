@@ -62,3 +62,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     if newer:
         raise RealgapError(f"{folder} is a run of format {manifest['format']}, which needs a newer realgap.")
     return manifest
+
+
+def cluster_column(manifest: dict[str, Any]) -> str | None:
+    """The column that gave a run's clusters. An earlier sweep has it among its settings alone."""
+    name: str | None = manifest.get("cluster_column") or manifest["settings"].get("columns", {}).get("cluster")
+    return name

@@ -101,10 +101,10 @@ def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
         label=arrays["label"],
         attributes=attributes,
         cluster=arrays.get("cluster"),
-        cluster_column=manifest.get("cluster_column") or manifest["settings"].get("columns", {}).get("cluster"),
+        cluster_column=layout.cluster_column(manifest),
         weight=arrays.get("weight"),
         task=manifest["task"],
-        notes=(*faults(manifest), *(Note(note["code"], _for_a_run(note["message"])) for note in manifest["notes"])),
+        notes=(*faults(manifest), *(_for_a_run(note["code"], note["message"]) for note in manifest["notes"])),
     )
     return rows, arrays["part"]
 
@@ -116,9 +116,11 @@ def _known(attribute: dict[str, Any]) -> tuple[bool, ...]:
     return tuple(known and each not in unknown for each, known in zip(keys, attribute["known"], strict=True))
 
 
-def _for_a_run(message: str) -> str:
-    """A run's clusters were fixed when it was trained."""
-    return message.replace("pass --cluster", "train again with --cluster")
+def _for_a_run(code: str, message: str) -> Note:
+    """A stored note on the input. A run's clusters were fixed when it was trained, and they shaped its split."""
+    if code == "repeated-ids":
+        message += " The model may also have been tested on people that it was trained on, which flatters it."
+    return Note(code, message.replace("pass --cluster", "train again with --cluster"))
 
 
 def _arrays(path: Path) -> dict[str, NDArray[Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from realgap.data.runs.layout import cluster_column
 from realgap.data.runs.outdated import faults, is_outdated
 from realgap.errors import RealgapError
 from realgap.wording import listing
@@ -45,6 +46,8 @@ def _details(stored: Manifest, wanted: Manifest) -> Iterator[str]:
             names = [name for name in before | now if (before.get(name), now.get(name)) == (old, new)]
             yield f"Then {old or 'no feature'}, and now {new or 'no feature'}: {listing(names, 5)}."
 
+    if (cluster := cluster_column(wanted)) not in (None, cluster_column(stored)) and _records_clusters(stored):
+        yield f'Rows are now tied together by "{cluster}".'
     if (rows := _n_rows(stored)) != _n_rows(wanted):
         yield f"It has {rows:,} rows, and there are now {_n_rows(wanted):,}."
     elif stored["fingerprints"]["test_rows"] != wanted["fingerprints"]["test_rows"]:
@@ -58,10 +61,10 @@ def _details(stored: Manifest, wanted: Manifest) -> Iterator[str]:
 
 
 def _ways_on(stored: Manifest, wanted: Manifest) -> Iterator[str]:
-    cluster = wanted["cluster_column"]
+    cluster = cluster_column(wanted)
     if not is_outdated(stored):
         yield f"To resume it, give the data and options that made it. {_AFRESH}"
-    elif cluster and "columns" in stored["settings"] and "cluster" not in stored["settings"]["columns"]:
+    elif cluster and _records_clusters(stored) and not cluster_column(stored):
         yield (
             f'An earlier realgap made it, and may have put rows with the same "{cluster}" in both training and test, '
             f"which flatters a model. {_AFRESH} Only if those rows do not belong together, resume it with "
@@ -72,6 +75,11 @@ def _ways_on(stored: Manifest, wanted: Manifest) -> Iterator[str]:
             "If these are the data and options that made it, an earlier realgap read them differently, as "
             f"CHANGELOG.md describes, and it cannot be resumed. {_AFRESH}"
         )
+
+
+def _records_clusters(manifest: Manifest) -> bool:
+    """An earlier run of texts does not say which column it used."""
+    return not is_outdated(manifest) or "columns" in manifest["settings"]
 
 
 def _kinds(manifest: Manifest) -> dict[str, str]:
