@@ -158,3 +158,9 @@ def test_a_flag_rate_does_not_give_away_how_many_of_a_small_group_were_flagged(t
     result = realgap.audit(label=label, groups=group, score=label + rng.normal(size=1000), flag_rate=0.2)
     large = [row for row in exported(result, tmp_path)["by_group"] if row["group"] != "few"]
     assert not all(row[cell].isdigit() for row in large for cell in ("tp", "fp"))
+
+
+def test_public_data_can_be_shown_whole(tmp_path):
+    result = audit_of(ONE_SMALL_COUNT, metrics="tpr")
+    asian = exported(result, tmp_path, min_group_size=1)["by_group"][0]
+    assert (asian["n_positive"], float(asian["estimate"])) == ("3", 1 / 3)

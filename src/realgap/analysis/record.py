@@ -12,6 +12,7 @@ def how_judged(predictions: Predictions, measured: Measured, settings: Settings,
     return {
         "flag_is": settings.flag_is,
         "clustered": predictions.cluster is not None,
+        "cluster": predictions.cluster_column,
         "weighted": predictions.weight is not None,
         "metrics": [metric.name for metric in measured.metrics],
         "references": dict(zip(measured.attribute, measured.reference, strict=True)),

@@ -24,7 +24,9 @@ Figures = Annotated[Path | None, option("DIR", "Also write every figure into thi
 FigureFormat = Annotated[str | None, option("png|svg|pdf", "Default: png.")]
 Tables = Annotated[Path | None, option("DIR", "Also write every table into this folder.")]
 TableFormat = Annotated[str | None, option("csv|md|tex", "Default: csv.")]
-MinGroupSize = Annotated[int | None, option("N", "Withhold smaller groups from the report and exports. Default: 11.")]
+MinGroupSize = Annotated[
+    int | None, option("N", "Withhold smaller groups from the report and exports. Default: 11. With 1, nothing is.")
+]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """`realgap.audit`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from realgap.analysis.audit import Audit, run_audit
 from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
@@ -24,7 +24,7 @@ def audit(
     tolerance: float | None = None,
     intersect: bool = False,
     bins: Mapping[str, Sequence[float]] | None = None,
-    cluster: str | ArrayLike | None = None,
+    cluster: str | ArrayLike | Literal[False] | None = None,
     weight: str | ArrayLike | None = None,
     seed: str | None = None,
     row_id: str | None = None,
@@ -50,8 +50,8 @@ def audit(
         The attributes to audit; whether to audit their intersection too; and edges that cut a
         numeric one, as ``{"age": [18, 65]}``.
     score, prediction
-        Scores, or else 0/1 predictions: a column, a pattern such as ``"seed_*"``, a list of columns,
-        or a seeds × rows array. Several are several training seeds of one recipe.
+        Scores, 0/1 predictions, or both: a column, a pattern such as ``"seed_*"``, a list of columns,
+        or a seeds × rows array. Several are several training seeds of one recipe, never different models.
     threshold, flag_rate
         Flag rows with score >= threshold, or each seed's top share. Without either, a run has its
         seeds' own thresholds and a table gets only the AUC.
@@ -62,13 +62,16 @@ def audit(
     tolerance
         The largest gap that does not matter. By default 0.05, and less for rates near 0 or 1.
     cluster, weight
-        What ties rows together, such as a patient's id, and sampling weights.
+        What ties rows together, such as a patient's id, and sampling weights. By default an id is looked for in
+        the table; ``cluster=False`` says that the rows are independent.
     seed, row_id
         For a table in long form, with a row per seed and case.
     only_seed
         The name of one seed, to audit the model that is deployed and not its recipe.
-    missing
-        Values that mean blank, such as ``"?"``.
+    missing, blank_is_negative
+        Values that mean blank, such as -999; and whether an empty label means no.
+    encoding
+        A text file's encoding, if the one that is detected is wrong.
     flag_is
         Whether being flagged is a "benefit" or a "harm", so that the audit can say who is worse off.
     fail_on, exclude

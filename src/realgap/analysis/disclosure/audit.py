@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from realgap.analysis.disclosure import WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
@@ -27,14 +28,16 @@ class PublishedAudit(AmongDecoys):
 
     def _own(self, version: Any, name: str) -> pl.DataFrame:
         table = super()._own(version, name)
-        if name == "curves" and len(table):
+        if self.min_size == WITHHOLD_NOTHING or table.is_empty():
+            return table
+        if name == "curves":
             hidden = self._hidden_cuts.rename({"group": "reference"}).with_columns(hidden=True)
             table = self._at_shown_cuts(table, "threshold").join(
                 hidden, ["attribute", "reference", "threshold"], "left", maintain_order="left"
             )
             gaps = pl.selectors.starts_with("gap")
             return table.with_columns(pl.when(pl.col("hidden").is_null()).then(gaps).name.keep()).drop("hidden")
-        if name == "reliability" and len(table):
+        if name == "reliability":
             filled = table.filter(pl.col("n_in_bin") > 0)
             return self._at_shown_cuts(self._at_shown_cuts(filled, "bin_low"), "bin_high")
         return table

@@ -90,11 +90,11 @@ def rounding_to(column: str, values: Floats, decimals: Any) -> tuple[Floats, Flo
     return middle - 0.4999 * unit, middle + 0.4999 * unit
 
 
-def count_text(low: float | None, high: float | None) -> str | None:
+def count_text(low: float | None, high: float | None, *, masked: bool = True) -> str | None:
     """A count as it is, as "<11", as "~" and a round number within 10 of both bounds, or else as a range."""
     if low is None or high is None:
         return None
-    if 0 < high < SMALL_COUNT:
+    if masked and 0 < high < SMALL_COUNT:
         return f"<{SMALL_COUNT}"
     if round(low) == round(high):
         return f"{high:,.0f}"

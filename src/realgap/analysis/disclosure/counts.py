@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from realgap.analysis.disclosure import SMALL_COUNT
+from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.data.predictions import Attribute
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.tally import Sample
@@ -64,7 +64,9 @@ class Counts:
         sets, withheld = [np.full(len(first), WHOLE)], [False]
         for attribute in attributes:
             codes = attribute.codes[first]
-            small = (np.bincount(codes, by_stratum[ROWS], len(attribute.groups)) < min_size) & (min_size > 1)
+            small = (np.bincount(codes, by_stratum[ROWS], len(attribute.groups)) < min_size) & (
+                min_size > WITHHOLD_NOTHING
+            )
             groups |= {(attribute.name, group): len(withheld) + code for code, group in enumerate(attribute.groups)}
             sets.append(len(withheld) + codes)
             withheld += small.tolist()
@@ -88,7 +90,7 @@ class Counts:
     @cached_property
     def secret(self) -> Bools:
         """Sets × kinds: the counts that must not be worked out. A kind that no row is of is plain from the model."""
-        small = (self.values > 0) & (self.values < SMALL_COUNT)
+        small = (self.values > 0) & (self.values < SMALL_COUNT) & (self.min_size > WITHHOLD_NOTHING)
         return np.asarray(small | (self.withheld[:, None] & (self.values[:, [ROWS]] > 0) & (self.values[WHOLE] > 0)))
 
     @cached_property

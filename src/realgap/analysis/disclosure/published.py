@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from realgap.analysis.disclosure import WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, true_digits, with_bounds
 from realgap.analysis.disclosure.counts import ROWS, Counts, Group
 from realgap.analysis.disclosure.notes import public_notes
@@ -63,6 +64,13 @@ class Published(ABC):
     def is_coarsened(self) -> bool:
         """Whether some figures have lost digits."""
 
+    def _count(self, low: float | None, high: float | None) -> str | None:
+        return count_text(low, high, masked=self.min_size > WITHHOLD_NOTHING)
+
+    def _counts(self, name: str, low: Floats, high: Floats) -> pl.Series:
+        lows, highs = (pl.Series(each, nan_to_null=True) for each in (low, high))
+        return pl.Series(name, list(map(self._count, lows, highs)), pl.String)
+
     @abstractmethod
     def _table(self, name: str) -> pl.DataFrame: ...
 
@@ -89,7 +97,7 @@ class AmongDecoys(Published):
     @property
     def n_rows(self) -> str | None:
         rows = self.setting("n_rows")
-        return count_text(rows.least, rows.most)
+        return self._count(rows.least, rows.most)
 
     def _sizes(self) -> pl.DataFrame:
         groups = self.counts.groups
@@ -106,7 +114,7 @@ class AmongDecoys(Published):
         columns: list[pl.Series] = []
         for real, *others in zip(*versions, strict=True):
             if real.name in COUNTS:
-                columns.append(count_column(real.name, *_bounds([real, *others])))
+                columns.append(self._counts(real.name, *_bounds([real, *others])))
             elif not others or real.name in _KEYS or (not real.dtype.is_float() and all(map(real.equals, others))):
                 columns.append(real)
             elif real.dtype.is_numeric():
@@ -126,11 +134,6 @@ def without_groups(table: pl.DataFrame, groups: frozenset[Group]) -> pl.DataFram
             hidden = pl.DataFrame(list(groups), ["attribute", column], orient="row")
             table = table.join(hidden, ["attribute", column], "anti", maintain_order="left")
     return table
-
-
-def count_column(name: str, low: Floats, high: Floats) -> pl.Series:
-    lows, highs = (pl.Series(each, nan_to_null=True) for each in (low, high))
-    return pl.Series(name, list(map(count_text, lows, highs)), pl.String)
 
 
 def dissenting_groups(real: pl.DataFrame, decoy: pl.DataFrame, withheld: frozenset[Group]) -> set[Group]:

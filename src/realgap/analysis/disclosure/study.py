@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from realgap.analysis.disclosure import SMALL_COUNT
-from realgap.analysis.disclosure.bounds import count_text, rounding_to, with_bounds
-from realgap.analysis.disclosure.published import COUNTS, GROUP, Published, count_column, without_groups
+from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
+from realgap.analysis.disclosure.bounds import rounding_to, with_bounds
+from realgap.analysis.disclosure.published import COUNTS, GROUP, Published, without_groups
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Floats
 
@@ -29,10 +29,10 @@ _OVER_SEEDS = re.compile(r"(.*_)?(sd|sd_ratio|variance|slope|intercept|correlati
 class PublishedStudy(Published):
     @cached_property
     def is_coarsened(self) -> bool:
-        return bool(self.withheld) or self._sets["thin"].any()
+        return self.min_size > WITHHOLD_NOTHING and (bool(self.withheld) or self._sets["thin"].any())
 
     def count(self, n: int) -> str | None:
-        return count_text(*(end.item() for end in self._count_bounds(np.array([n], float))))
+        return self._count(*(end.item() for end in self._count_bounds(np.array([n], float))))
 
     def _sizes(self) -> pl.DataFrame:
         sizes: pl.DataFrame = self.result.by_group.select(*GROUP, "n")
@@ -44,7 +44,7 @@ class PublishedStudy(Published):
         digits = self._digits(name, table) if self.is_coarsened else None
         for column in table:
             if column.name in COUNTS:
-                columns.append(count_column(column.name, *self._count_bounds(column.cast(pl.Float64).to_numpy())))
+                columns.append(self._counts(column.name, *self._count_bounds(column.cast(pl.Float64).to_numpy())))
             elif digits is None or not (column.dtype.is_float() or column.name == "n_resamples"):
                 columns.append(column)
             else:
@@ -110,6 +110,6 @@ def publish_study(study: Any, min_size: int) -> PublishedStudy:
             f"To withhold them, study the runs again with min_group_size={min_size}."
         )
     small = study.by_group.filter(
-        pl.col("n") < min_size, min_size > 1
+        pl.col("n") < min_size, min_size > WITHHOLD_NOTHING
     )  # one with no rows here may have a few elsewhere
     return PublishedStudy(study, min_size, frozenset(small.select(GROUP).rows()))

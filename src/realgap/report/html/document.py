@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from realgap.analysis.disclosure import SMALL_COUNT
+from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD, rows_of
 from realgap.analysis.disclosure.published import AmongDecoys, Published
 from realgap.report import words
@@ -91,6 +91,8 @@ def card(
 
 
 def withholding(published: Published) -> str:
+    if published.min_size == WITHHOLD_NOTHING:
+        return "Nothing was withheld for privacy."
     withheld, rows = len(published.withheld), f"{published.min_size:,} rows"
     groups = (
         f"{count(withheld, 'group')} of under {rows} {'was' if withheld == 1 else 'were'} withheld for privacy."
