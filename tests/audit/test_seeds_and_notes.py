@@ -11,6 +11,9 @@ def test_copies_of_a_seed_are_no_evidence():
     copies = realgap.audit(**data | {"score": data["score"][[0, 0, 0]]})
     assert_frame_equal(copies.gaps, realgap.audit(**data | {"score": data["score"][0]}).gaps)
     assert {"identical-seeds", "one-seed"} <= set(codes(copies))
+    some = realgap.audit(**data | {"score": data["score"][[0, 1, 0, 1, 1]]})
+    assert_frame_equal(some.gaps, realgap.audit(**data).gaps)
+    assert "repeated-seeds" in codes(some)
 
 
 def test_seeds_that_collapse_alike_all_count():

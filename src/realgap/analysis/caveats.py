@@ -55,12 +55,16 @@ def _about_single_models(gaps: pl.DataFrame) -> Iterator[Note]:
 
 
 def _about_seeds(distinct: int, used: int, given: int) -> Iterator[Note]:
-    if used < given:
+    if used == 1 < given:
         yield Note("identical-seeds", f"All {given:,} seeds have identical scores, so they count as one.")
-    elif distinct < given:
+    elif used < given:
+        yield Note(
+            "repeated-seeds", f"{given - used:,} of the {given:,} seeds are copies of others, and were left out."
+        )
+    if distinct < used:
         yield Note(
             "repeated-seeds",
-            f"The {given:,} seeds have only {distinct:,} different sets of scores. Each counts, as a separate "
+            f"The {used:,} seeds have only {distinct:,} different sets of scores. Each counts, as a separate "
             "training. If some are copies, remove them: they make the intervals too narrow.",
         )
     if used == 1:

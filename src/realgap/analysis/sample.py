@@ -5,27 +5,42 @@ import numpy as np
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
-from realgap.stats.arrays import Floats
+from realgap.stats.arrays import Floats, Ints
 from realgap.stats.metrics import DEFAULT_METRICS, Metric
-from realgap.stats.seeds import count_distinct
+from realgap.stats.seeds import count_distinct, first_alike
 from realgap.stats.tally import Sample
 from realgap.stats.thresholds import for_flag_rate
 
+_FEW_VALUES = 10
+"""Trainings can end alike on so few scores, as when they flag nobody. On more, one is a copy of the other."""
+
 
 def make_sample(predictions: Predictions, settings: Settings) -> Sample:
-    seeds = predictions.independent
-    differ = any(
-        count_distinct(each, seeds) > 1 for each in (predictions.scores, predictions.decisions) if each is not None
-    )
     return Sample(
         scores=predictions.scores,
         label=predictions.label,
         thresholds=_thresholds(predictions, settings),
         weight=predictions.weight,
         cluster=predictions.cluster,
-        seeds=seeds if differ else seeds[:1],
+        seeds=_counted_seeds(predictions),
         decisions=predictions.decisions,
     )
+
+
+def _counted_seeds(predictions: Predictions) -> Ints:
+    """The independent seeds, less copies, which would make the intervals too narrow."""
+    seeds, scores = predictions.independent, predictions.scores
+    if predictions.decisions is not None and count_distinct(predictions.decisions, seeds) > count_distinct(
+        scores, seeds
+    ):
+        return seeds
+    repeats = first_alike(scores, seeds) != seeds
+    if repeats[1:].all():
+        return seeds[:1]
+    if predictions.pairs is not None:  # a sweep did train each
+        return seeds
+    copies = [seed for seed in seeds[repeats] if len(np.unique(scores[seed])) > _FEW_VALUES]
+    return np.setdiff1d(seeds, copies).astype(seeds.dtype)
 
 
 def choose_metrics(predictions: Predictions, sample: Sample, settings: Settings) -> tuple[Metric, ...]:

@@ -1,6 +1,6 @@
 """Checks on the seeds themselves: copies of one another, and a few that failed to train."""
 
-from collections import defaultdict
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,21 @@ FEWEST_TO_SPLIT = 5
 LEAST_FAILURE = 0.03
 
 
+def first_alike(scores: NDArray[Any], among: Ints) -> Ints:
+    """For each of these seeds, the first that has the same scores."""
+    glance = np.ascontiguousarray(scores[:, :: max(1, scores.shape[1] // 64)])
+    keys = [glance[seed].tobytes() for seed in among]
+    times = Counter(keys)
+    firsts: dict[tuple[bytes, int], int] = {}
+    alike = []
+    for seed, key in zip(among, keys, strict=True):
+        alike.append(firsts.setdefault((key, hash(scores[seed].tobytes()) if times[key] > 1 else 0), seed))
+    return np.array(alike)
+
+
 def count_distinct(scores: NDArray[Any], among: Ints) -> int:
     """How many different sets of scores these seeds have."""
-    glance = np.ascontiguousarray(scores[:, :: max(1, scores.shape[1] // 64)])
-    alike = defaultdict(list)
-    for seed in among:
-        alike[glance[seed].tobytes()].append(seed)
-    return sum(len({hash(scores[s].tobytes()) for s in seeds}) if len(seeds) > 1 else 1 for seeds in alike.values())
+    return len(set(first_alike(scores, among)))
 
 
 def failed_seeds(values: Floats, n_looks: int = 1) -> Ints:

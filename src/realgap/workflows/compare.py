@@ -103,7 +103,7 @@ def compare(
         fix = "Sweep both on one table, with the same --split or else the same --group, --cluster and --split-seed."
     elif other is None and not any(are_runs) and baseline is not None and candidate is not None:
         sides = [_side(data, each, groups, columns) for each in (baseline, candidate)]
-        fix = "Fill in or remove the rows that only one of them has a score for."
+        fix = "Score the same rows with both, or remove those that only one of them has a score for."
         _check_apart(sides, baseline, candidate)
     else:
         absent = [str(each) for each, is_run in zip((data, other), are_runs, strict=True) if not is_run]

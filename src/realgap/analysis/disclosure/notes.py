@@ -42,7 +42,7 @@ _FIGURES = {
     "found-clusters": r": it has [\d,]+ values in [\d,]+ rows?| If it is no id.*",
     "few-units": r" in place of [\d,]+ rows?",
     "blank-means-no": r" \([\d,]+ cells?\)| If it means not known.*",
-    "positive-label": r" \([\d,]+ of [\d,]+ rows?\).*",
+    "positive-label": r" \([\d,]+ of [\d,]+ rows?\)| The value in .*",
 }
 """What must be cut from a note's own words."""
 
