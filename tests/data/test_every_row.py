@@ -153,6 +153,7 @@ REFUSED = {
     "another separator": (text_of().replace("B,0,0.8", "B;0;0.8"), "data row 3 has fewer"),
     "a row in quotes": (text_of().replace("B,0,0.8", '"B,0,0.8"'), "data row 3 has fewer"),
     "cut short": (text_of()[:-5], "cut short"),
+    "cut short in a note": (with_notes({5: '"two\nlines"'})[:-4], "line 7 is never closed"),
     "decimal commas": ("id,race,died,risk\n" + lines("{n},{},{},{}").replace(".", ","), "has more"),
     "a last column with no name": ("id,race,died,risk\n" + lines("{n},{},{},{},x"), "has more"),
     "a blank between spaces": (text_of(" ").replace("B 0 0.8", " 0 0.8"), "data row 3 has fewer"),
@@ -221,3 +222,10 @@ def test_prose_beside_columns_of_words_is_not_taken_for_rows(tmp_path, count, fi
     written = io.StringIO()
     csv.writer(written).writerows(row[::-1] if first else row for row in rows)
     assert rows_of(opened(tmp_path, written.getvalue(), rows[0]), rows[0]) == rows[1:]
+
+
+def test_many_stray_marks_that_pair_up(tmp_path):
+    rows = [[*row, note] for row, note in zip(ROWS, ['"cut off', '70"', "ok"] * 2, strict=True)] * 50
+    assert rows_of(opened(tmp_path, text_of("\t", [*NAMES, "note"], rows))) == ROWS * 50
+    with pytest.raises(RealgapError, match="lines 2 to 3"):
+        rows_of(opened(tmp_path, text_of(",", [*NAMES, "note"], rows)))

@@ -1,6 +1,7 @@
 """What a cell of text holds, as far as it takes to tell a row of data from other rows."""
 
 import re
+from bisect import bisect_left
 from enum import IntEnum
 
 import numpy as np
@@ -79,8 +80,17 @@ def as_words(values: pl.Series, is_number: NDArray[np.bool_]) -> pl.Series:
     return text.set(text.str.to_lowercase().is_in(list(_BLANKS)) | pl.Series(is_number), None)
 
 
-def is_foreign(cell: str, column: pl.Series) -> bool:
-    """Whether it is a word that none of a column's values starts with, digits aside: "Pat 7" is akin to "Pat 12"."""
-    shape = re.sub(r"\d+", "0", cell.strip(PADDING))
-    shapes = pl.select(bare(pl.lit(column.cast(pl.String))).str.replace_all(r"\d+", "0")).to_series()
-    return kind_of(cell) == Kind.WORD and not shapes.str.starts_with(shape).any()
+class Vocabulary:
+    """A column's values, digits aside: "Pat 7" is akin to "Pat 12"."""
+
+    def __init__(self, column: pl.Series) -> None:
+        shapes = pl.select(bare(pl.lit(column.cast(pl.String))).str.replace_all(r"\d+", "0")).to_series()
+        self._shapes = sorted(shapes.unique())
+
+    def is_foreign(self, cell: str) -> bool:
+        """Whether it is a word with which no value starts, so that it is not one that was cut short either."""
+        shape = re.sub(r"\d+", "0", cell.strip(PADDING))
+        nearest = bisect_left(self._shapes, shape)
+        return kind_of(cell) == Kind.WORD and not any(
+            each.startswith(shape) for each in self._shapes[nearest : nearest + 1]
+        )

@@ -103,12 +103,26 @@ def _whole_rows(text: str, dialect: Dialect, line: int, *, is_last: bool) -> tup
     is_cut = not text.endswith("\n")
     text = text + "\n" if is_cut else text
     marks = Marks(text.encode(), dialect.separator)
+    if is_last and marks.are_in_place:
+        _check_last_cell(marks, dialect, line)
     if not _keeps_the_rules(marks, dialect, is_last=is_last) or not _is_unambiguous(marks, dialect, line):
         rewritten, rest = _rewritten(text, dialect, line, is_last=is_last)
         marks = Marks(rewritten.encode(), dialect.separator)
     else:
         rest = marks.text[marks.end :].decode()
     return Block(marks.text[: marks.end], marks.widths, marks.lines, is_last, is_cut), rest
+
+
+def _check_last_cell(marks: Marks, dialect: Dialect, line: int) -> None:
+    """Refuse a file that ends inside a quoted cell, unless the lines after the open mark are rows."""
+    unclosed = list(
+        islice(filter(str.strip, map(marks.line, range(marks.lines, len(marks.line_ends)))), _LINES_COMPARED)
+    )
+    if len(unclosed) > 1 and not any(each.count(dialect.separator) == dialect.width - 1 for each in unclosed[1:]):
+        raise RealgapError(
+            f"In {dialect.source}, a quotation mark in line {line + marks.lines + 1:,} is never closed. If the file "
+            "was cut short, export it again. If the mark is a stray one, remove it."
+        )
 
 
 def _keeps_the_rules(marks: Marks, dialect: Dialect, *, is_last: bool) -> bool:
@@ -123,15 +137,7 @@ def _is_unambiguous(marks: Marks, dialect: Dialect, line: int) -> bool:
 
     Most files with tabs are written with no quoting, so there they are rows. Elsewhere there is no telling.
     """
-    if len(marks.widths) == marks.lines:
-        return True
-    lasts = np.flatnonzero(marks.ends_row)
-    firsts = np.concatenate([[0], lasts[:-1] + 1])
-    firsts, lasts = firsts[lasts > firsts], lasts[lasts > firsts]
-    full = np.cumsum(marks.separators_by_line == dialect.width - 1)
-    # Among many real notes, one line may look like a row by chance.
-    suspect = full[lasts] - full[firsts] >= np.maximum((lasts - firsts) / 3, 1 if len(lasts) <= _FEW_NOTES else 2)
-    for first, last in zip(firsts[suspect].tolist(), lasts[suspect].tolist(), strict=True):
+    for first, last in _suspect_spans(marks, dialect):
         if _are_rows(map(marks.line, range(first, last + 1)), dialect):
             if dialect.separator == "\t":
                 return False
@@ -141,6 +147,22 @@ def _is_unambiguous(marks: Marks, dialect: Dialect, line: int) -> bool:
                 "marks. If it is one row, save the table as Parquet or JSON Lines."
             )
     return True
+
+
+def _suspect_spans(marks: Marks, dialect: Dialect) -> list[list[int]]:
+    """The first and last line of each row whose several lines have enough separators to be rows themselves."""
+    if len(marks.widths) == marks.lines:
+        return []
+    lasts = np.flatnonzero(marks.ends_row)
+    firsts = np.concatenate([[0], lasts[:-1] + 1])
+    firsts, lasts = firsts[lasts > firsts], lasts[lasts > firsts]
+    full_so_far = np.cumsum(marks.separators_by_line == dialect.width - 1)
+    full = full_so_far[lasts] - full_so_far[firsts]
+    suspect = (3 * full >= lasts - firsts) & (marks.separators_by_line[firsts] >= dialect.width - 1)
+    if dialect.separator != "\t" and len(lasts) > _FEW_NOTES and 2 * suspect.sum() < len(lasts):
+        suspect &= full > 1  # among many real notes, one line may look like a row by chance
+    spans: list[list[int]] = np.column_stack([firsts, lasts])[suspect].tolist()
+    return spans
 
 
 def _are_rows(lines: Iterable[str], dialect: Dialect) -> bool:
@@ -195,7 +217,7 @@ def _record(lines: list[str], place: int, dialect: Dialect) -> tuple[list[str] |
         farthest = max(farthest, used)
         if cells is None or any(cell.strip() for cell in cells[dialect.width :]):
             continue
-        if used == 1 or not _are_rows(islice(lines, place, place + used), dialect):
+        if used == 1 or not _are_rows(lines[place : place + used], dialect):
             return cells, used
     return None, farthest
 

@@ -6,13 +6,14 @@ a row shifts the later ones into the wrong columns, which shows in what those co
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.column import Column
-from realgap.data.readers.cells import REMARK, Kind, bare, is_foreign, is_summary_phrase, kind_of
+from realgap.data.readers.cells import REMARK, Kind, Vocabulary, bare, is_summary_phrase, kind_of
 from realgap.data.readers.quoting import Dialect
 from realgap.errors import RealgapError
 
@@ -39,21 +40,24 @@ class Ragged:
     is_last: bool
 
     def remarks(self) -> NDArray[np.bool_]:
-        """The lines that are no rows: comments, footnotes, a database's count of its rows."""
-        found, usual = np.zeros(len(self.widths), np.bool_), self._usual()
-        if usual.all():
-            return found
-        at_foot = np.arange(len(found)) >= max(len(found) - _FOOT, np.flatnonzero(usual)[-1] + 1)
-        at_foot &= self.is_last
-        firsts = self.cells.to_series().filter(usual).head(_CELLS_COMPARED).unique()
-        for row in map(int, np.flatnonzero(~usual & ((self.widths == 1) | at_foot) | self._commented(usual))):
-            first = (self.cells[row, 0] or "").strip()
-            if first.startswith("#") or (at_foot[row] and (REMARK.match(first) or is_summary_phrase(first))):
-                found[row] = is_foreign(first, firsts)
-            elif self.widths[row] == 1 and self.dialect.separator != " " and not self._holds_a_row(first):
-                # Below a row it may be the rest of that row's last cell, which matters if that is used.
-                found[row] = (at_foot[row] or not self._ends_in_used_words(usual)) and is_foreign(first, firsts)
+        """The lines that are no rows: comments, footnotes, the rest of an unused cell after a line break."""
+        found, odd = np.zeros(len(self.widths), np.bool_), ~self._usual
+        if odd.any():
+            foot = max(len(found) - _FOOT, np.flatnonzero(~odd)[-1] + 1) if self.is_last else len(found)
+            firsts = self.cells.to_series().fill_null("").str.strip_chars()
+            may_be = (self.widths == 1) | (np.arange(len(found)) >= foot) | firsts.str.starts_with("#").to_numpy()
+            for row in np.flatnonzero(odd & may_be).tolist():
+                found[row] = self._is_remark(firsts[row], is_alone=self.widths[row] == 1, at_foot=row >= foot)
         return found
+
+    def _is_remark(self, first: str, *, is_alone: bool, at_foot: bool) -> bool:
+        if not self._first_column.is_foreign(first):
+            return False
+        if first.startswith("#") or (at_foot and (REMARK.match(first) or is_summary_phrase(first))):
+            return True
+        if not is_alone or self.dialect.separator == " " or self._holds_a_row(first):
+            return False
+        return at_foot or not self._ends_in_used_words  # it may be the rest of the last cell above
 
     def check(self, remarks: NDArray[np.bool_], start: int, *, is_cut: bool) -> None:
         """Refuse rows whose cells may have shifted. `start` rows came before, and the file may end mid-line."""
@@ -64,37 +68,39 @@ class Ragged:
             )
 
     def _faults(self, remarks: NDArray[np.bool_], *, is_cut: bool) -> Iterator[tuple[NDArray[np.bool_], str, str]]:
-        usual = self._usual()
+        usual = self._usual
         odd = ~usual & ~remarks
         if (spills := self._spills() & ~remarks).any():
             yield spills, "more", _QUOTE_IT
         if is_cut and odd[-1] and odd.sum() == 1 and self.widths[-1] < self.widths[usual][0]:
             yield odd, "fewer", f"If the file was cut short, export it again. {_FILL_IT}"
         for length in map(int, np.unique(self.widths[odd])):
-            if not self._are_shifted(rows := odd & (self.widths == length), usual, length):
+            if not self._are_shifted(rows := odd & (self.widths == length), length):
                 continue
             if length > self.dialect.width:
                 yield rows, "more", _QUOTE_IT
             else:
                 yield rows, "fewer", f"If a line break splits a value, put quotes around that value. {_FILL_IT}"
 
+    @cached_property
     def _usual(self) -> NDArray[np.bool_]:
         """The rows as long as the header or, if there are none, those of the commonest length."""
         full: NDArray[np.bool_] = self.widths == self.dialect.width
         return full if full.any() else self.widths == np.bincount(self.widths).argmax()
 
-    def _commented(self, usual: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        marked: NDArray[np.bool_] = self.cells.to_series().str.starts_with("#").fill_null(False).to_numpy()
-        return marked & ~usual
+    @cached_property
+    def _first_column(self) -> Vocabulary:
+        return Vocabulary(self.cells.to_series().filter(self._usual).head(_CELLS_COMPARED))
 
     def _holds_a_row(self, text: str) -> bool:
         """Whether a lone cell is a whole row in quotes or with another separator."""
         parts = max((text.split(separator) for separator in _OTHER_SEPARATORS), key=len)
         return len(parts) >= self.dialect.width and any(kind_of(part) != Kind.WORD for part in parts)
 
-    def _ends_in_used_words(self, usual: NDArray[np.bool_]) -> bool:
+    @cached_property
+    def _ends_in_used_words(self) -> bool:
         last = self.dialect.width - 1
-        return last in self.named and Kind.WORD in map(kind_of, self._sample(usual)[last])
+        return last in self.named and Kind.WORD in map(kind_of, self._sample(self._usual)[last])
 
     def _spills(self) -> NDArray[np.bool_]:
         beyond = self.cells[:, self.dialect.width :]
@@ -102,12 +108,12 @@ class Ragged:
             return np.zeros(len(self.widths), np.bool_)
         return beyond.select(pl.any_horizontal(bare(pl.all()) != "")).to_series().to_numpy()
 
-    def _are_shifted(self, rows: NDArray[np.bool_], usual: NDArray[np.bool_], length: int) -> bool:
+    def _are_shifted(self, rows: NDArray[np.bool_], length: int) -> bool:
         if self.dialect.separator == " ":  # a blank cannot be told from the spaces around it
             return True
-        columns, cells = self._sample(usual), self._sample(rows)
+        columns, cells = self._sample(self._usual), self._sample(rows)
         if length == 1:
-            return any(is_foreign(cell, self.cells.to_series().filter(usual)) for cell in cells[0][:_HABIT])
+            return any(map(self._first_column.is_foreign, cells[0]))
         kinds = [set(map(kind_of, column)) - {Kind.BLANK} for column in columns]
         values = [*map(set, columns), set()]
         misfits = [

@@ -17,7 +17,16 @@ from numpy.typing import NDArray
 
 from realgap.data.column import Column
 from realgap.data.numbers import is_typed_number
-from realgap.data.readers.cells import REMARK, SUMMARY_PHRASE, SUMMARY_WORD, TOTAL, as_numbers, as_words, is_foreign
+from realgap.data.readers.cells import (
+    REMARK,
+    SUMMARY_PHRASE,
+    SUMMARY_WORD,
+    TOTAL,
+    Vocabulary,
+    as_numbers,
+    as_words,
+    is_summary_phrase,
+)
 from realgap.notes import Note
 from realgap.wording import count
 
@@ -28,6 +37,8 @@ _TOP, _FOOT = 3, 10
 _WINDOW = 200
 """So many rows at each end show what a column is like."""
 _MOSTLY = 0.8
+_STANDS_OUT = 1.5
+"""A sum is no ordinary value if it is so many times the largest of its terms."""
 _MOST_DECIMALS, _FLOAT_ERROR = 6, 1e-6
 _SUM_ERROR = 0.005
 """A sum may have been taken before its terms were rounded."""
@@ -45,11 +56,12 @@ def may_have_non_cases(column: Column) -> bool:
     if len(values) < 2:
         return False
     ends = _Cells(values if len(values) <= 2 * _WINDOW else pl.concat([values.head(_WINDOW), values.tail(_WINDOW)]))
-    if ends.is_blank[[0, -1]].any():
+    if ends.is_blank[[0, -1]].any() and (len(values) <= 2 * _WINDOW or ends.is_blank.sum() <= _WINDOW / 2):
         return True
     if ends.holds_numbers:
         sizes, is_fraction = np.nan_to_num(np.abs(ends.numbers)), np.nan_to_num(ends.numbers) % 1 > 0
-        stands_out = sizes > max(1.0, 1.5 * np.sort(sizes)[(len(sizes) - 1) * 9 // 10])
+        usual = np.sort(sizes)[(len(sizes) - 1) * 9 // 10]
+        stands_out = sizes > max(1.0, usual * max(_STANDS_OUT, len(values) / _WINDOW))
         return bool((ends.is_word | stands_out | (is_fraction & (is_fraction.sum() <= _FOOT)))[[0, -1]].any())
     if is_typed_number(values) or ends.words.n_unique() > _WINDOW:  # ids or free text
         return bool(ends.fit(SUMMARY_WORD).any())
@@ -127,10 +139,11 @@ def _is_footnote(table: _Table, row: int) -> bool:
     if not filled or len(table) == 1 or not filled[0].is_word[row]:
         return not filled and row < -1  # a frame may have an empty row above its footnotes
     text = filled[0].words[row]
-    is_alone = len(filled) == 1 or (
-        REMARK.match(text) and all(c.is_blank[row] for c in table if c.is_used and c.holds_numbers)
-    )
-    return bool(is_alone) and is_foreign(text, filled[0].values[:row].tail(_WINDOW**2))
+    if REMARK.match(text):
+        is_remark = sum(cells.is_used for cells in filled) <= 1
+    else:  # a single word may be a rare group
+        is_remark = len(filled) == 1 and (" " in text or is_summary_phrase(text))
+    return bool(is_remark) and Vocabulary(filled[0].values[:row].tail(_WINDOW**2)).is_foreign(text)
 
 
 def _totals(table: _Table, among: Mask) -> Mask:
@@ -166,16 +179,12 @@ def _subtotals(table: _Table, family: Mask, data: Mask) -> Mask:
     """All of these rows if most sum up the run of rows above them, or most the run below, and otherwise none."""
     rows, cases = np.flatnonzero(family), np.flatnonzero(data)
     if 1 < len(rows) <= len(cases):
-        runs = np.split(cases, cases.searchsorted(rows))
+        runs = np.split(cases, cases.searchsorted(rows[: _WINDOW + 1]))
         for beside in (runs[:-1], runs[1:]):
-            pairs = [(int(row), run) for row, run in zip(rows, beside, strict=True) if len(run)][:_WINDOW]
+            pairs = [(int(row), run) for row, run in zip(rows[:_WINDOW], beside, strict=False) if len(run)]
             fits = [_fit(table, row, run) for row, run in pairs]
             agreeing = sum(fit >= _Fit.AGREES for fit in fits)
-            if (
-                _Fit.TELLS in fits
-                and agreeing >= max(2, _MOSTLY * len(fits))
-                and agreeing >= min(len(rows) / 2, _WINDOW * _MOSTLY)
-            ):
+            if _Fit.TELLS in fits and agreeing >= max(2, _MOSTLY * len(fits), len(rows[:_WINDOW]) / 2):
                 return family
     return np.zeros_like(family)
 
@@ -187,7 +196,8 @@ def _is_summary(table: _Table, heading: _Cells, row: int, data: Mask) -> bool:
         return False
     if _fit(table, row, cases) == _Fit.TELLS:
         return True
-    if not re.search(SUMMARY_WORD, heading.words[row]) and cases[0] < row < cases[-1]:
+    text, at_an_end = heading.words[row], not cases[0] < row < cases[-1]
+    if not re.search(SUMMARY_WORD, text) and not (at_an_end and re.search(TOTAL, text)):
         return False
     others = [cells for cells in table if cells is not heading]
     if any(cells.is_word[row] and not cells.is_lone_word[row] and not cells.fit(SUMMARY_WORD)[row] for cells in others):
@@ -211,7 +221,7 @@ def _is_bare_total(table: _Table, row: int, cases: NDArray[np.intp]) -> bool:
     if len(cases) < 2 or not all(cells.is_lone_word[row] for cells in worded):
         return False
     numbers = [cells.numbers[row] for cells in table if cells.is_number[row]]
-    is_odd = not worded or len(numbers) > 1 or len(cases) > _FOOT
+    is_odd = not worded or len(numbers) * len(cases) > _FOOT  # too many to add up by chance
     return is_odd and _fit(table, row, cases, means=not worded) == _Fit.TELLS
 
 
@@ -242,7 +252,9 @@ def _fit_of(value: float, numbers: NDArray[np.float64], *, means: bool) -> _Fit:
     rounding = 0.51 * 10.0**-decimals if decimals or abs(value) > _FOOT else 0
     total, largest = numbers.sum(), np.abs(numbers).max()
     if abs(value - total) <= rounding + (_SUM_ERROR if decimals else _FLOAT_ERROR) * abs(total):
-        return _Fit.TELLS if abs(value) > max(1, 1.5 * largest) else _Fit.AGREES
+        return _Fit.TELLS if abs(value) > max(1, _STANDS_OUT * largest) else _Fit.AGREES
     if means and abs(value - numbers.mean()) <= rounding + _FLOAT_ERROR * abs(value):
-        return _Fit.TELLS if decimals > 2 or (decimals and not (numbers % 1).any()) else _Fit.AGREES
+        return (
+            _Fit.TELLS if (decimals > 2 and np.ptp(numbers)) or (decimals and not (numbers % 1).any()) else _Fit.AGREES
+        )
     return _Fit.AGREES if value == len(numbers) else _Fit.DIFFERS
