@@ -53,7 +53,6 @@ Seeds = Annotated[int, option("K", "How many pairs of a shuffle seed and an init
 Crossed = Annotated[bool, switch("--crossed", "Train the K x K grid, to learn which of the two seeds matters.")]
 Out = Annotated[Path, option("RUN", "The folder for the run.")]
 Split = Annotated[str | None, option("COL", "Your own split: train, validation or test.")]
-Share = Annotated[float, option("S", "Default: 0.2.")]
 SplitSeed = Annotated[int, option("N", "Another split. Default: 0.")]
 SweepThreshold = Annotated[float | None, option("T", "Default: each seed's best F1 on the validation rows.")]
 ResampleTrain = Annotated[bool, switch("--resample-train", "Draw each seed's training rows afresh.")]

@@ -180,6 +180,8 @@ def _frame_like(source: Any, cohort: Cohort, features: Features) -> Any:
     """A pipeline written for the user's own pandas frame gets that frame's columns, dtypes and all."""
     if not nw.dependencies.is_pandas_dataframe(source):
         return features.frame
+    if cohort.table.source_rows is not None:  # some rows, such as totals, are no cases
+        source = source.iloc[cohort.table.source_rows]
     places = [cohort.table.header.names.index(name) for name in features.frame.columns]
     levels = [name for name in cohort.table.index_names if name in features.frame.columns]
     if levels:  # the header lists the index after the columns
