@@ -87,10 +87,10 @@ def diabetes_tables(replications, n_patients=None):
 
 
 def diabetes(scale):
-    sizes = {"All 71,518": None, "10,000": 10_000, "2,000": 2_000}
+    sizes = {"All 71,518": None, "10,000": 10_000}
     print_table(
         ["Patients", "Id found", "False alarms", "With --cluster none"],
-        ([name, *rates(diabetes_tables(round(1000 * scale), size))] for name, size in sizes.items()),
+        ([name, *rates(diabetes_tables(round(500 * scale), size))] for name, size in sizes.items()),
     )
 
 
@@ -98,7 +98,7 @@ def worlds(scale):
     rng = np.random.default_rng(0)
 
     def row(n_patients, rows_each, shares=(0.5, 0.5), by_group=False):
-        tables = (shuffled(patients(rng, n_patients, rows_each, shares=shares), rng) for _ in range(round(400 * scale)))
+        tables = (shuffled(patients(rng, n_patients, rows_each, shares=shares), rng) for _ in range(round(200 * scale)))
         if by_group:
             tables = (each.with_columns(ref=pl.col("ref") + pl.col("g") * n_patients) for each in tables)
         groups = " and ".join(f"{share:.0%}" for share in shares) + (", numbered by group" if by_group else "")
@@ -124,7 +124,7 @@ def no_id(scale):
     rng = np.random.default_rng(1)
 
     def row(n):
-        seen = [outcome(people(rng, n), groups=groups) for groups in ("g", "band") for _ in range(round(500 * scale))]
+        seen = [outcome(people(rng, n), groups=groups) for groups in ("g", "band") for _ in range(round(250 * scale))]
         refused = seen.count("refused")
         return [n, (len(seen) - seen.count(None) - refused) / len(seen), refused / len(seen)]
 

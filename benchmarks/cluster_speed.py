@@ -1,6 +1,8 @@
 """What the search for an id adds to the audit of a wide table."""
 
+import os
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import polars as pl
 import realgap
 from benchmarks.cluster_simulate import COLUMNS, patients, shuffled
 from benchmarks.markdown import main, print_table
-from benchmarks.timing import best, command
+from benchmarks.timing import command
 
 SHAPES = [(2_000, 2_000), (100_000, 200), (1_000_000, 50)]
 KINDS = {
@@ -39,8 +41,22 @@ def by_command(path, cluster):
     command("audit", path, *options, *(["--cluster", cluster] if cluster else []))
 
 
+def processor_time(work, repeats):
+    """The least of a few runs, with that of child processes."""
+
+    def now():
+        return time.process_time() + os.times().children_user + os.times().children_system
+
+    times = []
+    for _ in range(repeats):
+        start = now()
+        work()
+        times.append(now() - start)
+    return min(times)
+
+
 def searching(_scale):
-    """Each cell gives the time with the answer given as --cluster, and how many times that the default takes."""
+    """Each cell: the processor time with the answer given as --cluster, and how many times that the default takes."""
 
     def row(rows, columns, with_id, folder):
         table = wide_table(rows, columns, list(KINDS), with_id=with_id)
@@ -50,7 +66,8 @@ def searching(_scale):
         ways += [(by_command, folder / "t.csv"), (by_command, folder / "t.parquet")]
         cells = []
         for audit, data in ways:
-            told, default = (best(partial(audit, data, cluster), 3) for cluster in ("ref" if with_id else "none", None))
+            repeats, answer = 3 if audit is in_python else 1, "ref" if with_id else "none"
+            told, default = (processor_time(partial(audit, data, cluster), repeats) for cluster in (answer, None))
             cells.append(f"{told:.2g} s, {default / told:.1f}x")
         return [f"{rows:,} × {columns:,}", "yes" if with_id else "no", *cells]
 

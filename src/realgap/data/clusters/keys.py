@@ -14,8 +14,8 @@ from realgap.data.clusters.hints import birth_like
 SPARE_BITS = 20
 """A key leaves this many bits free, for the number of its row."""
 _BLANKS = ["", "NA", "NaN", "nan", "null", "NULL", "None", "?", "unknown", "Unknown", "UNKNOWN"]
-_FRACTION = r"^\s*[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?\s*$"
-_DATE = r"^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.](\d\d|\d{4}))([ T]|$)"
+_FRACTION = r"(?-u)^\s*[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?\s*$"
+_DATE = r"(?-u)^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.](\d\d|\d{4}))([ T]|$)"
 _CELLS_SNIFFED = 8
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 """An odd multiplier that mixes a hash's low bits into the high ones, which are kept."""
@@ -46,6 +46,8 @@ def to_keys(head: pl.DataFrame) -> Keys:
 
 def _of_one_type(names: Sequence[str], columns: Sequence[pl.Series]) -> Keys:
     cells, rows = pl.concat(columns), len(columns[0])
+    if cells.dtype.is_integer():
+        return Keys(list(names), _hashes(cells).reshape(-1, rows))
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     starts = np.arange(len(names))[:, None] * rows
     sniffed = cells.gather((starts + np.arange(min(rows, _CELLS_SNIFFED))).ravel()).cast(pl.String)

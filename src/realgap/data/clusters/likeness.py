@@ -71,7 +71,7 @@ class Pairs:
         return Likeness(
             within=alike,
             neighbours=float(1 - between.sum() / expected),
-            z=float(gains.sum() / (np.linalg.norm(gains) or 1)),
+            z=float(gains.sum() / (np.sqrt(np.square(gains).sum()) or 1)),
             constant=alike >= _CONSTANT and expected >= _FEWEST_EXPECTED,
         )
 
