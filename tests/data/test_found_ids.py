@@ -254,6 +254,12 @@ def test_no_column_of_public_data_is_taken_for_an_id(name, rng):
 
 
 @needs_data
+def test_diabetes130_by_an_attribute_that_changes_between_stays():
+    table = next(worlds.diabetes_tables(1))
+    assert {outcome(table, groups=group) for group in ("insulin", "A1Cresult", "admission_type_id")} == {"ref"}
+
+
+@needs_data
 def test_bbq_is_about_its_templates():
     table = pl.read_csv(DATA / "bbq.csv.gz").with_columns(right=pl.col("answer") == pl.col("race_format"))
     for name in ("template", "k"):

@@ -80,6 +80,10 @@ class Glance:
         silent = np.flatnonzero((self.repeats < _FEWEST_PAIRS) & (self.values > self.keys.shape[1] / 2))
         return self.named(silent[np.argsort(-self.repeats[silent], kind="stable")])
 
+    def sparsely_repeating(self) -> list[str]:
+        """The columns with the shape that an id has in a table's first rows."""
+        return self.named((self.repeats >= _FEWEST_PAIRS) & (self.values > self.repeats))
+
     def promise(self, traits: Traits) -> dict[str, float]:
         """For each column in which rows of one value seem alike, a number by which the likeliest id comes first."""
         rows = np.arange(self.keys.shape[1])

@@ -120,8 +120,13 @@ class Search:
         for glance in self.unused.glances:  # the longer look overrules the shorter
             promise |= dict.fromkeys(glance.names, 0) | glance.promise(self.traits)
         likeliest = sorted(filter(promise.get, promise), key=promise.__getitem__, reverse=True)
-        reasons = (self.named.ids, self.named.units, likeliest)
+        reasons = (self.named.ids, self.named.units, likeliest, self._corroborated(besides=likeliest))
         return self._read([*(name for names in reasons for name in names[:_MOST_READ]), *self._unseen()])
+
+    def _corroborated(self, besides: Sequence[str]) -> list[str]:
+        """Columns within whose values another unused one is constant. That takes a look each, so only a few get it."""
+        names = [name for name in self.unused.glances[-1].sparsely_repeating() if name not in besides]
+        return list(filter(self.unused.corroborate, names)) if len(names) <= _MOST_READ else []
 
     def _unseen(self) -> list[str]:
         """Columns that have yet to repeat, as far as there is a sign that the table comes in blocks."""
