@@ -172,3 +172,28 @@ def test_a_comparison_reads_decisions_as_an_audit_does(no, yes, positive):
     result = realgap.compare(label=label, groups=data["groups"], baseline=before, candidate=after, positive=positive)
     tpr = one(result.overall, metric="tpr")
     assert (tpr["baseline"], tpr["candidate"]) == approx((recall_score(data["label"], flags), 1))
+
+
+def test_labels_that_mostly_the_selected_have_are_refused():
+    data = noise(6, 4000, 1)
+    rng, hired = np.random.default_rng(7), data.pop("score") > 0.5 + 0.8 * data["groups"]
+
+    def with_labels(known):
+        return realgap.audit(**data | {"label": np.where(known, data["label"], np.nan)}, prediction=hired)
+
+    with pytest.raises(RealgapError, match="For selection rates, omit --label"):
+        with_labels(hired | (rng.random(4000) < 0.1))
+    truth = hired[data["groups"] == 1].mean() - hired[data["groups"] == 0].mean()
+    at_random = one(with_labels(rng.random(4000) < 0.9 - 0.4 * data["groups"]).gaps, metric="selection_rate")
+    assert at_random["conf_low"] < truth < at_random["conf_high"]
+
+
+def test_an_id_that_only_one_side_shows_counts_for_both():
+    rng = np.random.default_rng(8)
+    person, label = np.arange(2000) // 5, rng.random(2000) < 0.4
+    table = pl.DataFrame({"ref": rng.permutation(400)[person], "y": label, "ward": rng.integers(0, 2, 2000)})
+    table = table.with_columns(old=label + rng.normal(size=2000), new=label + 3 * rng.normal(size=400)[person])
+    assert not realgap.audit(table.drop("new"), label="y", groups="ward", score="old").settings["clustered"]
+    assert (
+        realgap.compare(table, label="y", groups="ward", baseline="old", candidate="new").settings["cluster"] == "ref"
+    )

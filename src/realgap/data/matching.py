@@ -1,5 +1,6 @@
 """Two sets of predictions that are to be compared row by row."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,8 @@ from realgap.data.labels import is_zero_one
 from realgap.data.predictions import Attribute, Predictions
 from realgap.data.spelling import fold
 from realgap.errors import RealgapError
+
+_ABOUT_CLUSTERS = ("found-clusters", "pooled-runs", "few-units", "blank-clusters")
 
 
 def on_same_rows(baseline: Predictions, candidate: Predictions, fix: str) -> tuple[Predictions, Predictions]:
@@ -18,6 +21,24 @@ def on_same_rows(baseline: Predictions, candidate: Predictions, fix: str) -> tup
     attributes = (*ours.values(), *(theirs[name] for name in theirs if name not in ours))
     first, second = (replace(side, attributes=attributes, validation=None) for side in (baseline, candidate))
     return first, second
+
+
+def with_same_clusters(sides: Sequence[Predictions]) -> list[Predictions]:
+    """Two sides of one table, in which only one side's scores may have shown the id. The widest tie counts for both."""
+    tied = {int(side.cluster.max()): side for side in sides if side.cluster is not None}
+    if not tied or len({len(side.label) for side in sides}) > 1:
+        return list(sides)
+    best = tied[min(tied)]
+    found = [note for note in best.notes if note.code in _ABOUT_CLUSTERS]
+    return [
+        replace(
+            side,
+            cluster=best.cluster,
+            cluster_column=best.cluster_column,
+            notes=(*(note for note in side.notes if note.code not in _ABOUT_CLUSTERS), *found),
+        )
+        for side in sides
+    ]
 
 
 def as_decisions(predictions: Predictions) -> Predictions:

@@ -14,7 +14,7 @@ from realgap.data.column import Column
 from realgap.data.groups import intersection, take_rows, to_attribute
 from realgap.data.inputs import Inputs
 from realgap.data.labels import Labels
-from realgap.data.left_out import left_out_note
+from realgap.data.left_out import left_out_note, refuse_selective_labels
 from realgap.data.names import Header
 from realgap.data.predictions import Attribute, Rows
 from realgap.data.weights import to_weights
@@ -48,6 +48,8 @@ def to_rows(
         if dropped.all():
             wanted = "both " * (len(reasons) > 1) + " and ".join(f"a {what}" for what in reasons)
             raise RealgapError(f"No row has {wanted}. Check the columns, and any --missing.")
+        if scores is not None and "weight" not in inputs.roles:
+            refuse_selective_labels(labels.blank, scores, attributes)
         kept = np.flatnonzero(~dropped)
         inputs, outcome = inputs.take(kept), outcome[kept]
         attributes = [take_rows(attribute, kept) for attribute in attributes]

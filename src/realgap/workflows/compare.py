@@ -16,7 +16,7 @@ from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
 from realgap.checks import check_choice, check_range
 from realgap.data.arrays import listed
 from realgap.data.load import ArrayLike, TableLike
-from realgap.data.matching import as_decisions, on_same_rows
+from realgap.data.matching import as_decisions, on_same_rows, with_same_clusters
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.data.rows import Bins
@@ -102,7 +102,7 @@ def compare(
         sides = [predictions_from(run, groups=None, intersect=False, **columns) for run in (data, other)]
         fix = "Sweep both on one table, with the same --split or else the same --group, --cluster and --split-seed."
     elif other is None and not any(are_runs) and baseline is not None and candidate is not None:
-        sides = [_side(data, each, groups, columns) for each in (baseline, candidate)]
+        sides = with_same_clusters([_side(data, each, groups, columns) for each in (baseline, candidate)])
         fix = "Score the same rows with both, or remove those that only one of them has a score for."
         _check_apart(sides, baseline, candidate)
     else:

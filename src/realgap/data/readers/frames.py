@@ -25,7 +25,9 @@ _SOURCES = "a path, a dataframe, a dictionary of arrays or a list of records"
 
 def is_frame(data: object) -> bool:
     """Whether it is a dataframe or a dictionary of arrays."""
-    return isinstance(data, Mapping) or isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
+    if isinstance(data, Mapping) or nw.dependencies.is_pandas_like_dataframe(data):  # whose names may repeat
+        return True
+    return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
 
 def open_frame(data: Any, *, with_index: bool = False) -> Table:
