@@ -215,7 +215,7 @@ def test_a_patchy_copy_of_the_label_is_no_feature_and_stray_words_are_named(tmp_
 
 
 def test_a_pipeline_is_not_given_a_row_of_totals(tmp_path):
-    table = stays().drop_nulls().select("died", "sex", "age", "ward").to_pandas()
+    table = stays().drop_nulls().select("patient_id", "died", "sex", "age", "ward").to_pandas()
     totals = pd.DataFrame({"sex": ["Total"], "died": [table["died"].sum()], "age": [table["age"].sum()]})
     with_totals, model = pd.concat([totals, table], ignore_index=True), pipeline(["age"], ["ward"])
     plain, other = (scores(sweep(tmp_path / name, model, 1, each)) for name, each in (("a", table), ("b", with_totals)))
