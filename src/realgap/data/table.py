@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -60,6 +60,10 @@ class Table(ABC):
             if len(copies) < len(self.header.places[name]) or not _are_equal(copies):
                 del found[name]
         return pl.DataFrame(found)
+
+    def fractions(self) -> Collection[int]:
+        """The positions of columns that are known, at next to no cost, to hold fractions."""
+        return ()
 
     def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
         """These columns as a columns × rows array, if they are at hand as numbers."""

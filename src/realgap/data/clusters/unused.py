@@ -27,8 +27,14 @@ class Unused:
 
     @cached_property
     def names(self) -> list[str]:
+        """Less those that plainly hold fractions, which identify no one."""
         table = self.inputs.table
-        return [name for name in table.header.places if name not in self.inputs.used] if table else []
+        if table is None:
+            return []
+        fractions = table.fractions()
+        return [
+            name for name, at in table.header.places.items() if name not in self.inputs.used and at[0] not in fractions
+        ]
 
     @property
     def rows(self) -> int:

@@ -1,6 +1,6 @@
 """Any table, less its rows that are no cases."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -46,6 +46,9 @@ class Cases(Table):
             return self._source.head_at(places, rows)
         first = self.source_rows[:rows]
         return (each.gather(first[first < len(each)]) for each in self._source.head_at(places, int(first[-1]) + 1))
+
+    def fractions(self) -> Collection[int]:
+        return self._source.fractions()
 
     def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
         return self._source.matrix(names) if self._is_case is None else None

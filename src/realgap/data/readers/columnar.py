@@ -1,7 +1,7 @@
 """Parquet and Feather files."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ from realgap.limits import check_size
 
 _CELLS_AT_ONCE = 4_000_000
 _PAGE_BYTES = 2**16
+_HEAD_ROWS = 10_000
+"""A few rows cost a whole page, so this many are kept for a second look."""
 
 
 class Columnar(Table):
@@ -25,6 +27,7 @@ class Columnar(Table):
 
     def __init__(self, path: Path, kind: str) -> None:
         self._path, self._kind = path, kind
+        self._heads: dict[int, pl.Series] = {}
         with reading(path, kind, "Save it again as Parquet, not packed."):
             self._file = _Parquet(path) if kind == "Parquet" else _Feather(path)
             self._fields = list(self._file.schema)
@@ -51,7 +54,16 @@ class Columnar(Table):
 
     def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
         nested = {place for place in places.values() if place < len(self._fields) and is_nested(self._fields[place])}
-        return self._read({name: place for name, place in places.items() if place not in nested}, rows)
+        places = {name: place for name, place in places.items() if place not in nested}
+        enough = min(max(rows, _HEAD_ROWS), self._file.rows)
+        new = {
+            name: at for name, at in places.items() if at not in self._heads or len(self._heads[at]) < min(rows, enough)
+        }
+        self._heads |= zip(new.values(), self._read(new, enough), strict=True)
+        return [self._heads[place].head(rows).alias(name) for name, place in places.items()]
+
+    def fractions(self) -> Collection[int]:
+        return self._file.fractions()
 
     def _read(self, places: Places, rows: int | None) -> list[pl.Series]:
         stored = {place for place in places.values() if place < len(self._fields)}
@@ -75,6 +87,17 @@ class _Parquet:
             self._metadata, self.schema, self.rows = file.metadata, file.schema_arrow, file.metadata.num_rows
         self._names = self.schema.names
 
+    def fractions(self) -> set[int]:
+        """By the least and greatest values that the file records of its first rows."""
+        if not self._metadata.num_row_groups or self._metadata.num_columns != len(self._names):  # some are nested
+            return set()
+        group, found = self._metadata.row_group(0), set()
+        for place in (place for place, kind in enumerate(self.schema.types) if kind in (pa.float32(), pa.float64())):
+            ends = group.column(place).statistics
+            if ends and ends.has_min_max and (ends.min % 1 or ends.max % 1 or (ends.min, ends.max) == (0, 1)):
+                found.add(place)
+        return found
+
     def read(self, places: list[int], rows: int | None) -> list[Any]:
         """The columns at these positions, whole or their first rows."""
         names = [self._names[place] for place in places]
@@ -92,6 +115,9 @@ class _Feather:
             self.schema = ipc.open_file(file).schema
             reader = ipc.open_file(file, options=ipc.IpcReadOptions(included_fields=[self._narrowest()]))
             self.rows = sum(reader.get_batch(batch).num_rows for batch in range(reader.num_record_batches))
+
+    def fractions(self) -> set[int]:
+        return set()
 
     def _narrowest(self) -> int:
         """A column of numbers is quickly read, if there is one."""

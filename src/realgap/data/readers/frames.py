@@ -2,10 +2,10 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import narwhals as nw
@@ -114,8 +114,11 @@ class PolarsFrame(Frame):
         return chosen.to_numpy() if all(map(is_typed_number, chosen.get_columns())) else None
 
     def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
-        columns = self._frame.head(rows).get_columns()
-        return (columns[place].alias(name) for name, place in places.items())
+        return map(pl.Series.alias, self._frame[:rows, list(places.values())].get_columns(), places)
+
+    def fractions(self) -> Collection[int]:
+        floats = [place for place, dtype in enumerate(self._frame.dtypes) if dtype.is_float()]
+        return _with_fractions(floats, self._frame[:1, floats].to_numpy())
 
 
 class PandasFrame(Frame):
@@ -140,12 +143,37 @@ class PandasFrame(Frame):
             if place >= self._width:
                 found[name] = _plain(self._column(place), rows, name)
             else:
-                is_number = isinstance(dtypes[place], np.dtype) and dtypes[place].kind in "biuf"
-                alike[dtypes[place] if is_number else None].append(name)
+                alike[_bulk_type(dtypes[place])].append(name)
         for dtype, names in alike.items():
-            block = top.take([places[name] for name in names], axis=1).to_numpy(dtype or object)
-            found |= {name: _plain(cells, rows, name) for name, cells in zip(names, block.T, strict=True)}
+            block = top.take([places[name] for name in names], axis=1)
+            found |= {
+                name: _plain(cells, rows, name) for name, cells in zip(names, _columns_of(block, dtype), strict=True)
+            }
         return (series for name in places for series in found[name])
+
+    def fractions(self) -> Collection[int]:
+        floats = [place for place, dtype in enumerate(self._frame.dtypes) if dtype in (np.float32, np.float64)]
+        return _with_fractions(floats, self._frame.iloc[:1].take(floats, axis=1).to_numpy(float))
+
+
+def _bulk_type(dtype: Any) -> Any:
+    """A NumPy type of number, `str` for text that Arrow holds, and None for whatever must be looked at cell by cell."""
+    if isinstance(dtype, np.dtype):
+        return dtype if dtype.kind in "biu" or dtype in (np.float32, np.float64) else None
+    return str if getattr(dtype, "storage", None) == "pyarrow" and dtype.type is str else None
+
+
+def _columns_of(block: Any, dtype: Any) -> Iterable[Any]:
+    """The columns of a pandas frame that are all of one type, converted together where the type allows."""
+    if dtype is None:
+        return block.to_numpy(object).T  # type: ignore[no-any-return]
+    if dtype is str:
+        return (pl.Series(column.array.__arrow_array__()) for _, column in block.items())
+    return pl.DataFrame(block.to_numpy(dtype), orient="row").get_columns()
+
+
+def _with_fractions(places: list[int], first_row: NDArray[Any]) -> set[int]:
+    return set(compress(places, (first_row > np.floor(first_row)).ravel()))
 
 
 def _as_dictionary(record: Any) -> dict[Any, Any]:
@@ -174,6 +202,8 @@ def _index_columns(frame: Any) -> dict[str, int]:
 
 def _plain(values: Any, rows: int, name: str) -> list[pl.Series]:
     """The first rows as a series, or no series if they are not one number or word each."""
+    if isinstance(values, pl.Series) and values.dtype != pl.Object:
+        return [values.head(rows).alias(name)]
     with suppress(Exception):  # the cells may be objects of any class
         top = getattr(values, "iloc", values)[:rows]
         if getattr(getattr(top, "dtype", None), "kind", "O") != "O" or not _holds_containers(top):
