@@ -84,6 +84,34 @@ def test_an_id_is_found_in_any_form(rng, form, tmp_path):
     assert_clustered_on(load(forms[form]()), table["ref"])
 
 
+@pytest.mark.parametrize("form", ["text", "csv", "floats", "parquet", "bytes", "binary"])
+def test_a_named_id_may_look_like_a_fraction_or_be_bytes(rng, form, tmp_path):
+    table = patients(rng, 300, 3)
+    text = table.with_columns(patient_id=pl.format("{}.00{}", pl.col("ref") // 9, pl.col("ref") % 9 + 1)).drop("ref")
+    text.write_csv(tmp_path / "t.csv")
+    text.cast({"patient_id": float}).write_parquet(tmp_path / "t.parquet")
+    forms = {
+        "text": text,
+        "csv": tmp_path / "t.csv",
+        "floats": text.cast({"patient_id": float}).to_pandas(),
+        "parquet": tmp_path / "t.parquet",
+        "bytes": text.cast({"patient_id": pl.Binary}).to_pandas(),
+        "binary": text.cast({"patient_id": pl.Binary}),
+    }
+    assert_clustered_on(load(forms[form]), table["ref"])
+
+
+@pytest.mark.parametrize("name", ["patient_id", "ref", None])
+def test_the_index_of_series_may_be_the_id(rng, name):
+    table = patients(rng, 100, 3).to_pandas().set_index("ref").rename_axis(name)
+    assert_clustered_on(load(None, label=table.y, groups=table.g, score=table.s.to_numpy()), table.index.to_numpy())
+
+
+def test_the_last_word_of_a_name_tells_a_person_from_a_code(rng):
+    table, names = patients(rng, 100, 3), ["dx_patient", "zip_member", "patient_dx", "member_zip"]
+    assert [outcome(table.rename({"ref": name})) for name in names] == [*names[:2], None, None]
+
+
 def with_slips(table, rng):
     return table.with_columns(g=np.where(rng.random(len(table)) < 0.02, 1 - table["g"], table["g"]))
 

@@ -59,6 +59,26 @@ def test_runs_that_each_lack_other_cases(rng):
     assert outcome(table.filter(rng.random(len(table)) > 0.01)) == "refused"
 
 
+@pytest.mark.parametrize(("name", "n_runs"), [("seed", 10), ("run", 2), ("model", 3), ("k", 10)])
+@pytest.mark.parametrize("lacking", [1, 15])
+def test_runs_in_no_order_that_lack_a_few_cases(rng, name, n_runs, lacking):
+    table = shuffled(runs(rng, 500, n_runs, noise=0.1), rng).rename({"k": name})[lacking:]
+    assert outcome(table) == outcome(table.sort(name, "s")) == "refused"
+
+
+def test_runs_of_different_cases_pass(rng):
+    tables = (runs(rng, 1999, 1).with_columns(run=pl.int_range(1999) % 5) for _ in range(20))
+    assert set(map(outcome, tables)) == {None}
+
+
+@pytest.mark.parametrize("name", ["seed", "k"])
+def test_compare_has_no_seed_to_advise(rng, name):
+    table = runs(rng, 300, 4).rename({"k": name}).with_columns(new=pl.col("s") + 1)
+    with pytest.raises(RealgapError, match="ive each seed's scores a column") as refusal:
+        realgap.compare(table, label="y", groups="g", baseline="s", candidate="new")
+    assert "--seed" not in str(refusal.value)
+
+
 def test_a_column_that_describes_stacked_cases_is_not_their_id(rng):
     assert outcome(runs(rng, 300, 4).with_columns(age=np.tile(rng.integers(20, 80, 300), 4))) == "refused"
 
@@ -129,6 +149,7 @@ i = np.arange(4200)
 CONSTRUCTED = {
     "expanded counts": lambda rng: from_counts([410, 90, 230, 70, 130, 50], rng, np.array([0, 1, 1, 0, 0, 1])),
     "round counts": lambda rng: shuffled(pl.DataFrame(from_counts([870, 130, 440, 60, 170, 30], rng)), rng),
+    "stratified folds, but for a row": lambda rng: in_folds([405, 95, 210, 291], rng),
     "a short list, repeated": lambda rng: {"y": [0, 0, 1, 1] * 30, "g": [0, 1] * 60, "s": [0.1, 0.4, 0.3, 0.8] * 30},
     "remainders": lambda rng: {"y": i % 7 < 2, "g": i % 3, "s": i * 37 % 100 / 100, "k": i % 5},
     "long periods": lambda rng: {"y": (i % 7 == 0) | (i % 5 == 0), "g": i % 100, "s": rng.random(len(i))},
@@ -143,3 +164,8 @@ CONSTRUCTED = {
 @pytest.mark.parametrize("case", CONSTRUCTED)
 def test_constructed_tables_are_not_refused(case):
     assert {outcome(CONSTRUCTED[case](np.random.default_rng(state))) for state in range(5)} == {None}
+
+
+@pytest.mark.parametrize("sizes", [[12000, 8000, 4000, 40], [1200, 860, 440, 80, 20]])
+def test_round_groups_with_no_label_are_no_runs(rng, sizes):
+    assert outcome({"g": np.arange(len(sizes)).repeat(sizes), "s": rng.random(sum(sizes))}, label=None) is None

@@ -21,7 +21,7 @@ _ID_LIKE = re.compile(
     rf"|(.*[\W_])?(mrn|({PERSON}|{_OTHER}|medical.?record)[\W_]?({_ID})|({_CASE})[\W_]?id)",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"\D*0+|-\d+|9{3,}|none|anon(ymous)?|test|tbd|x+")
+_PLACEHOLDER = re.compile(r"\D*0+|-\d+|9{3,}|none|anon(ymous)?|test|tbd|redacted|masked|[x*#][-x*# ]*")
 _MOST_PLACEHOLDERS = 4
 _OUTSIZED = 2
 """A value that may be a real id is a placeholder if it has this many times the rows of any other."""

@@ -1,7 +1,7 @@
 """The caller's arguments, each a column name or an array, as columns of equal length."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
@@ -52,6 +52,10 @@ class Inputs:
     """The table's columns that the caller named, as its header spells them."""
     independent: bool = False
     """Whether the caller says that no rows belong together, whatever repeats."""
+    index: Table | None = None
+    """With no table, the index of the pandas objects that were passed, which may be an id."""
+    takes_seed: bool = True
+    """Whether the command has --seed, so that a message may advise it."""
 
     @property
     def scores(self) -> ScoreSource | None:
@@ -107,7 +111,21 @@ def gather_inputs(
     )
     _check_lengths(inputs)
     _check_missing(inputs, missing)
-    return replace(inputs, used=found.used | _namesakes(inputs))
+    index = None if found.table else _index_of(specs.values(), len(inputs.groups[0]))
+    return replace(inputs, used=found.used | _namesakes(inputs), index=index)
+
+
+def _index_of(arguments: Iterable[Any], rows: int) -> Table | None:
+    """The first pandas index among the arguments that labels the rows, as a table."""
+    for argument in arguments:
+        is_pandas = nw.dependencies.is_pandas_like_series(argument) or nw.dependencies.is_pandas_like_dataframe(
+            argument
+        )
+        if is_pandas and len(argument) == rows:
+            no_columns = (argument.to_frame() if argument.ndim == 1 else argument).iloc[:, :0]
+            if (table := open_frame(no_columns, with_index=True)).header.names:
+                return table
+    return None
 
 
 def _in_one_order(data: Any, specs: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:

@@ -49,6 +49,7 @@ def load_predictions(
     intersect: bool = False,
     blank_is_negative: bool = False,
     encoding: str | None = None,
+    takes_seed: bool = True,
 ) -> Predictions:
     """Read and check labels, groups and scores. docs/input.md describes what is accepted.
 
@@ -75,6 +76,8 @@ def load_predictions(
         Whether to add the intersection of all attributes.
     blank_is_negative
         Whether an empty label means no.
+    takes_seed
+        Whether the calling command has `seed`, so that a message may advise it.
 
     Examples
     --------
@@ -89,7 +92,8 @@ def load_predictions(
     roles = {role: spec for role, spec in optional.items() if spec is not None}
     check_bins(bins)
     coding = Coding(positive, to_blanks(missing), blank_is_negative)
-    inputs, labels, outputs = read_outputs(gather_inputs(data, roles, groups, given, coding.missing, encoding), coding)
+    inputs = gather_inputs(data, roles, groups, given, coding.missing, encoding)
+    inputs, labels, outputs = read_outputs(replace(inputs, takes_seed=takes_seed), coding)
     scores = outputs["prediction" if score is None else "score"]
     labels = replace(labels, notes=(*labels.notes, *(note for each in outputs.values() for note in each.notes)))
     lacking = _lacking(outputs, labels, inputs.groups[0])

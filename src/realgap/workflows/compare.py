@@ -140,7 +140,7 @@ def compare(
 
 def _side(data: Any, values: Any, groups: Any, columns: dict[str, Any]) -> Predictions:
     """Decisions in any way that the label may be written, or else scores."""
-    load = partial(predictions_from, data, groups=groups, intersect=False, **columns)
+    load = partial(predictions_from, data, groups=groups, intersect=False, takes_seed=False, **columns)
     try:
         scored = load(score=values)
     except RealgapError:

@@ -19,6 +19,9 @@ _RUN = re.compile(rf"(.*[\W_])?(seed|run|model|rep|repeat|replicate|trial|iterat
 _SEED = re.compile(r"((random|training|model)[\W_]?)?seed")
 _FOLD = re.compile(rf"(.*[\W_])?(k?fold|cv|split|part|partition){_TAG}")
 _CODE = re.compile(r"(.*[\W_])?(zip(code)?|post(al)?[\W_]?code|puma|tract|diag(nosis)?|dx|icd|drg)([\W_\d].*)?")
+_OF_A_PERSON = re.compile(rf"(.*[\W_])?({PERSON}){_TAG}")
+"""The last word says what a column holds: dx_patient is a patient, and patient_dx a diagnosis."""
+_INDEX = re.compile(r"|\(index( \d+)?\)|index|level_\d+|unnamed: \d+|__index_level_\d+__")
 _BIRTH = re.compile(r".*(birth|born|dob).*")
 _ANY_HINT = re.compile(f"id|mrn|seqn|no|nbr|num|key|seed|{PERSON}|{_UNITS}")
 """Part of every name of an id, a unit or a seed: one quick search spares a wide table the patterns."""
@@ -57,7 +60,12 @@ def fold_like(name: str) -> bool:
 
 def code_like(name: str) -> bool:
     """A zip code or a diagnosis, which describes a row and identifies no one."""
-    return _fits(_CODE, name)
+    return _fits(_CODE, name) and not _fits(_OF_A_PERSON, name)
+
+
+def index_like(name: str) -> bool:
+    """A dataframe's unnamed index, or what pandas calls it as a column."""
+    return _fits(_INDEX, name)
 
 
 def birth_like(name: str) -> bool:

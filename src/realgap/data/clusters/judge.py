@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from realgap.data.clusters.hints import code_like, unit_like
 from realgap.data.clusters.likeness import Likeness, Pairs
-from realgap.data.clusters.traits import Traits
+from realgap.data.clusters.traits import Indices, Traits
 from realgap.data.ids import id_like, plainly_id
 
 _SURE, _VERY_SURE = 3, 5
@@ -26,11 +26,11 @@ _UNRELATED = 0.35
 _PURE = 0.95
 """The likeness of an attribute that differs within a value only by slips."""
 _FEWEST_VALUES, _SOME_VALUES, _MANY_VALUES, _VERY_MANY_VALUES = 8, 20, 50, 200
-_FEW_ROWS = 25
+FEW_ROWS = 25
 """With more rows than this to a value, it may be a site or a template as well as a person."""
 _FINER = 3
 """An id has this many times the values of an attribute that is constant within it. With fewer it is a recoding."""
-_EQUAL, _EVEN, _UNEVEN = 1.15, 1.5, 2.5
+_EQUAL, _EVEN, UNEVEN = 1.15, 1.5, 2.5
 """Marks on the scale of `unevenness`. Stays per patient have 1.6, and codes such as birthplace 4 or more."""
 
 
@@ -50,6 +50,13 @@ class Suspect:
     def sizes(self) -> NDArray[np.intp]:
         sizes = np.bincount(self.codes + 1)[1:]
         return sizes[sizes > 0]
+
+    @cached_property
+    def examples(self) -> Indices:
+        """A row of each value."""
+        rows = np.full(self.codes.max() + 2, -1)
+        rows[self.codes + 1] = np.arange(len(self.codes))
+        return rows[1:][rows[1:] >= 0]
 
     @property
     def ties(self) -> int:
@@ -138,21 +145,21 @@ def is_id(suspect: Suspect) -> bool:
     """Whether rows with one value are one person's, household's or case's."""
     if not suspect.ties or len(suspect.sizes) < 2:
         return False
-    if id_like(suspect.name) and (plainly_id(suspect.name) or suspect.nested or len(suspect.sizes) >= _MANY_VALUES):
+    if id_like(suspect.name) and _bears_out_its_name(suspect):
         return True
     return not code_like(suspect.name) and _has_the_shape_of_an_id(suspect) and _ties_like_rows(suspect)
 
 
 def may_restart(number: Suspect) -> bool:
     """Whether a column could be the numbers that each site gives its own patients."""
-    plausible = number.ties > 0 and len(number.sizes) >= _FEWEST_VALUES and number.unevenness <= _UNEVEN
+    plausible = number.ties > 0 and len(number.sizes) >= _FEWEST_VALUES and number.unevenness <= UNEVEN
     return plausible and (plainly_id(number.name) or number.partly_alike)
 
 
 def is_id_within_sites(pair: Suspect, number: Suspect) -> bool:
     """Whether a site and a number make an id together, and a clearly better one than the number alone."""
     enough = max(_MANY_VALUES, _SHARED_NUMBERS * len(number.sizes))
-    if len(pair.sizes) < enough or pair.unevenness > _UNEVEN or not is_id(pair):
+    if len(pair.sizes) < enough or pair.unevenness > UNEVEN or not is_id(pair):
         return False
     return (pair.fixes_a_group and not number.nested) or any(
         _beyond(ours, max(_STRONG / 2, _CLEARLY * theirs.excess), _VERY_SURE)
@@ -166,11 +173,21 @@ def is_unit(suspect: Suspect) -> bool:
         return False
     if unit_like(suspect.name) or id_like(suspect.name):
         return True
-    if suspect.purity < _PURE or suspect.unevenness > (_EVEN if suspect.holds_numbers else _UNEVEN):
+    if suspect.purity < _PURE or suspect.unevenness > (_EVEN if suspect.holds_numbers else UNEVEN):
         return False
     return not suspect.is_quantity and (
         suspect.sways_outcomes or (suspect.fixes_a_group and suspect.unevenness <= _EVEN)
     )
+
+
+def _bears_out_its_name(suspect: Suspect) -> bool:
+    """A count of visits or a masked number is named as an id too, but has a few values with many unlike rows each."""
+    values = len(suspect.sizes)
+    if suspect.nested or values / suspect.unevenness >= _MANY_VALUES:
+        return True
+    if not plainly_id(suspect.name) and values < _MANY_VALUES:
+        return False
+    return suspect.sizes.mean() <= min(FEW_ROWS, values) or (values >= _FEWEST_VALUES and suspect.partly_alike)
 
 
 def _has_the_shape_of_an_id(suspect: Suspect) -> bool:
@@ -178,7 +195,7 @@ def _has_the_shape_of_an_id(suspect: Suspect) -> bool:
     values, is_a_unit = len(suspect.sizes), unit_like(suspect.name)
     if values < (_MANY_VALUES if is_a_unit else _FEWEST_VALUES if suspect.unevenness <= _EQUAL else _SOME_VALUES):
         return False
-    if suspect.sizes.mean() <= min(_FEW_ROWS, values) or suspect.fixes_the_label:
+    if suspect.sizes.mean() <= min(FEW_ROWS, values) or suspect.fixes_the_label:
         return True
     enough = _SOME_VALUES if suspect.rules_outcomes else _MANY_VALUES
     return not is_a_unit and (values >= _VERY_MANY_VALUES or (values >= enough and suspect.fixes_a_group))
@@ -187,7 +204,7 @@ def _has_the_shape_of_an_id(suspect: Suspect) -> bool:
 def _ties_like_rows(suspect: Suspect) -> bool:
     """The fewer the values and the less even their sizes, the more it could be a code, and the more it takes."""
     values, is_pure = len(suspect.sizes), suspect.purity >= _PURE
-    if suspect.unevenness > _UNEVEN:
+    if suspect.unevenness > UNEVEN:
         return is_pure and (suspect.fixes_the_label or (suspect.fixes_a_group and values >= 2 * _MANY_VALUES))
     if suspect.fixes_a_group and (values >= _MANY_VALUES or (is_pure and suspect.unevenness <= _EVEN)):
         return True

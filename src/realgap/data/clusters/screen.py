@@ -104,6 +104,13 @@ class Glance:
     def coarse(self, but: str) -> list[str]:
         return [name for name in self.named(self.values <= _SEVERAL_VALUES) if name != but]
 
+    def constant_within(self, name: str, most_values: int) -> list[str]:
+        """The other columns of so few values that never differ between two rows with one value of this one."""
+        _, one, other = self.pairs(np.flatnonzero(np.array(self.names) == name))
+        coarse = np.flatnonzero(self.values <= most_values)
+        keys = self.keys[coarse]
+        return [each for each in self.named(coarse[(keys[:, one] == keys[:, other]).all(axis=1)]) if each != name]
+
     def corroborates(self, name: str) -> bool:
         """Whether another column with a few evenly used values, such as sex, is constant within this one's."""
         _, one, other = self.pairs(np.array([self.names.index(name)]))

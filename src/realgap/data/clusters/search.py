@@ -11,10 +11,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.clusters.blanks import filled_down
-from realgap.data.clusters.hints import Named, by_name, run_like, unit_like
+from realgap.data.clusters.hints import run_like, unit_like
 from realgap.data.clusters.judge import Suspect, is_id, is_id_within_sites, is_unit, may_restart
 from realgap.data.clusters.patterns import FEWEST_ROWS
 from realgap.data.clusters.stacks import Cells, Stack
+from realgap.data.clusters.strata import Strata
 from realgap.data.clusters.traits import Traits
 from realgap.data.clusters.unused import Unused
 from realgap.data.column import Column
@@ -26,7 +27,7 @@ _MOST_READ = 6
 """How many columns are read whole for any one reason."""
 _MOST_READ_IN_A_STACK = 100
 """Stacked runs with no id are refused, so the id is worth a longer search."""
-_MOST_SITES = 300
+_MOST_SITES, _FEWEST_PEOPLE = 300, 20
 _NEARLY_EVEN = 1.02
 """The unevenness of ids in runs that lack only a few cases."""
 _NEARLY = 0.9
@@ -52,18 +53,14 @@ class Search:
     traits: Traits
 
     @cached_property
-    def named(self) -> Named:
-        named = by_name(self.unused.names)
-        return Named(self.unused.plain(named.ids), self.unused.plain(named.units), self.unused.plain(named.seeds))
-
-    @cached_property
     def cells(self) -> Cells:
         return Cells(self.traits)
 
     @cached_property
     def id(self) -> Id | None:
         """Of several, such as a patient and an admission, the one that ties the most rows."""
-        found = [Id(suspect) for suspect in self._suspects if is_id(suspect)]
+        ids = [each for each in self._suspects if is_id(each) and not self._holds_strata(each)]
+        found = [Id(each) for each in ids if not any(_counts_within(each, other) for other in self._suspects)]
         if not any(each.suspect.fixes_a_group for each in found):
             found = sorted(self._paired_ids(), key=_likeness)[-1:] or found
         surer = [each for each in found if each.is_personal]
@@ -82,7 +79,7 @@ class Search:
 
     def named_units(self, clusters: Suspect) -> Suspect | None:
         """The sites beside clusters that the user gave. Only a name is reason enough to read on then."""
-        return _best_units(self._read(self.named.units[:_MOST_READ]), clusters)
+        return _best_units(self._read(self.unused.named.units[:_MOST_READ]), clusters)
 
     def runs_of(self, ids: Suspect) -> Stack | None:
         """The runs that each hold all of these ids, if there are such."""
@@ -101,15 +98,18 @@ class Search:
         found = (self.cells.by_column(each.name, each.codes) for each in self._run_columns())
         return max(filter(None, [*found, self.cells.stack]), key=lambda stack: stack.runs, default=None)
 
+    def _holds_strata(self, suspect: Suspect) -> bool:
+        return not id_like(suspect.name) and Strata(suspect, self.unused).explain_it()
+
     def _run_columns(self) -> list[Suspect]:
-        if not (possible := self.cells.possible_runs):
-            return []
-        glance = self.unused.glances[0]
-        could_be = glance.in_runs & (glance.values <= possible[0])
-        if self.cells.stack or self.cells.could_be_shuffled or self.unused.are_cheap(self.unused.names):
-            could_be |= (glance.values > 1) & (glance.values <= possible[0])
+        glance, possible = self.unused.glances[0], self.cells.possible_runs
+        is_cheap = self.unused.are_cheap(self.unused.names)
+        few = glance.values <= self.cells.most_runs
+        in_any_order = bool(self.cells.stack) or self.cells.could_be_shuffled or is_cheap
+        could_be = glance.in_runs | (in_any_order & (glance.values > 1))
+        could_be &= few if is_cheap else glance.values <= max(possible, default=0)
         likely = np.isin(glance.values, possible) | glance.in_runs
-        names = [name for name in glance.named(glance.values <= possible[0]) if run_like(name)]
+        names = [name for name in glance.named(few) if run_like(name)]
         names += glance.named(could_be & likely) + glance.named(could_be & ~likely)
         return self._read(names[:_MOST_READ])
 
@@ -120,7 +120,7 @@ class Search:
         for glance in self.unused.glances:  # the longer look overrules the shorter
             promise |= dict.fromkeys(glance.names, 0) | glance.promise(self.traits)
         likeliest = sorted(filter(promise.get, promise), key=promise.__getitem__, reverse=True)
-        reasons = (self.named.ids, self.named.units, likeliest, self._corroborated(besides=likeliest))
+        reasons = (self.unused.named.ids, self.unused.named.units, likeliest, self._corroborated(besides=likeliest))
         return self._read([*(name for names in reasons for name in names[:_MOST_READ]), *self._unseen()])
 
     def _corroborated(self, besides: Sequence[str]) -> list[str]:
@@ -141,13 +141,13 @@ class Search:
 
     def _paired_ids(self) -> Iterator[Id]:
         """Ids whose numbers start afresh at each site, or in each group."""
-        numbers = [each for each in self._suspects if may_restart(each)][:2]
+        numbers = [each for each in self._suspects if may_restart(each) and not self._holds_strata(each)][:2]
         if not numbers:
             return
         glance = self.unused.glances[0]
         few = glance.named(glance.in_runs) + glance.named((glance.values > 1) & (glance.values <= glance.repeats))
         sites: list[Suspect | Attribute] = [
-            *self._read([*self.named.units, *few][:_MOST_READ]),
+            *self._read([*self.unused.named.units, *few][:_MOST_READ]),
             *self.traits.attributes,
         ]
         for number, site in product(numbers, sites):
@@ -179,6 +179,16 @@ class Search:
 def _best_units(suspects: Sequence[Suspect], clusters: Suspect | None) -> Suspect | None:
     coarser = [each for each in suspects if clusters is None or len(each.sizes) <= len(clusters.sizes) / 2]
     return max(filter(is_unit, coarser), key=lambda each: (unit_like(each.name), each.nested), default=None)
+
+
+def _counts_within(number: Suspect, person: Suspect) -> bool:
+    """Whether an id has only its name to show and parts the rows of one that has more, as a count of visits does."""
+    if person is number or len(person.sizes) < _FEWEST_PEOPLE or number.nested or number.partly_alike:
+        return False
+    if not (person.fixes_a_group or person.rules_outcomes):
+        return False
+    both = _crossed(number.codes, person.codes)
+    return bool(np.count_nonzero(both >= 0) - (both.max() + 1) < person.ties / 2)
 
 
 def _all_differ(values: pl.Series) -> bool:

@@ -16,10 +16,13 @@ from numpy.typing import NDArray
 from realgap.data.clusters.hints import fold_like, run_like
 from realgap.data.clusters.patterns import FEWEST_ROWS, bits_per_row, go_together, irregular_codes, irregular_numbers
 from realgap.data.clusters.traits import Indices, Traits, ranked
+from realgap.data.ids import renumber
 
 _SUGGESTIVE, _UNLIKELY, _VERY_UNLIKELY = 0.07, 2e-3, 1e-5
 """Chances: worth a second look, enough beside equal counts in each run, and enough alone."""
 _ROUND = 5
+_NEARLY = 0.8
+"""The shortest run has at least this share of the longest one's rows."""
 _VERY_SURE = 5
 _FEWEST_SCORES = 8
 _MOST_RUNS = 10_000
@@ -68,12 +71,15 @@ class Cells:
         counts = np.bincount(self.codes) if few else np.unique_counts(self.codes).counts
         return counts[counts > 0]
 
+    @property
+    def most_runs(self) -> int:
+        return min(_MOST_RUNS, len(self.codes) // FEWEST_ROWS)
+
     @cached_property
     def possible_runs(self) -> list[int]:
         """The numbers of runs that the counts allow, largest first."""
         common = int(np.gcd.reduce(self.counts))
-        most = min(common, _MOST_RUNS, len(self.codes) // FEWEST_ROWS)
-        return [runs for runs in range(most, 1, -1) if common % runs == 0]
+        return [runs for runs in range(min(common, self.most_runs), 1, -1) if common % runs == 0]
 
     @property
     def could_be_shuffled(self) -> bool:
@@ -89,13 +95,15 @@ class Cells:
         """The runs that a column's values make, if they are runs."""
         sizes = np.bincount(values + 1)[1:]
         if len(sizes) not in self.possible_runs or (sizes != len(values) / len(sizes)).any():
-            return None
+            return Stack(len(sizes), name) if self._are_nearly_the_same_cases(name, values, sizes) else None
         lines = np.argsort(values, kind="stable").reshape(len(sizes), -1)
         if self._repeat_in_order(lines):
             return Stack(len(lines), name, in_order=True, copies=self._copies(lines))
-        if fold_like(name) or not self._same_counts(lines):
-            return None
-        return Stack(len(lines), name) if self._are_the_same_cases(lines, named=run_like(name)) else None
+        if self._same_counts(lines):
+            are_runs = not fold_like(name) and self._are_the_same_cases(lines, named=run_like(name))
+        else:
+            are_runs = self._are_nearly_the_same_cases(name, values, sizes)
+        return Stack(len(lines), name) if are_runs else None
 
     def _stacks(self) -> Iterator[Stack]:
         everything = np.arange(len(self.codes) if self.possible_runs else 0)
@@ -149,10 +157,31 @@ class Cells:
     def _are_the_same_cases(self, lines: Indices, *, named: bool = False) -> bool:
         """Whether runs with the same counts are more than a balanced design or stratified folds."""
         own = self.counts // len(lines)
-        if named and np.gcd.reduce(own) < _ROUND and len(set(own.tolist())) > 2:
+        if named and not _plainly_chosen(own):
             return True
-        counts, scores = self._chance_of_counts(len(lines)), self._chance_of_scores(lines)
+        run = np.empty(len(self.codes), np.int64)
+        run[lines] = np.arange(len(lines))[:, None]
+        counts, scores = self._chance_of_counts(len(lines)), self._chance_of_scores(run)
         return scores < _VERY_UNLIKELY or (counts < _SUGGESTIVE and counts * scores < _UNLIKELY)
+
+    def _are_nearly_the_same_cases(self, name: str, run: NDArray[np.int64], sizes: Indices) -> bool:
+        """Whether runs that each lack a few cases have counts too alike for independent samples.
+
+        So have stratified folds and balanced designs, so the column's name or the scores must bear it out.
+        """
+        is_even = 1 < len(sizes) <= self.most_runs and sizes.min() >= _NEARLY * sizes.max()
+        if not is_even or fold_like(name) or run.min() < 0 or len(sizes) * len(self.counts) > len(run):
+            return False
+        from scipy.special import chdtr
+
+        cells = renumber(self.codes.astype(np.int64))
+        table = np.bincount(cells * len(sizes) + run, minlength=len(self.counts) * len(sizes)).reshape(-1, len(sizes))
+        expected = np.outer(self.counts, sizes) / len(run)
+        freedom = (len(self.counts) - 1) * (len(sizes) - 1)
+        counts = chdtr(freedom, (np.square(table - expected) / expected).sum()) if freedom else 1
+        if run_like(name) and counts < _UNLIKELY and not _plainly_chosen(table.max(axis=1)):
+            return True
+        return bool((run_like(name) or counts < _SUGGESTIVE) and self._chance_of_scores(run) < _VERY_UNLIKELY)
 
     def _chance_of_counts(self, runs: int) -> float:
         """How likely it is that `runs` divides every count. 1 if one run's counts look chosen: round, or equal."""
@@ -161,10 +190,11 @@ class Cells:
         return 1 if is_chosen else float(runs) ** -len(own)
 
     def _counts_alone_show(self, runs: int) -> bool:
-        """Whether nothing but runs explains the counts. Simulated groups often have round sizes."""
-        round_groups = any((np.bincount(each.codes) // runs % _ROUND == 0).all() for each in self.traits.attributes)
+        """Whether nothing but runs explains the counts. The sizes of simulated groups are chosen, and often round."""
+        sizes = [np.bincount(each.codes) // runs for each in self.traits.attributes]
+        are_chosen = any(len(each) == len(self.counts) or (each % _ROUND == 0).mean() > 2 / 3 for each in sizes)
         is_long = len(self.codes) // runs > 3 * FEWEST_ROWS
-        return self._chance_of_counts(runs) <= _VERY_UNLIKELY and is_long and not round_groups and self._scores_vary
+        return self._chance_of_counts(runs) <= _VERY_UNLIKELY and is_long and not are_chosen and self._scores_vary
 
     @cached_property
     def _scores_vary(self) -> bool:
@@ -193,7 +223,7 @@ class Cells:
             signs = np.nan_to_num(np.sign(between - inside))[between >= 0]
         return bool(signs.sum() >= _VERY_SURE * np.sqrt(max(1, len(signs))))
 
-    def _chance_of_scores(self, lines: Indices) -> float:
+    def _chance_of_scores(self, run: NDArray[np.int64]) -> float:
         """How likely independent samples are to have scores distributed as alike, in each cell, as these runs have.
 
         Each run's sum of a cosine of the ranks is normal under independence, so the squares add up to a chi-square.
@@ -202,13 +232,17 @@ class Cells:
 
         if self.traits.scores is None or not self._scores_vary:
             return 1
-        run, squares = np.empty(len(self.codes), np.intp), []
-        run[lines] = np.arange(len(lines))[:, None]
+        runs, squares = int(run.max()) + 1, []
         for rows in self._small_cells:
-            scores, each = self.traits.scores[rows], len(rows) // len(lines)
-            if each >= _FEWEST_SCORES and len(np.unique(scores)) >= _FEWEST_SCORES:
+            scores, each = self.traits.scores[rows], np.bincount(run[rows], minlength=runs)
+            if each.min() >= _FEWEST_SCORES and len(np.unique(scores)) >= _FEWEST_SCORES:
                 ranks = np.nan_to_num(ranked(scores).values)
                 for wave in (np.cos(number * np.pi * ranks) for number in (1, 2, 3)):
                     sums = np.bincount(run[rows], wave - wave.mean())
-                    squares.append(sums @ sums / (each * wave.var()))
-        return float(chdtr(len(squares) * (len(lines) - 1), sum(squares))) if squares else 1
+                    squares.append(sums @ (sums / each) / wave.var())
+        return float(chdtr(len(squares) * (runs - 1), sum(squares))) if squares else 1
+
+
+def _plainly_chosen(counts: Indices) -> bool:
+    """Whether one run's counts are so round or so equal that even a column named for runs may hold a design."""
+    return bool(np.gcd.reduce(counts) >= _ROUND or len(set(counts.tolist())) <= 2)

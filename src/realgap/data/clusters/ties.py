@@ -19,6 +19,7 @@ from realgap.notes import Note
 from realgap.wording import count
 
 _IF_DISTINCT = "Pass --cluster none only if every line is a different case."
+_A_COLUMN_EACH = "give each seed's scores a column"
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
     check_blanks(found.name, found.codes, traits)
     notes = (
         _about_id(search.id, inputs),
-        *_about_pooling(search.runs_of(found) if traits.scores is not None else None),
+        *_about_pooling(search.runs_of(found) if traits.scores is not None else None, inputs),
         *_about_units(search.units),
     )
     return Ties(found.name, found.codes, notes)
@@ -71,13 +72,17 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
 
 def _check_no_seeds(search: Search) -> None:
     """Refuse a long table that was not declared: its seeds would pass as one model."""
-    for column in search.unused.read(search.named.seeds):
+    for column in search.unused.read(search.unused.named.seeds):
         sizes = column.values.unique_counts()
         if 1 < len(sizes) < len(column) and sizes.n_unique() == 1:
+            remedy = (
+                f"Add --seed {column.name}, and --row-id if a column says which lines are the same row"
+                if search.unused.inputs.takes_seed
+                else _A_COLUMN_EACH.capitalize()
+            )
             raise RealgapError(
                 f'"{column.name}" has {len(sizes):,} values with equally many rows, like a table with a line per '
-                f"seed and row. Add --seed {column.name}, and --row-id if a column says which lines are the same "
-                f"row. {_IF_DISTINCT}"
+                f"seed and row. {remedy}. {_IF_DISTINCT}"
             )
 
 
@@ -107,12 +112,14 @@ def _remedy(stack: Stack, inputs: Inputs) -> str:
         return "Keep one line for each case, or add a column of ids and pass it as --cluster."
     if stack.copies:
         return "Their scores are the same too, so keep one copy."
-    if stack.column and stack.in_order:
+    if not inputs.takes_seed:
+        seeds = _A_COLUMN_EACH
+    elif stack.column and stack.in_order:
         seeds = f"pass --seed {stack.column}"
     elif stack.column:
         seeds = f"add a column of ids, and pass --seed {stack.column} with the ids as --row-id"
     else:
-        seeds = "give each seed's scores a column, or add columns for --seed and --row-id"
+        seeds = f"{_A_COLUMN_EACH}, or add columns for --seed and --row-id"
     return (
         f"If the runs are training seeds of one recipe, {seeds}. If they are different models, audit each on its "
         "own. If they are one person's visits, add a column of ids."
@@ -133,14 +140,15 @@ def _about_id(found: Id, inputs: Inputs) -> Note:
     )
 
 
-def _about_pooling(stack: Stack | None) -> Iterator[Note]:
+def _about_pooling(stack: Stack | None, inputs: Inputs) -> Iterator[Note]:
     if stack:
         runs = f'values of "{stack.column}"' if stack.column else "blocks of rows"
+        seeds = "pass --seed and --row-id" if inputs.takes_seed else _A_COLUMN_EACH
         yield Note(
             "pooled-runs",
             f"The same ids come in each of {stack.runs:,} {runs}. If those are different models, they are pooled, "
             "and the verdicts hold for none of them alone: audit each on its own. If they are training seeds of one "
-            "recipe, pass --seed and --row-id.",
+            f"recipe, {seeds}.",
         )
 
 

@@ -7,15 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
+from realgap.data.clusters.hints import Named, by_name
 from realgap.data.clusters.keys import to_keys
 from realgap.data.clusters.screen import Glance
 from realgap.data.column import Column
+from realgap.data.ids import plainly_id
 from realgap.data.inputs import Inputs
-from realgap.data.table import is_plain
+from realgap.data.table import Table, is_plain
+from realgap.errors import RealgapError
 
 _FIRST_ROWS = 256
 _CHEAP_CELLS = 100_000
 """So many cells cost a few milliseconds, and a table within it is looked at whole."""
+_MOST_FACTORS, _MOST_LEVELS = 12, 100
+"""Bounds on the columns that a table of counts or a stratification key is made from."""
 _BIRTHDAY = 8
 """Among 8 √n of n shuffled rows, an id with two rows to a value shows about 30 pairs."""
 
@@ -28,13 +33,18 @@ class Unused:
     @cached_property
     def names(self) -> list[str]:
         """Less those that plainly hold fractions, which identify no one."""
-        table = self.inputs.table
-        if table is None:
+        if self._table is None:
             return []
-        fractions = table.fractions()
-        return [
-            name for name, at in table.header.places.items() if name not in self.inputs.used and at[0] not in fractions
-        ]
+        fractions, places = self._table.fractions(), self._table.header.places
+        return [name for name in self._all_names if places[name][0] not in fractions]
+
+    @cached_property
+    def named(self) -> Named:
+        """The columns whose names are reason to read them. An id may be written as 101.001, or held as bytes."""
+        named = by_name(self._all_names)
+        plain = self._plain(named.ids)
+        ids = [name for name in named.ids if name in plain or (plainly_id(name) and self._can_read(name))]
+        return Named(ids, self._plain(named.units), self._plain(named.seeds))
 
     @property
     def rows(self) -> int:
@@ -50,9 +60,9 @@ class Unused:
         first = self._glance(self.names, _FIRST_ROWS)
         return [first, self._glance(first.undecided(), max(enough, cheap))]
 
-    def plain(self, names: Sequence[str]) -> list[str]:
-        """Those of these columns that hold text or whole numbers."""
-        return self._glance(names, _FIRST_ROWS).names
+    def constant_within(self, name: str) -> list[Column]:
+        """Some columns of few values that, by the first rows, are constant within this one's."""
+        return self.read(self.glances[0].constant_within(name, _MOST_LEVELS)[:_MOST_FACTORS])
 
     def corroborate(self, name: str) -> bool:
         """Whether a column with a few values, such as sex, is constant within this one's."""
@@ -65,7 +75,7 @@ class Unused:
 
     def read(self, names: Sequence[str]) -> list[Column]:
         """These columns whole, in one pass, less any that do not fit the rows."""
-        table, model = self.inputs.table, self.inputs.groups[0]
+        table, model = self._table, self.inputs.groups[0]
         if table and (new := [name for name in dict.fromkeys(names) if name not in self._read]):
             for name, column in table.read({name: name for name in new}, model.missing).items():
                 fits = len(column) == len(model) if model.rows is None else len(column) > model.rows.max()
@@ -74,11 +84,29 @@ class Unused:
         return [self._read[name] for name in dict.fromkeys(names) if name in self._read]
 
     @property
+    def _table(self) -> Table | None:
+        return self.inputs.table or self.inputs.index
+
+    @cached_property
+    def _all_names(self) -> list[str]:
+        return [name for name in self._table.header.places if name not in self.inputs.used] if self._table else []
+
+    def _plain(self, names: Sequence[str]) -> list[str]:
+        """Those of these columns that hold text or whole numbers."""
+        return self._glance(names, _FIRST_ROWS).names
+
+    def _can_read(self, name: str) -> bool:
+        try:
+            return bool(self.read([name]))
+        except RealgapError:  # no option names the column, so it may hold anything
+            return False
+
+    @property
     def _enough(self) -> int:
         return math.ceil(_BIRTHDAY * math.sqrt(self.rows))
 
     def _glance(self, names: Sequence[str], rows: int) -> Glance:
-        table, model = self.inputs.table, self.inputs.groups[0]
+        table, model = self._table, self.inputs.groups[0]
         lines = np.arange(min(rows, self.rows)) if model.rows is None else model.rows[:rows]
         if table is None or not names or (head := table.head(names, int(lines.max()) + 1)).is_empty():
             return Glance([], np.empty((0, len(lines)), np.uint64))
