@@ -63,7 +63,7 @@ def test_four_fifths_is_judged_as_seen_with_how_sure_beside_it(n, hired, side, s
     assert ("below four fifths" in flat(result)) == (side == "below")
 
 
-@pytest.mark.parametrize("word", ["NA", "NULL", "\\N", ".", "?", "Unknown"])
+@pytest.mark.parametrize("word", ["NA", "NULL", "\\N", ".", "?", "Unknown", "No matching concept", "-9"])
 def test_a_word_for_unknown_is_no_reference_or_yardstick_unless_named(word):
     table = hiring(White=(300, 198), Black=(260, 135), **{word: (440, 400)})
     options = {"groups": "race", "prediction": "hired", "metrics": "selection_rate"}
@@ -197,3 +197,26 @@ def test_an_id_that_only_one_side_shows_counts_for_both():
     assert (
         realgap.compare(table, label="y", groups="ward", baseline="old", candidate="new").settings["cluster"] == "ref"
     )
+
+
+@pytest.mark.parametrize("fail_on", ["gap", "not-equivalent"])
+def test_two_models_that_each_fail_do_not_pass_together(fail_on):
+    rng = np.random.default_rng(0)
+    group = rng.choice(["a", "b"], 6000)
+    flags = {
+        f"model_{name}": rng.random(6000) < np.where(group == "a", p, 1 - p) for name, p in (("a", 0.6), ("b", 0.4))
+    }
+    wide = pl.DataFrame({"mrn": range(6000), "g": group, **flags})
+    options = {"groups": "g", "metrics": "selection_rate", "fail_on": fail_on}
+    stacked = wide.unpivot(list(flags), index=["mrn", "g"], variable_name="model", value_name="flag")
+    assert not realgap.audit(stacked, prediction="flag", **options).gate.passed
+    with pytest.raises(RealgapError, match="differ by more than"):
+        realgap.audit(wide, prediction="model_*", **options)
+
+
+def test_a_patient_whose_diagnosis_is_all_is_no_row_of_totals():
+    data = noise(9, 20, 1)
+    table = pl.DataFrame(
+        {"g": ["A", "B"] * 9 + ["A", None], "y": data["label"] * 1, "s": data["score"], "dx": ["AML"] * 19 + ["ALL"]}
+    )
+    assert realgap.audit(table, label="y", groups="g", score="s").settings["n_rows"] == 20

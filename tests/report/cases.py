@@ -40,7 +40,7 @@ def forty_intersections():
 def study_of(tasks, sizes=(1373, 529, 95, 7), **options):
     def part(state):
         rng = np.random.default_rng(state)
-        group = np.repeat(["Mainland", "Coast", "Hills", "Rockall"], sizes)
+        group = np.repeat(["Mainland", "Coast", "Hills", "Rockall"][: len(sizes)], sizes)
         label = rng.random(len(group)) < 0.4
         score = label + rng.normal(size=len(group)) + rng.normal(0, 0.4, (30, len(group)))
         return replace(load_predictions(None, label=label, groups=group, score=score), thresholds=np.full(30, 0.5))

@@ -69,6 +69,14 @@ def untrue(tables, result):
             truth = truths.get(tuple(row[key].removeprefix("'") for key in keys), {})
             for column, text in row.items():
                 value = truth.get(column)
+                if column == "ranges":
+                    stated = re.findall(r"(\w+) (\S+) to ([^;]+)", text)
+                    yield from (
+                        (name, of)
+                        for of, a, b in stated
+                        if not float(a) - 1e-9 <= (truth.get(of) or 0) <= float(b) + 1e-9
+                    )
+                    continue
                 if text in ("", "withheld") or column in (*keys, "reason"):
                     continue
                 if value is None or isinstance(value, str | bool):

@@ -1,6 +1,7 @@
 """What is withheld cannot be worked out, what is printed is true, and no more is hidden than that needs."""
 
 import itertools
+import re
 from decimal import Decimal
 
 import numpy as np
@@ -63,6 +64,8 @@ def test_only_what_must_be_is_coarsened(tmp_path):
     assert tpr["White"] == ("300", "80", "0.7875")
     assert tpr["Black"] == ("120", "41", "0.609756098")
     assert tpr["Asian"][1] == "<11"
+    result = audit_of(ONE_SMALL_COUNT)
+    assert result.publish()["gaps"]["verdict"].equals(result.gaps["verdict"])
 
 
 def test_nothing_is_coarsened_where_nothing_is_withheld(tmp_path):
@@ -103,7 +106,9 @@ def test_a_comparison_hides_what_an_audit_does(tmp_path):
     assert {row["n"] for row in tables["by_group"]} == {"900", "500"}
     assert "1,404" not in result.to_html()
     # The overall accuracy times 1,404, less the two groups' own, would count the withheld group's errors.
-    low, high = span(next(row for row in tables["overall"] if row["metric"] == "accuracy")["baseline"], "baseline")
+    row = next(row for row in tables["overall"] if row["metric"] == "accuracy")
+    stated = re.search(r"baseline (\S+) to ([^;]+)", row["ranges"])
+    low, high = map(float, stated.groups()) if stated else span(row["baseline"], "baseline")
     assert (high - low) * 1404 > 1
 
 
@@ -164,3 +169,37 @@ def test_public_data_can_be_shown_whole(tmp_path):
     result = audit_of(ONE_SMALL_COUNT, metrics="tpr")
     asian = exported(result, tmp_path, min_group_size=1)["by_group"][0]
     assert (asian["n_positive"], float(asian["estimate"])) == ("3", 1 / 3)
+
+
+def test_a_criterion_is_not_met_by_leaving_a_withheld_group_out():
+    result = audit_of(
+        {("a", None): (1600, 1200, 800, 4400), ("b", None): (1600, 1200, 800, 4400), ("c", None): (5, 5, 0, 0)}
+    )
+    assert "equivalent" not in result.criteria["verdict"]
+    assert "equivalent" not in result.publish()["criteria"]["verdict"]
+    assert "met, within tolerance" not in result.to_html()
+
+
+@pytest.mark.parametrize("state", range(4))
+def test_no_point_of_a_curve_is_a_few_rows_from_the_audits_own_threshold(state):
+    rng = np.random.default_rng(state)
+    group, label = np.repeat(["a", "b"], [600, 300]), rng.random(900) < 0.4
+    score = 1 / (1 + np.exp(0.4 - label - rng.normal(size=900)))
+    curves = realgap.audit(label=label, groups=group, score=score, threshold=0.5).publish()["curves"]
+    points = curves.select("group", "threshold").unique().rows()
+    steps = [
+        abs(((score >= cut) & (group == name)).sum() - ((score >= 0.5) & (group == name)).sum()) for name, cut in points
+    ]
+    assert len(steps) > 10
+    assert not any(0 < step < 11 for step in steps)
+
+
+def test_an_export_does_not_make_a_real_gap_look_doubtful(tmp_path):
+    for row in exported(audit_of(ONE_SMALL_COUNT), tmp_path)["gaps"]:
+        assert row["verdict"] != "gap" or float(row["p_adjusted"] or 0) <= 0.05
+
+
+def test_a_study_is_coarsened_for_a_small_confusion_cell_too(tmp_path):
+    study = cases.study_of(["one"], sizes=[900, 45])
+    assert min(study.by_group["n_positive"].min(), study.by_group["validation_n_positive"].min()) >= 11
+    assert all(row["n_positive"].startswith("~") for row in exported(study, tmp_path)["by_group"])

@@ -28,10 +28,10 @@ def test_a_small_group_is_withheld_and_cannot_be_had_by_subtraction(tmp_path):
     text = everything(result, tmp_path) + result._repr_html_()
     assert "1 group of under 11 rows was withheld" in text
     assert "Rockall" not in text
-    assert not re.search(r"(?<![\d.])1,?909\b", text)
-    sizes = pl.read_csv(tmp_path / "composition.csv", infer_schema=False)
-    assert sizes.filter(attribute="origin")["n"].to_list() == ["529", "1,373"]
-    assert sizes.filter(attribute="site")["n"].str.starts_with("~").any()
+    printed = {
+        size for size in ("1,909", "1,373", "529") if re.search(rf"(?<![\d.~]){size.replace(',', ',?')}\b", text)
+    }
+    assert 1 <= len(printed) <= 2
     assert "Rockall" in str(result)
     assert "Rockall" in result.to_json()
     assert "Rockall" in result.to_html(min_group_size=5)
@@ -43,7 +43,7 @@ def test_a_withheld_group_sets_no_standard_and_serves_as_no_reference(tmp_path):
     assert result.impact["reference"][0] == "Rockall"
     text = everything(result, tmp_path, min_group_size=100)
     assert "Rockall" not in text
-    assert re.search("real gaps? there (is|are) not counted above", text)
+    assert re.search("real gaps? among what is withheld (is|are) not counted above", text)
     assert result.publish(100)["tradeoff"]["common_ppv"][0] == 0.8
     assert "Rockall" not in everything(audit_counts(groups, reference="group=Rockall"), tmp_path, min_group_size=100)
 

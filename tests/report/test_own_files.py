@@ -97,3 +97,13 @@ def test_latex_compiles_whatever_the_groups_are_called(tmp_path):
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-500:]
     assert r"$\geq$65" in (tmp_path / "gaps.tex").read_text()
+
+
+def test_an_output_that_the_user_has_added_to_is_theirs(tmp_path):
+    result, page = audit_counts(GROUPS), tmp_path / "report.html"
+    page.write_text(result.to_html().replace("</main>", "<p>Signed off.</p></main>"))
+    table = result.export_tables(tmp_path)[0]
+    table.write_bytes(table.read_bytes() + b"Checked against the registry\n")
+    for write in (lambda: result.to_html(page), lambda: result.export_tables(tmp_path)):
+        with pytest.raises(RealgapError, match="would be overwritten"):
+            write()

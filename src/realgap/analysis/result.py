@@ -1,5 +1,6 @@
 """What every result can do: print itself, and write itself as versioned JSON."""
 
+import hashlib
 import json
 from abc import ABC, abstractmethod
 from dataclasses import asdict, fields, is_dataclass
@@ -17,7 +18,21 @@ from realgap.files import marked_by, write_output
 FORMAT = 1
 Place = str | PathLike[str]
 IS_RESULT = marked_by(rb'\A\{"format": \d+, "kind": "(audit|comparison|remedies|study|plan|runs?|stays)", "')
-IS_REPORT = marked_by(rb'<body>\n<main class="realgap">')
+_IS_PAGE = marked_by(rb'<body>\n<main class="realgap">')
+_SEAL = "<!-- realgap sha256 {} -->\n"
+
+
+def is_report(path: Path) -> bool:
+    """Whether a file is one of our pages, and has not been edited since it was sealed."""
+    if not _IS_PAGE(path):
+        return False
+    text = path.read_bytes().decode(errors="replace")
+    page, sealed, _ = text.rpartition(_SEAL.partition("{")[0])
+    return not sealed or _sealed(page) == text
+
+
+def _sealed(page: str) -> str:
+    return page + _SEAL.format(hashlib.sha256(page.encode(errors="replace")).hexdigest())
 
 
 class Result:
@@ -72,9 +87,9 @@ class Reportable(Result, ABC):
         """The report as one self-contained page. `context` is your own words on the model's intended use."""
         from realgap.report.html import render_page
 
-        page = render_page(self.publish(min_group_size), context)
+        page = _sealed(render_page(self.publish(min_group_size), context) + "\n")
         if path is not None:
-            write_output(path, page.encode(errors="replace"), IS_REPORT)
+            write_output(path, page.encode(errors="replace"), is_report)
         return page
 
     def export_figures(self, folder: Place, format: str = "png", *, min_group_size: int | None = None) -> list[Path]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from realgap.analysis.result import IS_REPORT, IS_RESULT, Reportable
+from realgap.analysis.result import IS_RESULT, Reportable, is_report
 from realgap.checks import check_choice, check_count
 from realgap.cli.options import arguments, option
 from realgap.errors import RealgapError
@@ -57,7 +57,7 @@ class Outputs:
         if self.json:
             check_replaceable(self.json, IS_RESULT)
         if self.html:
-            check_replaceable(self.html, IS_REPORT)
+            check_replaceable(self.html, is_report)
 
     def deliver(self, result: Reportable) -> None:
         size, written = self.min_group_size, []

@@ -10,7 +10,7 @@ from realgap.data.categories import Categories, to_categories
 from realgap.data.column import Column
 from realgap.data.numbers import holds_numbers
 from realgap.data.predictions import MISSING, Attribute
-from realgap.data.spelling import BLANK, bare_key, fold, unknown_among
+from realgap.data.spelling import BLANK, bare_key, codes_among, fold, unknown_among
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
 from realgap.wording import listing
@@ -30,7 +30,7 @@ def to_attribute(column: Column) -> tuple[Attribute, tuple[Note, ...]]:
     sizes = [size for each, size in zip(values.keys, values.sizes, strict=True) if each != BLANK]
     if len(sizes) > min(MOST_GROUPS, max(_FEW_GROUPS, sum(sizes) // 2)):
         raise _too_many_values(column, len(sizes))
-    unknown = unknown_among(values.keys)
+    unknown = unknown_among(values.keys) | codes_among(values.keys)
     attribute = Attribute(column.name, values.names, values.codes, tuple(each not in unknown for each in values.keys))
     return attribute, (*_merged_note(column, values), *unknown_note(attribute))
 

@@ -9,6 +9,7 @@ from realgap.wording import listing
 
 _COUNTER = re.compile(r"\d+|(?<![^\W_])[a-z]$")
 """A seed's number, or the letter that stands for one."""
+_LETTERED_MODEL = re.compile(r"(model|method|algorithm|candidate|version|variant|vendor|arm)[\W_][a-z]$")
 _HORIZON = re.compile(r"\d+[\W_]?(h|hrs?|hours?|d|days?|wks?|weeks?|mo|months?|y|yrs?|years?)(?![a-z])")
 _SEED = re.compile(r"seed|run|fold")
 _SUMMARY = re.compile(r"(?<![a-z])(mean|avg|average|median|std|sd|var|min|max|ensemble)(?![a-z])")
@@ -32,6 +33,8 @@ def check_pattern(pattern: str, names: Sequence[str]) -> None:
 
 
 def _differ_by_seed(names: Sequence[str]) -> bool:
+    if any(map(_LETTERED_MODEL.search, names)):
+        return False
     if len({found.group() for name in names if (found := _HORIZON.search(name))}) > 1:
         return False
     if len({_COUNTER.sub("#", name) for name in names}) == 1:

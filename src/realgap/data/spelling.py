@@ -24,7 +24,8 @@ NOT_AVAILABLE = UNKNOWN | {"none"}
 
 _NO_ANSWER = re.compile(
     r"((patient|pt|client|race|ethnicity|sex|gender|information|data) )?"
-    r"(unknown|missing|unavailable|invalid|no (answer|response|information)|unable to (obtain|answer|determine)"
+    r"(unknown|missing|unavailable|invalid|no (answer|response|information|matching concept)"
+    r"|asked but (unknown|no answer)|unable to (obtain|answer|determine)"
     r"|(declined?|refused?|(prefer(s|red)?|cho+se|rather) not)( to)?( (say|answer|state|specify|disclose|respond))?"
     r"|(don['’]?t|do not) know"
     r"|not (known|available|reported|specified|stated|recorded|provided|given|collected|asked|answered|disclosed))"
@@ -88,6 +89,8 @@ def is_unknown(name: object) -> bool:
     """
     if (whole := bare_key(name)) == BLANK or whole in UNKNOWN:
         return True
+    if whole.startswith("information not provided"):  # HMDA's, which go on to list the ways of applying
+        return True
     parts = {part.strip(" .()[]<>*") for part in re.split(r"[/,]| or | - ", whole.replace("_", " "))} - {"other"}
     return bool(parts) and all(part in UNKNOWN or _NO_ANSWER.fullmatch(part) for part in parts)
 
@@ -95,6 +98,13 @@ def is_unknown(name: object) -> bool:
 def unknown_among(keys: Collection[str]) -> set[str]:
     """Those of a column's values that say there is no answer. Beside "+", "-" is one."""
     return {each for each in keys if is_unknown(each) and not (each == "-" and "+" in keys)}
+
+
+def codes_among(keys: Collection[str]) -> set[str]:
+    """Those of an attribute's values that are codes for no answer: a lone negative such as -9, or U beside F and M."""
+    negatives = {each for each in keys if re.fullmatch(r"-\d+", each)}
+    lone = {each for each in negatives if re.fullmatch(r"-9+", each)} if len(negatives) == 1 else set()
+    return lone | ({"u"} if {"f", "m", "u"} <= set(keys) and len(keys) <= 5 else set())
 
 
 def natural_order(name: str) -> tuple[list[str | Decimal], str]:

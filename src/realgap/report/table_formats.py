@@ -12,6 +12,7 @@ from realgap.report import latex
 from realgap.report.terminal.page import visible
 
 _PRINTED_DIGITS = 4
+_CSV_CELL = r'(?>(?:"[^"]*")+|true|false|[-+.\deE]*)'
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _latex(table: pl.DataFrame) -> str:
 
 
 TABLE_FORMATS = {
-    "csv": TableFormat(_csv, 9, r'\ufeff("\w+"(?:,"\w+")+)\n(?s:.*)'),
+    "csv": TableFormat(_csv, 9, rf'\ufeff("\w+"(?:,"\w+")+)\n(?:{_CSV_CELL}(?:,{_CSV_CELL})++\n)++'),
     "md": TableFormat(_markdown, _PRINTED_DIGITS, r"(\|(?: \w+ \|)+)\n\|(?: --- \|)+\n(?:\| .* \|\n)+"),
     "tex": TableFormat(
         _latex,

@@ -9,7 +9,7 @@ import polars as pl
 
 from realgap.analysis.audit import Audit
 from realgap.analysis.chance import NO_SKILL
-from realgap.analysis.disclosure.bounds import NEAREST, WITHHELD, Bounded, Figure, least, most
+from realgap.analysis.disclosure.bounds import NEAREST, UP, WITHHELD, Bounded, Figure, least, most, rounded
 from realgap.analysis.gaps import REAL_BUT_SMALL
 from realgap.analysis.gate import Gate
 from realgap.analysis.settings import METRICS
@@ -169,6 +169,8 @@ def ratio(row: Row) -> str:
 def p_value(p: Figure) -> str:
     if most(p) < 0.001:
         return "p < 0.001"
+    if least(p) < 0.001 or most(p) > 2 * least(p):
+        return f"p < {rounded(most(p), 3 if most(p) < 0.01 else 2, UP):g}"
     form = ".4f" if 0.049 < most(p) < 0.051 else ".3f" if most(p) < 0.1 else ".2f"
     return f"p = {replace(p, rounding=NEAREST) if isinstance(p, Bounded) else p:{form}}"
 
@@ -294,6 +296,10 @@ def family(audit: Audit, n_tests: Figure | None = None) -> str:
 
 def criterion(row: Row) -> str:
     if row["verdict"] == "gap":
+        if any(isinstance(row[name], Bounded) for name in ("n_groups", "n_groups_with_gap")):
+            gaps = row["n_groups_with_gap"]
+            groups = count(int(least(gaps)), "group")
+            return f"not met: real gaps in {groups}" + (" or more" if least(gaps) < most(gaps) else "")
         return f"not met: real gaps in {row['n_groups_with_gap']} of {count(row['n_groups'], 'group')}"
     return "met, within tolerance" if row["verdict"] == "equivalent" else VERDICTS[row["verdict"]]
 

@@ -11,10 +11,13 @@ from numpy.typing import NDArray
 from realgap.stats.arrays import Floats, Ints
 from realgap.stats.compiled import compiled
 
-COUNT = np.dtype([(name, float) for name in ("reward", "distance", "taken", "least", "most", "price", "tilt")])
+COUNT = np.dtype([(name, float) for name in ("reward", "distance", "taken", "least", "most", "price", "tilt", "reach")])
 """What is asked of one count's change. Each row of it up to `distance` earns `reward`, less so near `taken`. It must
-lie from `least` to `most`. Any change costs `price` and a large one more, and a rise costs `tilt`."""
+lie from `least` to `most`. Any change costs `price` and a large one more, and each row of rise up to
+`reach` costs `tilt`."""
 
+_PRICE_OF_A_ROW = 0.1
+"""Without it, moves that cancel in every count would pile up."""
 _HOTTEST, _COLDEST = 4.0, 0.04
 _STRICTNESS = 1_000.0
 """What each row outside a count's range costs at the end. At first it is little, so that counts can change sides."""
@@ -23,7 +26,9 @@ _STRICTNESS = 1_000.0
 @compiled
 def _cost(count: Any, change: float, strictness: float) -> float:
     size = abs(change)
-    cost = count.tilt * min(max(change, -1.0), 1.0) + strictness * max(count.least - change, change - count.most, 0.0)
+    cost = count.tilt * min(max(change, -count.reach), count.reach) + strictness * max(
+        count.least - change, change - count.most, 0.0
+    )
     if count.reward > 0:
         gain = min(size, count.distance) + min(abs(change - count.taken), count.distance)
         cost -= count.reward * gain / (2 * min(count.distance, 1.0))
@@ -74,7 +79,9 @@ def anneal(
         for cell in range(4):
             if added[cell]:
                 rise += _shift(sets[strata[cell]], effect[patterns[cell]], added[cell], counts, changes, strictness)
+                before = moves[strata[cell], patterns[cell]]
                 moves[strata[cell], patterns[cell]] += added[cell]
+                rise += _PRICE_OF_A_ROW * (abs(before + added[cell]) - abs(before))
         for cell in range(4):
             if rows[strata[cell], patterns[cell]] + moves[strata[cell], patterns[cell]] < 0:
                 rise = np.inf

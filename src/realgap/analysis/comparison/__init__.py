@@ -14,7 +14,7 @@ from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import AmongDecoys, Published, dissenting_groups
-from realgap.analysis.gate import lacks_skill, refuse_constant
+from realgap.analysis.gate import lacks_skill, pooling, refuse_constant
 from realgap.analysis.measure import measure_both
 from realgap.analysis.record import how_judged
 from realgap.analysis.result import Reportable
@@ -57,8 +57,8 @@ class ChangeTables(Reportable):
     """What was compared, by the candidate's name."""
 
     def _publish(self, min_group_size: int | None) -> Published:
-        first, *_ = matchups = self.matchups.values()
-        samples = [first.samples[0], *(each.samples[1] for each in matchups)]
+        first, *others = self.matchups.values()
+        samples = first.samples[:1] if others else first.samples  # what several remedies would decide is no record
         flags = [flagged_share(sample) for sample in samples if sample.flagged]
         quota = any(each.flag_rate for each in first.settings)
         counts = Counts.of(first.attributes, samples[0].label, flags, min_group_size or MIN_GROUP_SIZE, quota=quota)
@@ -145,7 +145,8 @@ def _gate(changes: pl.DataFrame, notes: Sequence[Sequence[Note]], fail_on: str) 
     if set(verdicts) <= {"undefined"}:
         raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
     counts = {each: verdicts.count(each) for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
-    broken = lacks_skill(notes[1]) and not lacks_skill(notes[0])
-    reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
-    passed = "widened" not in verdicts and not broken
+    reason = pooling(notes[1])
+    if lacks_skill(notes[1]) and not lacks_skill(notes[0]):
+        reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap."
+    passed = "widened" not in verdicts and reason is None
     return ChangeGate(fail_on, passed, **counts, flipped=int(changes["flipped"].sum()), reason=reason)

@@ -9,23 +9,17 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure import WITHHOLD_NOTHING
-from realgap.analysis.disclosure.bounds import WITHHELD
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
 from realgap.analysis.disclosure.steps import shown_cuts
-from realgap.analysis.outcomes import criteria
 from realgap.analysis.references import REST
 from realgap.analysis.source import Source
+from realgap.stats.arrays import Floats
 
 
 @dataclass(eq=False)
 class PublishedAudit(AmongDecoys):
-    def _table(self, name: str) -> pl.DataFrame:
-        if name == "criteria":
-            return criteria(self["gaps"].with_columns(pl.col("verdict").replace(WITHHELD, "inconclusive")))
-        return super()._table(name)
-
     def _own(self, version: Any, name: str) -> pl.DataFrame:
         table = super()._own(version, name)
         if self.min_size == WITHHOLD_NOTHING or table.is_empty():
@@ -49,10 +43,28 @@ class PublishedAudit(AmongDecoys):
     @cached_property
     def _hidden_cuts(self) -> pl.DataFrame:
         source: Source = self.result.source
-        between = np.array([version.source.by_bin(source.cuts)[0] for version in (self.result, *self.decoys)])
+        below = np.array([_rows_below(version.source) for version in (self.result, *self.decoys)])
         deciles = source.cuts.searchsorted(source.deciles).tolist()
-        group, cut = np.nonzero(~shown_cuts(self.counts, between, deciles, pooled=REST in source.references))
+        group, cut = np.nonzero(
+            ~shown_cuts(self.counts, below, len(source.cuts), deciles, pooled=REST in source.references)
+        )
         return self._sizes()[group].select(*GROUP, threshold=pl.Series(source.cuts[cut]))
+
+
+def _rows_below(source: Source) -> Floats:
+    """Groups × thresholds: the curves', and then those that other tables show, the ends included."""
+    sample = source.sample
+    below = source.by_bin(source.cuts)[0].cumsum(axis=1)
+    shown = [
+        replace(sample, thresholds=each, decisions=None)
+        for each in (sample.thresholds, source.medians)
+        if each is not None
+    ]
+    unflagged = [
+        np.concatenate([np.bincount(each.codes, share, len(each.groups)) for each in source.attributes])
+        for share in (1 - flagged_share(each) for each in shown)
+    ]
+    return np.column_stack([below, np.zeros(len(below)), *unflagged])
 
 
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:

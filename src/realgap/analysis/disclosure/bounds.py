@@ -19,6 +19,7 @@ WITHHELD = "withheld"
 DOWN, NEAREST, UP = -1, 0, 1
 _LEAST, _MOST = " at least", " at most"
 _FINEST = 1e-12
+_MAIN_FIGURES = ("estimate", "conf_low", "conf_high", "base_rate", "baseline", "candidate", "rate", "ratio")
 _NEEDS = ("rows_to_", "seeds_to_")
 
 
@@ -59,7 +60,8 @@ class Bounded:
 
     def _true_decimals(self, wanted: int) -> int | None:
         for decimals in (wanted, max(wanted - 1, 0)):
-            if rounded(self.least, decimals, self.rounding) == rounded(self.most, decimals, self.rounding):
+            ends = {rounded(end, decimals, self.rounding) for end in (self.least, self.most)}
+            if len(ends) == 1 and (decimals == wanted or ends != {0} or self.rounding != NEAREST):  # "0%" would mislead
                 return decimals
         return None
 
@@ -117,12 +119,12 @@ def with_bounds(name: str, low: Floats, high: Floats) -> list[pl.Series]:
     ]
 
 
-def drawn_range(table: pl.DataFrame, name: str) -> tuple[Floats, Floats]:
+def drawn_range(table: pl.DataFrame, name: str, finest: float = _FINEST) -> tuple[Floats, Floats]:
     """What each of a column's marks stands for. It is the mark itself unless the column has bounds."""
     if name + _LEAST not in table.columns:
         return table[name].to_numpy(), table[name].to_numpy()
     low, high = (table[name + end].to_numpy() for end in (_LEAST, _MOST))
-    return _widened(low, high, _step(low, high, _FINEST))
+    return _widened(low, high, _step(low, high, finest))
 
 
 def rows_of(table: pl.DataFrame) -> list[dict[str, Any]]:
@@ -137,21 +139,39 @@ def rows_of(table: pl.DataFrame) -> list[dict[str, Any]]:
 
 
 def true_digits(table: pl.DataFrame, most_digits: int) -> pl.DataFrame:
-    """A table to export: each figure to as many digits as are true, and null if not even the first is."""
+    """A table to export: each figure to as many digits as are true, and null if those are too few to tell it.
+
+    The main figures that are null for that reason are given as ranges, in a last column.
+    """
+    ranges = []
     for name in list(_bounded(table)):
         low, high = (table[name + end].to_numpy() for end in (_LEAST, _MOST))
-        values, size = np.full(len(table), np.nan), np.fmax(abs(low), abs(high))
-        magnitude = np.floor(np.log10(np.where(size > 0, size, 1)))
-        for digits in range(most_digits + 1):
-            decimals = np.maximum(digits - 1 - magnitude, np.minimum(1, 2 - magnitude))
-            decimals = decimals.clip(max=0) if name.startswith(_NEEDS) else decimals
-            ends = [rounded(end, decimals, _rounding(name)) + 0.0 for end in (low, high)]
-            values = np.where(ends[0] == ends[1], ends[0], values)
+        values = _shared_digits(name, low, high, most_digits)
+        if name in _MAIN_FIGURES:
+            ends = (pl.Series(end).round(9).cast(pl.String) for end in drawn_range(table, name, finest=0.001))
+            ranges.append(
+                pl.when(pl.Series(np.isnan(values) & ~np.isnan(low))).then(pl.format(name + " {} to {}", *ends))
+            )
         tidy = pl.Series(name, values, nan_to_null=True).round_sig_figs(12)
-        table = table.with_columns(tidy.cast(pl.Int64) if name.startswith(_NEEDS) else tidy).drop(
-            name + _LEAST, name + _MOST
-        )
+        table = table.with_columns(tidy.cast(pl.Int64) if name.startswith(_NEEDS) else tidy)
+        table = table.drop(name + _LEAST, name + _MOST)
+    if ranges:
+        table = table.with_columns(ranges=pl.concat_str(ranges, separator="; ", ignore_nulls=True).replace("", None))
     return table
+
+
+def _shared_digits(column: str, low: Floats, high: Floats, most_digits: int) -> Floats:
+    values, size = np.full(len(low), np.nan), np.fmax(abs(low), abs(high))
+    magnitude = np.floor(np.log10(np.where(size > 0, size, 1)))
+    # A figure that happens to lie near a round number must not look far less certain than it is.
+    coarsest = np.fmax(np.fmax(0.01, size / 20), 5 * (high - low)) + 1e-12
+    for digits in range(1 if column.startswith("p_") else 0, most_digits + 1):
+        decimals = np.maximum(digits - 1 - magnitude, np.minimum(1, 2 - magnitude))
+        decimals = decimals.clip(max=0) if column.startswith(_NEEDS) else decimals
+        ends = [rounded(end, decimals, _rounding(column)) + 0.0 for end in (low, high)]
+        apt = (10.0**-decimals <= coarsest) | column.startswith(_NEEDS)
+        values = np.where((ends[0] == ends[1]) & apt, ends[0], values)
+    return values
 
 
 def _bounded(table: pl.DataFrame) -> Iterator[str]:

@@ -9,20 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.analysis.disclosure.counts import Counts, Group
-from realgap.analysis.disclosure.moves import Search
+from realgap.analysis.disclosure.moves import Round, Search
 from realgap.data.predictions import Predictions
 from realgap.stats.arrays import Ints
 from realgap.stats.tally import Sample
 
 Result = TypeVar("Result")
 
-_REWARDS = (2.0, 2.0, 6.0, 6.0, 20.0, 20.0, *[60.0] * 8)
-"""For changing a withheld count, in one decoy after another. The first change those that cost the other counts little.
-The last is kept even if its verdicts differ, and those are then withheld."""
+_ROUNDS = (
+    *[Round(reward=2)] * 2,
+    Round(reward=6),
+    *[Round(reward=20, wander=True)] * 4,
+    *[Round(reward=60, wander=True, stay_small=False)] * 4,
+)
+"""Each looks for one decoy. The first change the counts that cost the others little, and the later ones try harder."""
 _FOR_EVERY_COUNT = 2
-"""So many decoys try to change every withheld count, and the later ones only those that none has changed."""
-_LAST_RESORTS = 5
-"""So many of the last may take a small count to 11 or more, which is better than to withhold a verdict."""
+"""So many rounds try to change every withheld count, and the later ones only those that none has changed."""
+_LAST_RESORT = Round(reward=200, stay_small=False)
+"""Its decoys are kept even if their verdicts differ, and those are then withheld."""
 _REVISIONS, _RETREATS = 2, 2
 
 
@@ -67,28 +71,33 @@ def make_decoys(counts: Counts, replay: Replay[Result], scores: NDArray[Any]) ->
     rng = np.random.default_rng([zlib.crc32(each.tobytes()) for each in (counts.stratum, scores[0])])
     search, decoys = Search(counts, rng), []
     unmoved = counts.secret
-    for number, reward in enumerate(_REWARDS):
-        wanted = counts.secret if number < _FOR_EVERY_COUNT else unmoved
-        if not wanted.any():
+    for number, each in enumerate(_ROUNDS):
+        if not (wanted := counts.secret if number < _FOR_EVERY_COUNT else unmoved).any():
             break
-        search.begin(np.where(wanted, reward, 0.0), stay_small=number < len(_REWARDS) - _LAST_RESORTS)
-        decoy = _agreeing(counts, search, replay, rng, at_any_price=number == len(_REWARDS) - 1)
-        if decoy is not None and (moved := wanted & (abs(search.changes) > 1e-6)).any():
+        search.begin(each, wanted)
+        if (decoy := _agreeing(counts, search, replay, rng)) is not None:
             decoys.append(decoy)
-            unmoved = unmoved & ~moved
+            unmoved = unmoved & ~search.moved
+    while unmoved.any():
+        search.forget()
+        search.begin(_LAST_RESORT, unmoved)
+        if not search.gains:  # the settings fix what is left, such as the size of a group of under 2 rows
+            break
+        decoys.append(replay.run(_edit(counts, search.moves, rng)))
+        unmoved = unmoved & ~search.moved
     return decoys
 
 
-def _agreeing(
-    counts: Counts, search: Search, replay: Replay[Result], rng: np.random.Generator, *, at_any_price: bool
-) -> Result | None:
+def _agreeing(counts: Counts, search: Search, replay: Replay[Result], rng: np.random.Generator) -> Result | None:
     """Revise the search's moves until a reader could not tell the decoy by its verdicts, or else give them up."""
     for attempt in range(_REVISIONS + _RETREATS + 1):
-        if not search.moves.any():
+        if not search.gains:
             return None
         decoy = replay.run(_edit(counts, search.moves, rng))
         telling = search.implausible | counts.sets_of(replay.dissent(decoy))
-        if not telling.any() or (at_any_price and attempt == _REVISIONS):
+        if attempt >= _REVISIONS:  # a close verdict between large groups tells next to nothing of a small one
+            telling &= counts.with_secrets
+        if not telling.any():
             return decoy
         if (with_secrets := telling & counts.with_secrets).any():  # spare the rest of a large reference's strata
             telling = with_secrets

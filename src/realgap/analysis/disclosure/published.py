@@ -20,7 +20,19 @@ from realgap.stats.arrays import Floats
 COUNTS = {"n", "n_positive", "reference_n", "n_in_bin", "tp", "fp", "fn", "tn"}
 COUNTS |= {"validation_n", "validation_n_positive", "equal_size"}
 GROUP = ["attribute", "group"]
-_KEYS = ("remedy", *GROUP, "metric", "seed", "prediction", "statistic", "measure", "threshold", "bin_low", "bin_high")
+_KEYS = (
+    "remedy",
+    *GROUP,
+    "metric",
+    "seed",
+    "prediction",
+    "criterion",
+    "statistic",
+    "measure",
+    "threshold",
+    "bin_low",
+    "bin_high",
+)
 _VERDICTS = {"verdict": ("estimate", "conf_low", "conf_high"), "four_fifths": ("ratio", "ratio_low", "ratio_high")}
 """Each kind of verdict, and the figures that it rests on."""
 _JITTER = 0.001
@@ -121,10 +133,18 @@ class AmongDecoys(Published):
                 columns += with_bounds(real.name, *_bounds([real, *others]))
             elif real.name in _VERDICTS:
                 telling = (_dissents(versions[0], decoy, real.name) for decoy in versions[1:])
-                columns.append(real.set(reduce(or_, telling), WITHHELD))
+                columns.append(real.set(reduce(or_, telling) & self._near_secrets(versions[0]), WITHHELD))
             else:
                 columns.append(real.set(reduce(or_, map(real.ne_missing, others)), None))
         return pl.DataFrame(columns)
+
+    def _near_secrets(self, table: pl.DataFrame) -> pl.Series:
+        """The rows about a group that has a withheld count, or about a whole attribute."""
+        sides = [table.select("attribute", side).rows() for side in ("group", "reference") if side in table.columns]
+        if not sides:
+            return pl.Series(["attribute" in table.columns] * len(table), dtype=pl.Boolean)
+        thin = {group for group, number in self.counts.groups.items() if self.counts.with_secrets[number]}
+        return pl.Series([not thin.isdisjoint(groups) for groups in zip(*sides, strict=True)], dtype=pl.Boolean)
 
 
 def without_groups(table: pl.DataFrame, groups: frozenset[Group]) -> pl.DataFrame:
@@ -154,6 +174,8 @@ def dissenting_groups(real: pl.DataFrame, decoy: pl.DataFrame, withheld: frozens
 def _dissents(real: pl.DataFrame, decoy: pl.DataFrame, verdict: str) -> pl.Series:
     """Where a verdict would give a decoy away. One that differs only through the correction for other gaps stands."""
     figure, low, high = _VERDICTS[verdict]
+    if figure not in real.columns:
+        return real[verdict].ne_missing(decoy[verdict])
     moved = real[figure].round(12).ne_missing(decoy[figure].round(12))
     for limit in (low, high):
         moved |= ((real[limit] - decoy[limit]).abs() > _JITTER).fill_null(False)

@@ -9,24 +9,21 @@ from realgap.analysis.disclosure.counts import ROWS, Counts
 from realgap.stats.arrays import Bools, Floats, Ints
 
 
-def shown_cuts(counts: Counts, between: Floats, first: Sequence[int], *, pooled: bool) -> Bools:
-    """Groups × thresholds. `between` is versions × groups × steps: the rows from each threshold to the next.
+def shown_cuts(counts: Counts, below: Floats, n_cuts: int, first: Sequence[int], *, pooled: bool) -> Bools:
+    """Groups × thresholds. `below` is versions × groups × thresholds: the rows that score under each.
 
-    The thresholds numbered in `first` are tried before the others. `pooled` is whether gaps against all other
-    groups are shown, which give the whole set's curve away as a second attribute does.
+    Only the first `n_cuts` may be hidden, and those numbered in `first` are tried before the others. `pooled` is
+    whether gaps against all other groups are shown, which give the whole set's curve away as a second attribute does.
     """
-    below = np.pad(between.cumsum(axis=2), [(0, 0), (0, 0), (1, 0)])
     least, groups = max(counts.min_size, SMALL_COUNT), np.array(list(counts.groups.values()))
-    n_cuts = between.shape[2] - 1
-    shown = np.zeros((len(groups), n_cuts + 2), bool)
-    shown[:, [0, -1]] = True  # no rows, and all of them
-    for cut in dict.fromkeys([*(number + 1 for number in first), *range(1, n_cuts + 1)]):
+    shown = np.tile(np.arange(below.shape[2]) >= n_cuts, (len(groups), 1))
+    for cut in dict.fromkeys([*first, *range(n_cuts)]):
         apart = abs(below - below[..., [cut]])
         thin = ((apart > 1e-6) & (apart < least - 1e-6)).any(axis=0)
         shown[:, cut] = ~(thin & shown).any(axis=1) & ~counts.withheld[groups]
 
     by_set = np.ones((len(counts.values), n_cuts), bool)
-    by_set[groups] = shown[:, 1:-1]
+    by_set[groups] = shown[:, :n_cuts]
     sums = list(_sums(counts, groups, pooled))
     while sum(_hide_a_second(by_set, members) for members in sums):
         pass

@@ -14,9 +14,12 @@ import polars as pl
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import rounding_to, with_bounds
+from realgap.analysis.disclosure.counts import Counts, flagged_share
 from realgap.analysis.disclosure.published import COUNTS, GROUP, Published, without_groups
+from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Floats
+from realgap.stats.tally import Sample
 
 _COUNT_STEP = 20
 _DECIMALS = 3
@@ -29,7 +32,9 @@ _OVER_SEEDS = re.compile(r"(.*_)?(sd|sd_ratio|variance|slope|intercept|correlati
 class PublishedStudy(Published):
     @cached_property
     def is_coarsened(self) -> bool:
-        return self.min_size > WITHHOLD_NOTHING and (bool(self.withheld) or self._sets["thin"].any())
+        return self.min_size > WITHHOLD_NOTHING and bool(
+            self.withheld or self.result.has_small_cell or self._sets["thin"].any()
+        )
 
     def count(self, n: int) -> str | None:
         return self._count(*(end.item() for end in self._count_bounds(np.array([n], float))))
@@ -101,6 +106,13 @@ def _coarsened(column: pl.Series, digits: pl.DataFrame) -> list[pl.Series]:
         return with_bounds(name, *rounding_to(name, values, decimals))
     low, high = rounding_to(name, values, _DECIMALS)
     return with_bounds(name, np.where(digits["thin"], np.nan, low), high)  # an interval tells how many cases it has
+
+
+def any_small_cell(run: Predictions) -> bool:
+    if run.thresholds is None:
+        return False
+    flags = [flagged_share(Sample(run.scores, run.label, run.thresholds))]
+    return bool(Counts.of(run.attributes, run.label, flags, SMALL_COUNT, quota=False).secret.any())
 
 
 def publish_study(study: Any, min_size: int) -> PublishedStudy:

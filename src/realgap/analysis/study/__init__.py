@@ -1,13 +1,13 @@
 """The seed study: what the choice of a training seed does to each group, over one task or many."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
 
 import polars as pl
 
 from realgap.analysis.disclosure.published import Published
-from realgap.analysis.disclosure.study import publish_study
+from realgap.analysis.disclosure.study import any_small_cell, publish_study
 from realgap.analysis.result import Reportable
 from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, grid, picks, seeds
 from realgap.analysis.study.task import StudySettings, Task, measure_task
@@ -52,6 +52,8 @@ class Study(Reportable):
     """A row per group and rate: Zhang's gap and bootstrap test over seeds, beside the audit's verdict."""
     gap_counts: pl.DataFrame
     """The same over tasks, which is the paper's Table B.1."""
+    has_small_cell: bool = field(repr=False)
+    """Whether a group's rates rest on a confusion cell that is too small to publish."""
 
     def _publish(self, min_group_size: int | None) -> Published:
         return publish_study(self, min_group_size or self.settings["min_group_size"])
@@ -60,10 +62,12 @@ class Study(Reportable):
 def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) -> Study:
     """Study named tasks. Only tables outlive a task, so a lazy `runs` keeps one in memory."""
     parts, notes, training = [], {}, set()
+    has_small_cell = False
     for name, predictions in runs:
         task = measure_task(predictions, settings)
         parts.append({key: part.select(pl.lit(name).alias("task"), pl.all()) for key, part in _tables(task).items()})
         notes[name] = list(caveats.about_task(task))
+        has_small_cell = has_small_cell or any_small_cell(predictions)
         training.add(predictions.training)
         del task, predictions
     tables = {key: pl.concat(part[key] for part in parts) for key in parts[0]}
@@ -79,6 +83,7 @@ def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) 
             "training": sorted(training - {""}),
         },
         notes=(*caveats.merged(notes), *caveats.about_study(tests)),
+        has_small_cell=has_small_cell,
         **tables,
     )
 

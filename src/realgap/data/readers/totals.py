@@ -202,6 +202,9 @@ def _is_summary(table: _Table, heading: _Cells, row: int, data: Mask) -> bool:
     others = [cells for cells in table if cells is not heading]
     if any(cells.is_word[row] and not cells.is_lone_word[row] and not cells.fit(SUMMARY_WORD)[row] for cells in others):
         return False  # it has an ordinary group or label
+    numbers = [cells for cells in others if cells.is_used and cells.holds_numbers]
+    if not heading.is_used and numbers and not any(_is_no_value(cells, row, cases) for cells in numbers):
+        return False  # such as a patient with the leukaemia "ALL" and no recorded race
     return any(cells.is_used and _is_no_value(cells, row, cases) for cells in others)
 
 

@@ -17,7 +17,7 @@ from realgap.data.rows import select_rows
 from realgap.data.runs import layout
 from realgap.data.runs.layout import Pair
 from realgap.data.runs.outdated import faults
-from realgap.data.spelling import key, unknown_among
+from realgap.data.spelling import codes_among, key, unknown_among
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.notes import Note
@@ -112,7 +112,7 @@ def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
 def _known(attribute: dict[str, Any]) -> tuple[bool, ...]:
     """An earlier run calls a group known even if its name is a word for unknown."""
     keys = [key(group) for group in attribute["groups"]]
-    unknown = unknown_among(keys)
+    unknown = unknown_among(keys) | codes_among(keys)
     return tuple(known and each not in unknown for each, known in zip(keys, attribute["known"], strict=True))
 
 

@@ -102,7 +102,8 @@ def withholding(published: Published) -> str:
     if not published.is_coarsened:
         return groups
     return (
-        f"{groups} So that no count under {SMALL_COUNT} can be worked out, some figures have fewer digits or are given "
+        f"{groups} So that no small group or count under {SMALL_COUNT} can be worked out, some "
+        "figures have fewer digits or are given "
         "as ranges, which the plots draw as broad strokes. Counts marked ~ are rounded."
     )
 
@@ -113,9 +114,9 @@ def unshown_findings(published: AmongDecoys, table: str, verdict: str, noun: str
     versions = (published.result, *published.decoys)
     unshown = [len(getattr(each, table).filter(verdict=verdict)) - shown for each in versions]
     if (fewest := min(unshown)) < 1:
-        return f" A {noun} there may be missing above." if max(unshown) > 0 else ""
+        return f" A {noun} may be among what is withheld." if max(unshown) > 0 else ""
     findings = count(fewest, noun) if fewest == max(unshown) else f"At least {count(fewest, noun)}"
-    return f" {findings} there {'is' if fewest == 1 else 'are'} not counted above."
+    return f" {findings} among what is withheld {'is' if fewest == 1 else 'are'} not counted above."
 
 
 def gate_remark(published: AmongDecoys, table: str, in_full: str) -> str:

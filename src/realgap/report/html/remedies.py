@@ -8,7 +8,7 @@ from realgap.analysis.disclosure.bounds import WITHHELD
 from realgap.analysis.disclosure.published import AmongDecoys
 from realgap.report import change_words, words
 from realgap.report.html.comparison import against, gap_table, method, own_table
-from realgap.report.html.document import Card, Document, Section, withholding
+from realgap.report.html.document import Card, Document, Section, unshown_findings, withholding
 from realgap.report.panels import changes
 from realgap.report.words import Row
 
@@ -27,7 +27,8 @@ def remedies_document(published: AmongDecoys) -> Document:
         items = [(heading, lines[:_MOST_LINES]) for heading, lines in found.items()]
         cards.append(Card("", change_words.REMEDIES[remedy], "", items, more))
     subject = change_words.subject(result, published.n_rows)
-    remarks = [f"{change_words.FITTED} Groups are those of {result.settings['by']}.", withholding(published)]
+    unshown = unshown_findings(published, "by_group", "worse", "harm")
+    remarks = [f"{change_words.FITTED} Groups are those of {result.settings['by']}.", withholding(published) + unshown]
     headline = words.lead(published.notes) + change_words.remedies_headline(result, published["changes"])
     return Document(
         "What would closing the gap cost?",

@@ -4,13 +4,25 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure.published import Published
 from realgap.analysis.settings import METRICS
 from realgap.report import words
 from realgap.report.panels import panel
-from realgap.report.panels.panel import BAND, GREY, INK, VERDICTS, Panel, dots, segments, whiskers, with_limits
+from realgap.report.panels.panel import (
+    BAND,
+    GREY,
+    INK,
+    VERDICTS,
+    Panel,
+    broad_strokes,
+    dots,
+    segments,
+    whiskers,
+    with_limits,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -85,6 +97,7 @@ def _floor(floors: pl.DataFrame, legend: dict[str, panel.Style], ax: "Axes") -> 
     y = range(len(floors))
     ax.barh(y, 100 * floors["floor_95"], 0.6, color=panel.PALE)
     dots(ax, 100 * floors["floor_median"], y, legend["typical luck"])
+    broad_strokes(ax, floors, "range", np.array(y), panel.BLUE, 100)
     dots(ax, 100 * floors["range"], y, legend["seen"])
 
 

@@ -109,11 +109,16 @@ def whiskers(
     """At each row's height, an estimate with its interval. `columns` names the estimate and the two limits."""
     (estimate, low, high), y = (rows[name].to_numpy() * scale for name in columns), rows["y"].to_numpy() + shift
     segments(ax, (low, high), (y, y), color=style["color"], linewidth=1.4)
-    least, most = (end * scale for end in drawn_range(rows, columns[0]))
-    if (blurred := most - least > 1e-9).any():  # a broad stroke shows where a coarsened estimate may lie
-        ends = (least[blurred], most[blurred]), (y[blurred], y[blurred])
-        segments(ax, *ends, color=style["color"], linewidth=5, alpha=0.35, solid_capstyle="butt")
+    broad_strokes(ax, rows, columns[0], y, style["color"], scale)
     dots(ax, estimate, y, style)
+
+
+def broad_strokes(ax: "Axes", rows: pl.DataFrame, column: str, y: Any, colour: str, scale: float) -> None:
+    """Where each coarsened figure of a column may lie."""
+    least, most = (end * scale for end in drawn_range(rows, column))
+    if (blurred := most - least > 1e-9).any():
+        ends = (least[blurred], most[blurred]), (y[blurred], y[blurred])
+        segments(ax, *ends, color=colour, linewidth=5, alpha=0.35, solid_capstyle="butt")
 
 
 def with_limits(name: str) -> tuple[str, str, str]:
