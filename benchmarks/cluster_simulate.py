@@ -138,6 +138,8 @@ def stacks(scale):
         "Shuffled within runs": lambda table: shuffled(table, rng).sort("k", maintain_order=True).drop("k"),
         "Shuffled, with a column of runs": lambda table: shuffled(table, rng),
         "Shuffled, with none": lambda table: shuffled(table, rng).drop("k"),
+        "Shuffled, less 5 rows, with a column named run": lambda table: shuffled(table, rng)[5:].rename({"k": "run"}),
+        "The same, under another name": lambda table: shuffled(table, rng)[5:],
     }
 
     def refused(layout, n_runs):

@@ -141,7 +141,7 @@ class Search:
 
     def _paired_ids(self) -> Iterator[Id]:
         """Ids whose numbers start afresh at each site, or in each group."""
-        numbers = [each for each in self._suspects if may_restart(each) and not self._holds_strata(each)][:2]
+        numbers = [each for each in self._suspects if may_restart(each)][:2]
         if not numbers:
             return
         glance = self.unused.glances[0]
@@ -153,7 +153,7 @@ class Search:
         for number, site in product(numbers, sites):
             if site.name != number.name and site.codes.max() < _MOST_SITES and _restarts(number.codes, site.codes):
                 pair = Suspect("", _crossed(site.codes, number.codes), self.traits)
-                if is_id_within_sites(pair, number):
+                if is_id_within_sites(pair, number) and not self._holds_strata(number):
                     yield Id(replace(pair, name=number.name), site.name)
 
     def _read(self, names: Sequence[str]) -> list[Suspect]:
