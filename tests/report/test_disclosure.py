@@ -34,7 +34,7 @@ ONE_SMALL_COUNT = {
 }
 
 
-@pytest.mark.parametrize("strata", [ONE_SMALL_COUNT, *map(small_case, range(8))])
+@pytest.mark.parametrize("strata", [ONE_SMALL_COUNT, *map(small_case, [*range(7), 38])])
 def test_no_withheld_count_can_be_worked_out(strata, tmp_path):
     result = audit_of(strata)
     tables = exported(result, tmp_path)

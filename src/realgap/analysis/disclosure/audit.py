@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure import WITHHOLD_NOTHING
-from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
+from realgap.analysis.disclosure.counts import ROWS, WHOLE, Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
 from realgap.analysis.disclosure.steps import shown_cuts
+from realgap.analysis.impact import SMALLEST_SHARE
 from realgap.analysis.references import REST
 from realgap.analysis.source import Source
 from realgap.stats.arrays import Floats
@@ -88,4 +89,9 @@ def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit
 def _dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:
     if len({any(note.code == "few-cases" for note in each.notes) for each in (real, decoy)}) > 1:  # it says "under 5"
         return set(counts.groups)
-    return dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)
+    dissent = dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)
+    sizes = counts.values[counts.with_secrets & ~counts.withheld, ROWS]
+    if (sizes >= SMALLEST_SHARE * counts.values[WHOLE, ROWS]).any():  # a small group could become the yardstick
+        ours, theirs = (set(each.impact.select("measure", "attribute", "reference").rows()) for each in (real, decoy))
+        dissent |= {(attribute, group) for _, attribute, group in ours ^ theirs}
+    return dissent

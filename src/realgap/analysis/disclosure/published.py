@@ -133,7 +133,9 @@ class AmongDecoys(Published):
                 columns += with_bounds(real.name, *_bounds([real, *others]))
             elif real.name in _VERDICTS:
                 telling = (_dissents(versions[0], decoy, real.name) for decoy in versions[1:])
-                columns.append(real.set(reduce(or_, telling) & self._near_secrets(versions[0]), WITHHELD))
+                columns.append(
+                    real.set(reduce(or_, telling) & reduce(or_, map(self._near_secrets, versions)), WITHHELD)
+                )
             else:
                 columns.append(real.set(reduce(or_, map(real.ne_missing, others)), None))
         return pl.DataFrame(columns)
