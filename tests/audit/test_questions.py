@@ -209,7 +209,8 @@ def test_two_models_that_each_fail_do_not_pass_together(fail_on):
     wide = pl.DataFrame({"mrn": range(6000), "g": group, **flags})
     options = {"groups": "g", "metrics": "selection_rate", "fail_on": fail_on}
     stacked = wide.unpivot(list(flags), index=["mrn", "g"], variable_name="model", value_name="flag")
-    assert not realgap.audit(stacked, prediction="flag", **options).gate.passed
+    with pytest.raises(RealgapError, match="cannot pass on pooled runs"):
+        realgap.audit(stacked, prediction="flag", **options)
     with pytest.raises(RealgapError, match="differ by more than"):
         realgap.audit(wide, prediction="model_*", **options)
 
@@ -220,3 +221,11 @@ def test_a_patient_whose_diagnosis_is_all_is_no_row_of_totals():
         {"g": ["A", "B"] * 9 + ["A", None], "y": data["label"] * 1, "s": data["score"], "dx": ["AML"] * 19 + ["ALL"]}
     )
     assert realgap.audit(table, label="y", groups="g", score="s").settings["n_rows"] == 20
+
+
+def test_the_waves_of_a_panel_can_pass_a_gate():
+    rng = np.random.default_rng(0)
+    people = pl.DataFrame({"mrn": range(3000), "g": rng.choice(["a", "b"], 3000)})
+    waves = pl.concat(people.with_columns(flag=rng.random(3000) < 0.5) for _ in range(3))
+    result = realgap.audit(waves, groups="g", prediction="flag", metrics="selection_rate", fail_on="not-equivalent")
+    assert (result.gate.passed, result.settings["cluster"]) == (True, "mrn")

@@ -128,9 +128,10 @@ def test_runs_are_no_clusters(rng):
 @pytest.mark.parametrize("n", [300, 20_000])
 def test_runs_with_an_id_are_clustered_and_said_to_be_pooled(rng, n):
     table = with_ids(runs(rng, n, 4)).with_columns(line=pl.int_range(pl.len()))
-    for each in (table.drop("k"), shuffled(table.rename({"k": "model"}), rng)):
+    forms = {"repeated-blocks": table.drop("k"), "pooled-runs": shuffled(table.rename({"k": "model"}), rng)}
+    for code, each in forms.items():
         loaded = load(each)
-        assert (codes(loaded), set(np.bincount(loaded.cluster))) == (["found-clusters", "pooled-runs"], {4})
+        assert (codes(loaded), set(np.bincount(loaded.cluster))) == (["found-clusters", code], {4})
     with pytest.raises(RealgapError, match="Add --seed seed"):
         load(table.rename({"k": "seed"}))
 

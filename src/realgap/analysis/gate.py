@@ -59,18 +59,19 @@ def run_gate(
     counts = {verdict: verdicts.count(verdict) for verdict in ("gap", "equivalent", "inconclusive", "undefined")}
     if fail_on == "gap" and counts["undefined"] == len(verdicts):
         raise RealgapError(f"The gate would check nothing: every gap is undefined ({gaps['reason'][0]}).")
-    reason = pooling(notes)
-    if fail_on == "not-equivalent" and lacks_skill(notes):
-        reason = "Equal treatment by a model that is no better than chance shows nothing."
-    passed = counts["gap"] == 0 if fail_on == "gap" else counts["equivalent"] == len(verdicts)
-    return Gate(fail_on, passed and reason is None, **counts, excluded=tuple(excluded), reason=reason)
+    useless = fail_on == "not-equivalent" and lacks_skill(notes)
+    reason = "Equal treatment by a model that is no better than chance shows nothing." if useless else None
+    passed = counts["gap"] == 0 if fail_on == "gap" else counts["equivalent"] == len(verdicts) and not useless
+    if passed:
+        refuse_pooled(notes)
+    return Gate(fail_on, passed, **counts, excluded=tuple(excluded), reason=reason)
 
 
-def pooling(notes: Sequence[Note]) -> str | None:
-    """Why no gate can pass on these rows, if they are several runs': opposite gaps would cancel."""
-    if any(note.code == "pooled-runs" for note in notes):
-        return "Several runs are pooled, and their gaps may cancel. Gate each model alone, or declare seeds as seeds."
-    return None
+def refuse_pooled(notes: Sequence[Note]) -> None:
+    """Two models' opposite gaps cancel, so a pass would be true of neither."""
+    for note in notes:
+        if note.code == "pooled-runs":
+            raise RealgapError(f"The gate cannot pass on pooled runs, whose gaps may cancel. {note.message}")
 
 
 def lacks_skill(notes: Sequence[Note]) -> bool:

@@ -10,7 +10,7 @@ from realgap.data.predictions import Attribute, Predictions
 from realgap.data.spelling import fold
 from realgap.errors import RealgapError
 
-_ABOUT_CLUSTERS = ("found-clusters", "pooled-runs", "few-units", "blank-clusters")
+_ABOUT_CLUSTERS = ("found-clusters", "pooled-runs", "repeated-blocks", "few-units", "blank-clusters")
 
 
 def on_same_rows(baseline: Predictions, candidate: Predictions, fix: str) -> tuple[Predictions, Predictions]:

@@ -24,6 +24,7 @@ URGENT = {
     "repeated-ids",
     "found-clusters",
     "pooled-runs",
+    "repeated-blocks",
     "few-units",
     "one-against-rest",
     "blank-means-no",

@@ -14,7 +14,7 @@ from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import AmongDecoys, Published, dissenting_groups
-from realgap.analysis.gate import lacks_skill, pooling, refuse_constant
+from realgap.analysis.gate import lacks_skill, refuse_constant, refuse_pooled
 from realgap.analysis.measure import measure_both
 from realgap.analysis.record import how_judged
 from realgap.analysis.result import Reportable
@@ -145,8 +145,8 @@ def _gate(changes: pl.DataFrame, notes: Sequence[Sequence[Note]], fail_on: str) 
     if set(verdicts) <= {"undefined"}:
         raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
     counts = {each: verdicts.count(each) for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
-    reason = pooling(notes[1])
-    if lacks_skill(notes[1]) and not lacks_skill(notes[0]):
-        reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap."
-    passed = "widened" not in verdicts and reason is None
+    broken = lacks_skill(notes[1]) and not lacks_skill(notes[0])
+    reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
+    if passed := "widened" not in verdicts and not broken:
+        refuse_pooled(notes[1])
     return ChangeGate(fail_on, passed, **counts, flipped=int(changes["flipped"].sum()), reason=reason)

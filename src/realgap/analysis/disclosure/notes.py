@@ -12,7 +12,7 @@ _AS_THEY_ARE |= {"leaky-notes", "states-outcome", "two-models", "unsteady-candid
 _AS_THEY_ARE |= {"target-missed", "group-thresholds", "many-remedies", "one-ensemble"}
 _AS_THEY_ARE |= {"no-validation", "unmatched-seeds", "same-rows", "grid-shares", "missed-deaths", "learnt-from-index"}
 _AS_THEY_ARE |= {"one-against-rest", "one-means-flagged", "class-columns", "ranked-levels", "pooled-runs"}
-_AS_THEY_ARE |= {"columns-left-out", "stray-words", "mixed-features", "missing-is-a-score"}
+_AS_THEY_ARE |= {"columns-left-out", "stray-words", "mixed-features", "missing-is-a-score", "repeated-blocks"}
 
 _REWORDED = {
     "rows-left-out": "Some rows lacked a label, score or text and were left out, which can make or hide a gap.",

@@ -141,15 +141,16 @@ def _about_id(found: Id, inputs: Inputs) -> Note:
 
 
 def _about_pooling(stack: Stack | None, inputs: Inputs) -> Iterator[Note]:
-    if stack:
-        runs = f'values of "{stack.column}"' if stack.column else "blocks of rows"
-        seeds = "pass --seed and --row-id" if inputs.takes_seed else _A_COLUMN_EACH
-        yield Note(
-            "pooled-runs",
-            f"The same ids come in each of {stack.runs:,} {runs}. If those are different models, they are pooled, "
-            "and the verdicts hold for none of them alone: audit each on its own. If they are training seeds of one "
-            f"recipe, {seeds}.",
-        )
+    """Blocks with no column of runs may as well be the waves of a panel, so they stop no gate."""
+    seeds = "pass --seed and --row-id" if inputs.takes_seed else _A_COLUMN_EACH
+    advice = (
+        "If those are different models, they are pooled, and the verdicts hold for none of them alone: audit each on "
+        f"its own. If they are training seeds of one recipe, {seeds}."
+    )
+    if stack and stack.column:
+        yield Note("pooled-runs", f'The same ids come in each of {stack.runs:,} values of "{stack.column}". {advice}')
+    elif stack:
+        yield Note("repeated-blocks", f"The same ids come in each of {stack.runs:,} blocks of rows. {advice}")
 
 
 def _about_units(units: Suspect | None) -> Iterator[Note]:
