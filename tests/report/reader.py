@@ -115,12 +115,13 @@ def sets_of(strata):
 
 
 def search(strata, tables):
-    """All that fit the counts, rates and totals, within three rows of the truth in every cell. Nearest first."""
+    """All that fit the counts, rates and totals, near the truth in every cell. Nearest first."""
+    reach = 5 if len(strata) <= 3 else 3  # as far as is quick. What fits further off would only hide the truth better.
     shown = {(None, None): tables["overall"]}
     for row in tables["by_group"]:
         shown.setdefault((row["attribute"], row["group"]), []).append(row)
     sets, places = sets_of(strata), {key: place for place, key in enumerate(strata)}
-    near = np.array(list(itertools.product(range(-3, 4), repeat=4)))
+    near = np.array(list(itertools.product(range(-reach, reach + 1), repeat=4)))
     found, truth = np.zeros((1, 0, 4), int), np.array(list(strata.values()))
     for place, key in enumerate(strata):
         own = truth[place] + near

@@ -212,4 +212,4 @@ def _plain(values: Any, rows: int, name: str) -> list[pl.Series]:
 
 
 def _holds_containers(cells: Iterable[object]) -> bool:
-    return any(issubclass(kind, Iterable) and not issubclass(kind, str | bytes) for kind in set(map(type, cells)))
+    return any(issubclass(kind, Iterable) and not issubclass(kind, str) for kind in set(map(type, cells)))
