@@ -8,7 +8,7 @@ from realgap.notes import Note
 _AS_THEY_ARE = {"one-seed", "few-seeds", "rough-shares", "identical-seeds", "repeated-seeds", "crossed-seeds"}
 _AS_THEY_ARE |= {"no-label", "no-threshold", "constant-flags", "constant-scores", "near-perfect", "simulated"}
 _AS_THEY_ARE |= {"unfinished-run", "seeds-changed-nothing", "training-warnings", "mixed-versions", "epoch-limit"}
-_AS_THEY_ARE |= {"leaky-notes", "states-outcome", "two-models", "unsteady-candidate"}
+_AS_THEY_ARE |= {"leaky-notes", "states-outcome", "two-models", "unsteady-candidate", "repeated-texts"}
 _AS_THEY_ARE |= {"target-missed", "group-thresholds", "many-remedies", "one-ensemble"}
 _AS_THEY_ARE |= {"no-validation", "unmatched-seeds", "same-rows", "grid-shares", "missed-deaths", "learnt-from-index"}
 _AS_THEY_ARE |= {"one-against-rest", "one-means-flagged", "class-columns", "ranked-levels", "pooled-runs"}
@@ -25,7 +25,6 @@ _REWORDED = {
     "few-cases": "Some groups have only a handful of positive or negative cases, and say almost nothing.",
     "few-clusters": "The rows fall into few clusters, which is little evidence however many rows they hold.",
     "flag-rate-missed": "Tied scores are flagged together, so the share flagged is not quite the one asked for.",
-    "repeated-texts": "Some rows have the same text. They were kept on one side of the split.",
     "unknown-words": "A group named by a word for unknown is shown, but no other is measured against it.",
     "not-cases": "Rows of totals or of text, which are no cases, were left out.",
     "weights": "Rows carry sampling weights.",
