@@ -101,9 +101,7 @@ class Audit(Reportable):
     def _on_decoy(self, edit: Edit) -> "Audit":
         real = self.source
         predictions, sample = edit.apply(real.predictions, real.sample)
-        decoy = _audit(predictions, sample, real.references, replace(real.settings, fail_on=None, exclude=()))
-        source = replace(decoy.source, withhold_below=real.withhold_below, real=real)
-        return replace(decoy, source=source, noise_floor=_noise_floor(source))
+        return _audit(predictions, sample, real.references, replace(real.settings, fail_on=None, exclude=()), real)
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
@@ -116,10 +114,15 @@ def _noise_floor(source: Source) -> pl.DataFrame:
     return floor_table(source.measured, source.sizes >= source.withhold_below)
 
 
-def _audit(predictions: Predictions, sample: Sample, references: list[int], settings: Settings) -> Audit:
+def _audit(
+    predictions: Predictions, sample: Sample, references: list[int], settings: Settings, real: Source | None = None
+) -> Audit:
+    """A decoy's audit withholds the same groups as the `real` one, and keeps its thresholds."""
     metrics = choose_metrics(predictions, sample, settings)
     attributes = [with_absent(attribute) for attribute in predictions.attributes]
     measured = measure(sample, attributes, references, metrics)
+    withhold_below = real.withhold_below if real else 0
+    source = Source(predictions, sample, attributes, references, measured, settings, withhold_below, real)
     gaps, n_tests = gap_table(measured, settings)
     notes = (*predictions.notes, *caveats(predictions, sample, measured, gaps, settings))
     flagged = sample.flagged
@@ -145,7 +148,7 @@ def _audit(predictions: Predictions, sample: Sample, references: list[int], sett
         overall=known_only(overall_table(measured, flagged)),
         by_group=known_only(group_table(measured, flagged)),
         gaps=known_only(gaps),
-        noise_floor=floor_table(measured, measured.known),
+        noise_floor=_noise_floor(source),
         by_seed=seed_table(measured, [predictions.seeds[seed] for seed in sample.seed_index]),
-        source=Source(predictions, sample, attributes, references, measured, settings),
+        source=source,
     )
