@@ -77,8 +77,10 @@ class Source:
     @cached_property
     def deciles(self) -> Floats:
         """Those of the `cuts` that are nearest to the scores' deciles, or all if there are no more."""
-        if self.real or len(self.cuts) <= BINS:
-            return self.real.deciles if self.real else self.cuts
+        if self.real:
+            return self.real.deciles
+        if len(self.cuts) <= BINS:
+            return self.cuts
         exact = np.quantile(self._pool, np.arange(1, BINS) / BINS, method="lower")
         return np.unique(self.cuts[abs(self.cuts - exact[:, None]).argmin(axis=1)])
 

@@ -21,7 +21,7 @@ def align(arguments: Mapping[str, Any]) -> dict[str, Any]:
     unindexed: list[str] = []
 
     def in_order(name: str, values: Any) -> Any:
-        if not _is_indexed(values):
+        if not is_indexed(values):
             unindexed.append(name)
             return values
         for first, index in indexes.items():
@@ -50,10 +50,10 @@ def _each_array(name: str, values: Any, change: Callable[[str, Any], Any]) -> An
 
 
 def _lists_arrays(values: list[Any] | tuple[Any, ...]) -> bool:
-    return _is_indexed(values[0]) or _is_indexed(values[-1])
+    return is_indexed(values[0]) or is_indexed(values[-1])
 
 
-def _is_indexed(values: object) -> bool:
+def is_indexed(values: object) -> bool:
     return nw.dependencies.is_pandas_like_series(values) or nw.dependencies.is_pandas_like_dataframe(values)
 
 

@@ -104,7 +104,7 @@ def _from_numpy(array: NDArray[Any], name: str) -> pl.Series:
 
 
 def _from_pandas(series: Any, name: str) -> pl.Series:
-    """Needs no PyArrow. An ordered category becomes an Enum, which nothing else does."""
+    """An ordered category becomes an Enum, which nothing else does."""
     if series.dtype.name == "category":
         levels = _as_text([*series.cat.categories, None])
         kind = pl.Enum(levels.drop_nulls().unique(maintain_order=True)) if series.cat.ordered else pl.Categorical()

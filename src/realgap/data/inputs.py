@@ -11,7 +11,7 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.alignment import align
+from realgap.data.alignment import align, is_indexed
 from realgap.data.arrays import is_container, listed, to_series
 from realgap.data.column import Column, check_rows
 from realgap.data.ids import id_like, says_independent
@@ -118,10 +118,7 @@ def gather_inputs(
 def _index_of(arguments: Iterable[Any], rows: int) -> Table | None:
     """The first pandas index among the arguments that labels the rows, as a table."""
     for argument in arguments:
-        is_pandas = nw.dependencies.is_pandas_like_series(argument) or nw.dependencies.is_pandas_like_dataframe(
-            argument
-        )
-        if is_pandas and len(argument) == rows:
+        if is_indexed(argument) and len(argument) == rows:
             no_columns = (argument.to_frame() if argument.ndim == 1 else argument).iloc[:, :0]
             if (table := open_frame(no_columns, with_index=True)).header.names:
                 return table

@@ -27,9 +27,9 @@ class Trait:
         distances = np.abs(self.values[rows] - self.values[others])
         return np.asarray(distances**2 if self.ordered else np.sign(distances))
 
-    def chance(self, rows: Indices | slice = slice(None)) -> float:
-        """The mean difference of two of these rows drawn at random."""
-        known = self.values[rows][~np.isnan(self.values[rows])]
+    def chance(self) -> float:
+        """The mean difference of two rows drawn at random."""
+        known = self.values[~np.isnan(self.values)]
         if len(known) < 2:
             return 0.0
         shares = None if self.ordered else np.bincount(known.astype(np.intp)) / len(known)

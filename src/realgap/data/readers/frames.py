@@ -122,7 +122,7 @@ class PolarsFrame(Frame):
 
 
 class PandasFrame(Frame):
-    """Read directly: a conversion needs PyArrow, and fails on mixed types and repeated names. The index comes last."""
+    """Read directly: a conversion fails on mixed types and repeated names. The index comes last."""
 
     def __init__(self, frame: Any, index: Mapping[str, int]) -> None:
         self.header = Header([*frame.columns, *index], index=index)

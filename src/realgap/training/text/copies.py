@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,7 @@ class Copies:
         numbers: dict[int, int] = {}
         return cls(np.array([numbers.setdefault(hash(content), len(numbers)) for content in contents]))
 
-    @property
+    @cached_property
     def _times(self) -> Ints:
         """For each row, how many have its text."""
         return np.bincount(self.text)[self.text]
