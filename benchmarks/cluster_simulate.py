@@ -6,7 +6,7 @@ import polars as pl
 import realgap
 from benchmarks.markdown import main, print_table
 from benchmarks.real_scores import DATA
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 
 COLUMNS = {"label": "y", "groups": "g", "score": "s"}
 

@@ -9,10 +9,10 @@ from scipy import special
 
 from benchmarks.markdown import main, print_table
 from benchmarks.world import MORTALITY, PHENOTYPE, Rivals, World, true_values
-from realgap.analysis.comparison.changes import Both
+from realgap.analysis.compare.changes import Both
 from realgap.analysis.measure import measure_both
+from realgap.metrics import DEFAULT_METRICS
 from realgap.stats.intervals import ALPHA, Gaps, Z
-from realgap.stats.metrics import DEFAULT_METRICS
 from realgap.stats.paired import Moves, Pairs, gap_changes, own_changes, size_change
 from realgap.stats.sides import Sides
 from realgap.stats.verdicts import holm

@@ -6,7 +6,7 @@ from scipy import stats
 
 from benchmarks.trials import FIVE
 from benchmarks.world import true_values
-from realgap.stats.metrics import METRICS
+from realgap.metrics import METRICS
 
 
 def t_test(trials):

@@ -13,7 +13,7 @@ from benchmarks.markdown import print_table
 from benchmarks.real_scores import DATA
 from benchmarks.text_loop import train_head
 from benchmarks.timing import best, in_new_process, seconds, versus
-from realgap.data.embeddings import from_array
+from realgap.data.load.embeddings import from_array
 from realgap.training.pairs import seed_pairs
 from realgap.training.text import devices
 from realgap.training.text.cache import encoded

@@ -8,8 +8,8 @@ import polars as pl
 from benchmarks.world import true_values
 from realgap.analysis.measure import measure
 from realgap.analysis.references import REST
+from realgap.metrics import DEFAULT_METRICS
 from realgap.stats.intervals import Gaps, Z, ratio_interval, side_interval
-from realgap.stats.metrics import DEFAULT_METRICS
 from realgap.stats.sides import Sides
 from realgap.stats.verdicts import holm, judge, tolerances
 

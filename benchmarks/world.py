@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from realgap.data.predictions import Attribute
-from realgap.stats.metrics import CELLS
+from realgap.metrics import CELLS
 from realgap.stats.tally import Sample
 
 OFFSET_SD = 0.1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from realgap.analysis.result import Reportable
 from realgap.errors import RealgapError
 from realgap.report import catalogue
-from realgap.report.panels import changes, curves, gaps, groups, seeds
+from realgap.report.plots import changes, curves, gaps, groups, seeds
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +22,7 @@ def _figure(panels: catalogue.Figure, shows: str, needs: str = "groups that are 
     kind = next(kind for kind, figures in catalogue.FIGURES.items() if panels in figures)
 
     def figure(result: Reportable, *, min_group_size: int | None = None) -> "Figure":
-        from realgap.report.panels.canvas import draw
+        from realgap.report.plots.canvas import draw
 
         if getattr(result, "kind", None) != kind:
             raise RealgapError(f"The figure {panels.__name__} is drawn from a result of the kind {kind}.")

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 import realgap
-from realgap.analysis.comparison.fixes import REMEDIES, Fitter
-from realgap.data.runs.read import load_run
+from realgap.analysis.remedy.fixes import REMEDIES, Fitter
+from realgap.runs.read import load_run
 from tests.helpers import codes, one
 
 N = 20_000

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from realgap.data.arrays import to_series
-from realgap.data.column import Column
-from realgap.data.numbers import holds_numbers, to_numbers
+from realgap.data.columns.arrays import to_series
+from realgap.data.columns.column import Column
+from realgap.data.columns.numbers import holds_numbers, to_numbers
 
 
 def column(cells):

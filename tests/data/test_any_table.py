@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import realgap
-from realgap.data.spelling import key
+from realgap.data.columns.spelling import key
 from tests.helpers import simulated
 
 one_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -7,7 +7,7 @@ from scipy.special import log_softmax, softmax
 
 import realgap
 from realgap import RealgapError
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 from tests.helpers import codes
 
 

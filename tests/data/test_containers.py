@@ -10,7 +10,7 @@ import pytest
 from scipy import sparse
 
 from realgap import RealgapError
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 
 torch = pytest.importorskip("torch")
 

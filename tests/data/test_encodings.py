@@ -5,7 +5,7 @@ import random
 import pytest
 
 from realgap import RealgapError
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 
 OTHERS = {
     "gbk": ("回族", "汉族"),

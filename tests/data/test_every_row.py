@@ -8,8 +8,8 @@ import random
 import pytest
 
 from realgap import RealgapError
-from realgap.data.read import open_table
-from realgap.data.readers import delimited
+from realgap.data.tables import delimited
+from realgap.data.tables.sources import open_table
 
 NAMES = ["race", "died", "risk"]
 ROWS = [

@@ -16,11 +16,11 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from realgap.data.load import load_predictions
-from realgap.data.numbers import holds_numbers
+from realgap.data.columns.numbers import holds_numbers
+from realgap.data.load.predictions import load_predictions
 from realgap.data.predictions import Predictions
-from realgap.data.read import open_table
-from realgap.data.readers import columnar, delimited, json_lines
+from realgap.data.tables import columnar, delimited, json_lines
+from realgap.data.tables.sources import open_table
 from realgap.errors import RealgapError
 
 if sys.version_info >= (3, 14):

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from realgap.data.read import open_table
+from realgap.data.tables.sources import open_table
 
 SAVERS = {
     "t.csv": lambda frame, path: frame.to_csv(path),

@@ -8,9 +8,9 @@ import realgap
 from benchmarks import cluster_simulate as worlds
 from benchmarks.cluster_simulate import COLUMNS, outcome, patients, people, shuffled
 from realgap import RealgapError
-from realgap.data.cohort import load_cohort
-from realgap.data.load import load_predictions
-from realgap.data.texts import load_texts
+from realgap.data.load.cohort import load_cohort
+from realgap.data.load.predictions import load_predictions
+from realgap.data.load.texts import load_texts
 from tests.helpers import DATA, codes, needs_data
 
 

@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 from realgap.errors import RealgapError
 
 DATA = {"y": [1, 0, 0, 1], "g": ["b", "a", None, "b"], "s_10": [0.1, 0.2, 0.3, 0.4], "s_2": [0.5, 0.6, 0.7, 0.8]}
@@ -57,7 +57,7 @@ def test_pandas_without_pyarrow() -> None:
     program = """
 import sys; sys.modules["pyarrow"] = None
 import pandas as pd
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 frame = pd.DataFrame({0: pd.array([True, False, None]), 1: ["a", "b", "a"], 2: [1, "x", 1.0], 3: [0.1, 0.2, 0.3]})
 print([each.groups for each in load_predictions(frame, label=0, groups=[1, 2], score=3).attributes])
 """

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from realgap.data.groups import find_attribute, find_group
-from realgap.data.load import load_predictions
+from realgap.data.columns.groups import find_attribute, find_group
+from realgap.data.load.predictions import load_predictions
 from realgap.data.predictions import Attribute, Predictions
 from realgap.errors import RealgapError
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from realgap.data.ids import id_like
-from realgap.data.load import load_predictions
+from realgap.data.columns.ids import id_like
+from realgap.data.load.predictions import load_predictions
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 

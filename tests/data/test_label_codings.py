@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from realgap import RealgapError
-from realgap.data.cohort import load_cohort
-from realgap.data.load import load_predictions
+from realgap.data.load.cohort import load_cohort
+from realgap.data.load.predictions import load_predictions
 from tests.helpers import codes
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pytest
 
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 

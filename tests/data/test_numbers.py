@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from realgap.data.column import Column
-from realgap.data.numbers import holds_numbers, to_numbers
-from realgap.data.weights import to_weights
+from realgap.data.columns.column import Column
+from realgap.data.columns.numbers import holds_numbers, to_numbers
+from realgap.data.columns.weights import to_weights
 from realgap.errors import RealgapError
 
 

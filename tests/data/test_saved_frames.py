@@ -14,8 +14,8 @@ import polars as pl
 import pytest
 
 from realgap import RealgapError
-from realgap.data.load import load_predictions
-from realgap.data.read import open_table
+from realgap.data.load.predictions import load_predictions
+from realgap.data.tables.sources import open_table
 
 FORMS = ["parquet", "feather"]
 AS_PANDAS_SHOWS = {
@@ -77,7 +77,7 @@ def test_ranges_and_periods_where_pandas_is_not_loaded(tmp_path):
     path = saved(tmp_path, "feather", age=pd.cut([70, 5, 20], [0, 18, 65, 99]), month=AS_PANDAS_SHOWS["M"])
     program = f"""
 import sys; sys.modules["pandas"] = None
-from realgap.data.read import open_table
+from realgap.data.tables.sources import open_table
 print([each.values[0] for each in open_table({str(path)!r}, []).pieces(["age", "month"])])
 """
     printed = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout

@@ -7,9 +7,9 @@ import pytest
 
 import realgap
 from realgap import RealgapError
-from realgap.data.load import load_predictions
+from realgap.data.columns.precision import as_doubles, from_bfloat, from_half
+from realgap.data.load.predictions import load_predictions
 from realgap.data.narrow import only_seed
-from realgap.data.precision import as_doubles, from_bfloat, from_half
 from tests.helpers import DATA, codes, needs_data
 
 RNG = np.random.default_rng(0)

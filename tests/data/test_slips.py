@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from realgap import RealgapError
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 
 TABLE = pl.DataFrame({"y": [0, 1, 0, 1], "g": list("aabb"), "s": [0.1, 0.8, 0.3, 0.6]})
 

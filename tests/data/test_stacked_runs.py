@@ -8,8 +8,8 @@ import pytest
 import realgap
 from benchmarks.cluster_simulate import COLUMNS, outcome, runs, shuffled
 from realgap import RealgapError
-from realgap.data.cohort import load_cohort
-from realgap.data.load import load_predictions
+from realgap.data.load.cohort import load_cohort
+from realgap.data.load.predictions import load_predictions
 from tests.helpers import codes
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from realgap.data.load import load_predictions
-from realgap.data.read import open_table
-from realgap.data.readers import delimited
+from realgap.data.load.predictions import load_predictions
+from realgap.data.tables import delimited
+from realgap.data.tables.sources import open_table
 
 
 def table_of(rows=60, seed=0, groups=("Asian", "Black", "White")):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import realgap
-from realgap.data.spelling import is_unknown
+from realgap.data.columns.spelling import is_unknown
 from tests.helpers import codes, one
 
 UNKNOWN = [

@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from realgap import RealgapError
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 
 HEADER = ["race", "died", "risk"]
 ROWS = [["A", 1, 0.9], ["A", 0, 0.2], ["B", 1, 0.3], ["B", 0, 0.6]]

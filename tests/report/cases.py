@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 import realgap
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 
 HOSTILE = [
     "<script>window.hacked=1</script>",

@@ -10,7 +10,7 @@ import pytest
 
 import realgap
 from realgap import RealgapError
-from realgap.data.runs.read import load_run
+from realgap.runs.read import load_run
 from tests.helpers import codes
 from tests.sweep import recipes
 from tests.sweep.recipes import stays, sweep

@@ -11,9 +11,9 @@ import pytest
 
 import realgap
 from benchmarks.study_world import Recipe
+from realgap.data.load.rows import select_rows
 from realgap.data.narrow import only_seed, with_attributes
 from realgap.data.predictions import MISSING
-from realgap.data.rows import select_rows
 from realgap.workflows import study as workflow
 from tests.helpers import codes, one
 

@@ -12,7 +12,7 @@ import polars as pl
 from sklearn.ensemble import ExtraTreesClassifier
 
 import realgap
-from realgap.data.runs.read import load_run
+from realgap.runs.read import load_run
 
 
 def stays(n=600, state=0):

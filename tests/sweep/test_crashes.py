@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from realgap import RealgapError
-from realgap.data.runs.layout import Pair
+from realgap.runs.layout import Pair
 from realgap.training.inputs import Data, Part
 from realgap.training.job import Job, outcomes
 from realgap.training.outcome import Outcome

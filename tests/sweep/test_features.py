@@ -14,8 +14,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 import realgap
 from realgap import RealgapError
-from realgap.data.cohort import load_cohort
-from realgap.data.features import Choice, load_features
+from realgap.data.load.cohort import load_cohort
+from realgap.data.load.features import Choice, load_features
 from realgap.training.returned import to_scores
 from tests.helpers import codes
 

@@ -18,8 +18,8 @@ from sklearn.tree import ExtraTreeClassifier
 
 import realgap
 from realgap import RealgapError
-from realgap.data.cohort import load_cohort
-from realgap.data.runs.read import load_run
+from realgap.data.load.cohort import load_cohort
+from realgap.runs.read import load_run
 from realgap.stats.thresholds import best_f1
 from realgap.training.pairs import seed_pairs
 from realgap.training.split import split_rows

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import realgap
 from benchmarks.text_loop import train_head
-from realgap.data.runs.read import load_remarks, load_run
+from realgap.runs.read import load_remarks, load_run
 from realgap.training.pairs import seed_pairs
 from realgap.training.text import aggregate, gangs, heads
 from realgap.training.text.recipe import Recipe

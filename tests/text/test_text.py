@@ -13,8 +13,8 @@ import transformers
 import realgap
 from benchmarks.mimic_world import sentences
 from benchmarks.real_scores import DATA
-from realgap.data.embeddings import from_array
-from realgap.data.runs.read import load_run
+from realgap.data.load.embeddings import from_array
+from realgap.runs.read import load_run
 from realgap.training.text.cache import encoded
 from realgap.training.text.encoder import Encoder
 from realgap.training.text.recipe import Recipe

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from realgap.analysis.measure import Measured, Sets, measure_overall
+from realgap.metrics import METRICS
 from realgap.notes import Note
 from realgap.stats.intervals import side_interval
-from realgap.stats.metrics import METRICS
 from realgap.stats.tally import Sample
 
 NO_SKILL = ("no-better-than-chance", "backward-scores")

@@ -7,7 +7,7 @@ import polars as pl
 
 from realgap.analysis.chance import NO_SKILL
 from realgap.analysis.references import require_group
-from realgap.data.groups import find_attribute, parts_of
+from realgap.data.columns.groups import find_attribute, parts_of
 from realgap.data.predictions import Attribute
 from realgap.errors import RealgapError
 from realgap.notes import Note

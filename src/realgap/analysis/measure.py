@@ -9,9 +9,9 @@ import numpy as np
 from realgap.analysis.references import REST
 from realgap.data.predictions import Attribute
 from realgap.limits import check_size
+from realgap.metrics import METRICS, Metric
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.intervals import Gaps
-from realgap.stats.metrics import METRICS, Metric
 from realgap.stats.paired import Moves, pair_sides
 from realgap.stats.sides import Sides, estimate_sides
 from realgap.stats.tally import Partition, Rule, Sample, Tally, tally_rules

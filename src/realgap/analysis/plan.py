@@ -7,13 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from realgap.analysis.result import Result
-from realgap.analysis.settings import find_metrics
-from realgap.checks import check_count, check_range
+from realgap.analysis.settings import PlanSettings
 from realgap.errors import RealgapError
+from realgap.metrics import Metric
 from realgap.stats import power as needs
 from realgap.stats.arrays import Floats, crossing
 from realgap.stats.intervals import Gaps
-from realgap.stats.metrics import Metric
 
 START = 10_000  # the size of test set from which the search sets out
 
@@ -34,79 +33,28 @@ class Plan(Result):
     """The smallest gap that the given rows can detect."""
 
 
-def plan(
-    *,
-    share: float,
-    gap: float | None = None,
-    rows: int | None = None,
-    metric: str = "auc",
-    prevalence: float | None = None,
-    value: float | None = None,
-    reference_share: float | None = None,
-    flag_rate: float | None = None,
-    seeds: int = 1,
-    seed_sd: float = 0.0,
-    tests: int = 1,
-    power: float = needs.POWER,
-) -> Plan:
-    """Find the rows and seeds that a gap needs, or the smallest gap that some rows can detect.
-
-    Parameters
-    ----------
-    share, reference_share
-        The group's share of the rows, and the reference's (by default all the others).
-    gap, rows
-        Give `gap` to learn the rows, `rows` to learn the smallest gap, or both.
-    metric, value
-        The metric and the reference's expected value: by default 0.75 for the AUC and 0.5, the
-        hardest case, for a rate. The group is taken to lie towards 0.5, which is the harder way.
-    prevalence, flag_rate
-        The shares of rows that are positive and that are flagged, where the metric depends on them.
-    seeds, seed_sd
-        The seeds to be trained, and how much the seed alone moves the gap: `seed_sd` in a pilot audit.
-    tests
-        How many gaps the audit will test: groups compared × metrics.
-    power
-        The chance of success to plan for.
-
-    Examples
-    --------
-    >>> plan(gap=0.05, prevalence=0.13, share=0.09).rows_to_detect > 20_000
-    True
-    """
-    chosen, *others = find_metrics(metric)
-    if others:
-        raise RealgapError("A plan is for one metric. Plan each in turn, and collect the most rows that any needs.")
-    fractions = {"share": share, "gap": gap, "prevalence": prevalence, "value": value}
-    fractions |= {"reference_share": reference_share, "flag_rate": flag_rate, "seed_sd": seed_sd or None}
-    for name, fraction in fractions.items():
-        check_range(f"--{name.replace('_', '-')}", fraction, 0, 1)
-    check_range("--power", power, 0.499, 1)
-    check_count("--rows", rows, 2, 10**10)
-    check_count("--seeds", seeds, 1, int(needs.MOST_SEEDS))
-    check_count("--tests", tests, 1, 10**6)
-    if gap is None and rows is None:
-        raise RealgapError("Give --gap to learn the rows needed, or --rows to learn the smallest detectable gap.")
-    if seed_sd and seeds == 1:
-        raise RealgapError("One seed cannot measure how seeds vary. With --seed-sd, give --seeds 2 or more.")
-    reference_share = 1 - share if reference_share is None else reference_share
-    if share + reference_share > 1 + 1e-9:
-        raise RealgapError("--share and --reference-share add up to more than 1.")
-    value = (0.5 if chosen.is_rate else 0.75) if value is None else value
+def run_plan(asked: PlanSettings) -> Plan:
+    metric, gap, rows = asked.metric, asked.gap, asked.rows
+    reference_share = 1 - asked.share if asked.reference_share is None else asked.reference_share
+    value = (0.5 if metric.is_rate else 0.75) if asked.value is None else asked.value
     widest = max(value, 1 - value)
     if gap is not None and gap > widest:
         raise RealgapError(f"A gap of {gap:g} from --value {value:g} would leave the range 0 to 1.")
 
-    cases = _cases_per_row(chosen, prevalence, flag_rate)
-    study = _Study(chosen, value, cases * share, cases * reference_share, seeds, seed_sd, tests, power)
+    cases = _cases_per_row(metric, asked.prevalence, asked.flag_rate)
+    study = _Study(
+        metric,
+        value,
+        cases * asked.share,
+        cases * reference_share,
+        asked.seeds,
+        asked.seed_sd,
+        asked.tests,
+        asked.power,
+    )
     detect = (None, None) if gap is None else study.need(gap, real=True)
     rule_out = (None, None) if gap is None else study.need(gap, real=False)
-    settings: dict[str, Any] = fractions | {
-        "value": value,
-        "reference_share": reference_share,
-        "seed_sd": seed_sd,
-    }
-    settings |= {"metric": chosen.name, "rows": rows, "seeds": seeds, "tests": tests, "power": power}
+    settings = vars(asked) | {"value": value, "reference_share": reference_share, "metric": metric.name}
     return Plan(settings, *detect, *rule_out, None if rows is None else study.smallest_gap(rows, widest))
 
 

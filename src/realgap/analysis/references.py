@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from realgap.data.groups import find_attribute, find_group, intersection, parts_of, unknown_note
+from realgap.data.columns.groups import find_attribute, find_group, intersection, parts_of, unknown_note
+from realgap.data.columns.spelling import key
 from realgap.data.predictions import MISSING, Attribute, Predictions
-from realgap.data.spelling import key
 from realgap.errors import RealgapError, did_you_mean
 from realgap.stats.arrays import Floats
 from realgap.wording import listing

@@ -11,11 +11,11 @@ import polars as pl
 from realgap.analysis.result import Place, Result
 from realgap.analysis.tables import table, text
 from realgap.data.predictions import Predictions
-from realgap.data.runs.layout import Pair, read_manifest
-from realgap.data.runs.read import load_remarks, load_run
 from realgap.files import local
+from realgap.metrics import METRICS
 from realgap.notes import Note
-from realgap.stats.metrics import METRICS
+from realgap.runs.layout import Pair, read_manifest
+from realgap.runs.read import load_remarks, load_run
 from realgap.stats.sides import seed_values
 from realgap.stats.tally import Partition, Sample, tally
 

@@ -5,8 +5,8 @@ import numpy as np
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
+from realgap.metrics import DEFAULT_METRICS, Metric
 from realgap.stats.arrays import Floats, Ints
-from realgap.stats.metrics import DEFAULT_METRICS, Metric
 from realgap.stats.seeds import count_distinct, first_alike
 from realgap.stats.tally import Sample
 from realgap.stats.thresholds import for_flag_rate

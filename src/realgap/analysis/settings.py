@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from realgap.checks import check_choice, check_range
+from realgap.analysis.disclosure import MIN_GROUP_SIZE
+from realgap.checks import check_choice, check_count, check_range
 from realgap.errors import RealgapError
-from realgap.stats.metrics import METRICS as METRICS  # reports take titles from here, as they may not import stats
-from realgap.stats.metrics import Metric
+from realgap.metrics import METRICS as METRICS  # reports take titles from here, as they may not import stats
+from realgap.metrics import Metric
+from realgap.stats.power import MOST_SEEDS
 
 Named = str | Sequence[str] | Mapping[str, object]
 """Groups picked by name: "race=White", a list of those, or {"race": "White"}."""
@@ -26,6 +28,7 @@ class Settings:
     flag_is: str | None = None
     fail_on: str | None = None
     exclude: tuple[tuple[str, str], ...] = ()
+    confidence_level: float = 0.95
 
     def __post_init__(self) -> None:
         check_range("--threshold", self.threshold, -math.inf, math.inf)
@@ -48,6 +51,65 @@ class Settings:
         """How rows are flagged, as plain numbers."""
         given = {"threshold": self.threshold, "flag_rate": self.flag_rate}
         return {name: None if value is None else float(value) for name, value in given.items()}
+
+
+@dataclass(frozen=True)
+class StudySettings:
+    """The choices of `realgap.study`."""
+
+    epsilon: float
+    equal_size: int | None
+    draws: int
+    resamples: int
+    resample_rows: bool
+    random_state: int
+    min_group_size: int = MIN_GROUP_SIZE
+    confidence_level: float = 0.95
+
+    def __post_init__(self) -> None:
+        check_range("--epsilon", self.epsilon, 0, 1)
+        check_count("--equal-size", self.equal_size, 2, 10**9)
+        check_count("--draws", self.draws, 1, 1000)
+        check_count("--resamples", self.resamples, 100, 100_000)
+        check_count("--random-state", self.random_state, 0, 2**32 - 1)
+        check_count("--min-group-size", self.min_group_size, 1, 10**9)
+        for name, value in vars(self).items():  # JSON takes no NumPy scalars
+            plain = {"epsilon": float, "confidence_level": float, "resample_rows": bool}.get(name, int)
+            vars(self)[name] = None if value is None else plain(value)
+
+
+@dataclass(frozen=True)
+class PlanSettings:
+    """The choices of `realgap.plan`."""
+
+    share: float
+    gap: float | None
+    prevalence: float | None
+    value: float | None
+    reference_share: float | None
+    flag_rate: float | None
+    seed_sd: float
+    metric: Metric
+    rows: int | None
+    seeds: int
+    tests: int
+    power: float
+    confidence_level: float = 0.95
+
+    def __post_init__(self) -> None:
+        for name in ("share", "gap", "prevalence", "value", "reference_share", "flag_rate"):
+            check_range(f"--{name.replace('_', '-')}", getattr(self, name), 0, 1)
+        check_range("--seed-sd", self.seed_sd or None, 0, 1)
+        check_range("--power", self.power, 0.499, 1)
+        check_count("--rows", self.rows, 2, 10**10)
+        check_count("--seeds", self.seeds, 1, int(MOST_SEEDS))
+        check_count("--tests", self.tests, 1, 10**6)
+        if self.gap is None and self.rows is None:
+            raise RealgapError("Give --gap to learn the rows needed, or --rows to learn the smallest detectable gap.")
+        if self.seed_sd and self.seeds == 1:
+            raise RealgapError("One seed cannot measure how seeds vary. With --seed-sd, give --seeds 2 or more.")
+        if self.share + (self.reference_share or 0) > 1 + 1e-9:
+            raise RealgapError("--share and --reference-share add up to more than 1.")
 
 
 def find_metrics(names: str | Iterable[str] | None) -> tuple[Metric, ...]:

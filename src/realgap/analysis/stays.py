@@ -8,8 +8,8 @@ from typing import ClassVar
 import polars as pl
 
 from realgap.analysis.result import Place, Result
+from realgap.data.parts import PARTS
 from realgap.data.predictions import MISSING
-from realgap.data.runs.layout import PARTS
 from realgap.files import marked_by, write_output
 from realgap.notes import Note
 

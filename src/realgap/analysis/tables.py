@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.analysis.measure import Measured, Sets
+from realgap.metrics import CELLS, Metric
 from realgap.stats.arrays import Bools, Floats, Ints, divide
 from realgap.stats.intervals import side_interval
-from realgap.stats.metrics import CELLS, Metric
 from realgap.stats.noise import noise_floor
 from realgap.wording import count
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from realgap.analysis.comparison.fixes import REMEDIES
+from realgap.analysis.remedy.fixes import REMEDIES
 from realgap.cli import options, outputs
 from realgap.cli.options import option
 from realgap.workflows import remedy as workflow

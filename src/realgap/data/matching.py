@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from realgap.data.labels import is_zero_one
+from realgap.data.columns.labels import is_zero_one
+from realgap.data.columns.spelling import fold
 from realgap.data.predictions import Attribute, Predictions
-from realgap.data.spelling import fold
 from realgap.errors import RealgapError
 
 _ABOUT_CLUSTERS = ("found-clusters", "pooled-runs", "repeated-blocks", "few-units", "blank-clusters")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from realgap.data.groups import find_attribute, intersection
+from realgap.data.columns.groups import find_attribute, intersection
+from realgap.data.columns.spelling import fold
 from realgap.data.predictions import Predictions
-from realgap.data.spelling import fold
 from realgap.errors import RealgapError
 from realgap.wording import listing
 

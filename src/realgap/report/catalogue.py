@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from realgap.analysis.disclosure.published import Published
-from realgap.report.panels import changes, curves, gaps, groups, seeds
-from realgap.report.panels.panel import Panel
+from realgap.report.plots import changes, curves, gaps, groups, seeds
+from realgap.report.plots.panel import Panel
 
 Figure = Callable[[Published], Iterator[Panel]]
 

@@ -5,10 +5,10 @@ from dataclasses import asdict
 
 import polars as pl
 
-from realgap.analysis.comparison import ROLES, ChangeGate, ChangeTables
-from realgap.analysis.comparison.changes import UNSTEADY
+from realgap.analysis.audit.gaps import LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.analysis.compare.changes import UNSTEADY
+from realgap.analysis.compare.result import ROLES, ChangeGate, ChangeTables
 from realgap.analysis.disclosure.bounds import WITHHELD, Figure, rows_of
-from realgap.analysis.gaps import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.report import words
 from realgap.report.words import Row
 from realgap.wording import count

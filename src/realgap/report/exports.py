@@ -9,7 +9,7 @@ from realgap.analysis.disclosure.published import Published
 from realgap.checks import check_choice
 from realgap.files import Recogniser, check_replaceable, local, write_whole
 from realgap.report.catalogue import FIGURES
-from realgap.report.panels.panel import MAKER
+from realgap.report.plots.panel import MAKER
 from realgap.report.table_formats import TABLE_FORMATS
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -24,7 +24,7 @@ class _File:
 
 
 def export_figures(published: Published, folder: Path, format: str) -> list[Path]:
-    from realgap.report.panels.canvas import draw, render
+    from realgap.report.plots.canvas import draw, render
 
     check_choice("--figure-format", format, FIGURE_FORMATS)
     files = []

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import polars as pl
 
-from realgap.analysis.study import Study
+from realgap.analysis.study.result import Study
 from realgap.analysis.study.task import ALL
 from realgap.report.words import Row
 from realgap.wording import count, listing

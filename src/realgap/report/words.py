@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from realgap.analysis.audit import Audit
+from realgap.analysis.audit.gaps import REAL_BUT_SMALL
+from realgap.analysis.audit.result import Audit
 from realgap.analysis.chance import NO_SKILL
 from realgap.analysis.disclosure.bounds import NEAREST, UP, WITHHELD, Bounded, Figure, least, most, rounded
-from realgap.analysis.gaps import REAL_BUT_SMALL
 from realgap.analysis.gate import Gate
 from realgap.analysis.settings import METRICS
 from realgap.notes import Note

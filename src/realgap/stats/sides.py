@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from realgap.metrics import CELLS, Metric
 from realgap.stats.arrays import Arrays, Floats, divide
-from realgap.stats.metrics import CELLS, Metric
 from realgap.stats.tally import Tally
 
 BORROWED = 4.0  # how much of the whole test set's dispersion a side borrows, in units of its 0/1 spread

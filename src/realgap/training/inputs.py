@@ -7,7 +7,7 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.features import Features
+from realgap.data.load.features import Features
 
 MOST_CATEGORIES = 50
 

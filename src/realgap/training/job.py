@@ -15,7 +15,7 @@ import sklearn
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from realgap.data.runs.layout import Pair
+from realgap.runs.layout import Pair
 from realgap.training.dask import on_cluster
 from realgap.training.inputs import Data
 from realgap.training.outcome import Outcome, describe

@@ -7,8 +7,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from realgap.data.runs.layout import Pair
 from realgap.errors import RealgapError
+from realgap.runs.layout import Pair
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from realgap.checks import check_count
-from realgap.data.runs.layout import Pair
 from realgap.limits import MOST
+from realgap.runs.layout import Pair
 
 _DRAWN_BELOW = 10_000
 MOST_CROSSED = 100

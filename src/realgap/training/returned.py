@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.arrays import to_array
-from realgap.data.numbers import as_floats
+from realgap.data.columns.arrays import to_array
+from realgap.data.columns.numbers import as_floats
 from realgap.errors import RealgapError
 
 _ROUNDING = 0.02

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.checks import check_count, check_range
+from realgap.data.parts import PARTS, TEST, TRAIN, VALIDATION
 from realgap.data.predictions import Rows
-from realgap.data.runs.layout import PARTS, TEST, TRAIN, VALIDATION
 from realgap.errors import RealgapError
 from realgap.wording import count
 

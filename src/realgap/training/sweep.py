@@ -7,9 +7,9 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
-from realgap.data.runs.layout import VALIDATION
-from realgap.data.runs.write import Description, Writer
+from realgap.data.parts import VALIDATION
 from realgap.errors import RealgapError
+from realgap.runs.write import Description, Writer
 from realgap.stats.thresholds import best_f1
 from realgap.training.outcome import Outcome
 

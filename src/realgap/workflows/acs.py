@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from realgap.analysis.audit import Audit
+from realgap.analysis.audit.result import Audit
 from realgap.data.cache import usable_cache
 from realgap.datasets.acs.download import check, fetch
 from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from realgap.analysis.audit import Audit, run_audit
+from realgap.analysis.audit.result import Audit, run_audit
 from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
 from realgap.data import narrow
-from realgap.data.load import ArrayLike, TableLike
+from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.workflows.source import predictions_from
 
 

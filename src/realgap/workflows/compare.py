@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from realgap.analysis.comparison import Comparison, run_comparison
-from realgap.analysis.comparison.matchup import Matchup
+from realgap.analysis.compare.matchup import Matchup
+from realgap.analysis.compare.result import Comparison, run_comparison
 from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
 from realgap.checks import check_choice, check_range
-from realgap.data.arrays import listed
-from realgap.data.load import ArrayLike, TableLike
+from realgap.data.columns.arrays import listed
+from realgap.data.load.predictions import ArrayLike, TableLike
+from realgap.data.load.rows import Bins
 from realgap.data.matching import as_decisions, on_same_rows, with_same_clusters
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
-from realgap.data.rows import Bins
 from realgap.errors import RealgapError
 from realgap.wording import listing
 from realgap.workflows.source import is_folder, predictions_from

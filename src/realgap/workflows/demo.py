@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from realgap.analysis.audit import Audit
+from realgap.analysis.audit.result import Audit
 from realgap.datasets.simulated import THRESHOLD, simulated_predictions
 from realgap.files import marked_by, write_output
 from realgap.notes import Note

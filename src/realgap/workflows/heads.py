@@ -15,15 +15,15 @@ from numpy.typing import NDArray
 
 from realgap.checks import check_count, check_range
 from realgap.data.cache import usable_cache
-from realgap.data.embeddings import Embeddings
 from realgap.data.fingerprint import fingerprint
+from realgap.data.load.embeddings import Embeddings
+from realgap.data.load.texts import Document
 from realgap.data.predictions import Rows
-from realgap.data.runs.layout import MANIFEST, Pair, runs_in
-from realgap.data.runs.write import Description, Writer, open_run
-from realgap.data.texts import Document
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.report.progress import progress_bar
+from realgap.runs.layout import MANIFEST, Pair, runs_in
+from realgap.runs.write import Description, Writer, open_run
 from realgap.training.pairs import seed_pairs
 from realgap.training.sweep import Failures, save_outcome, versions
 from realgap.training.text.recipe import Recipe

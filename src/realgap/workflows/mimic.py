@@ -12,8 +12,8 @@ import polars as pl
 from realgap.analysis.result import Place
 from realgap.analysis.run import Runs, summarise_runs
 from realgap.analysis.stays import Stays, summarise_stays
-from realgap.data.cohort import load_cohort
-from realgap.data.texts import Document
+from realgap.data.load.cohort import load_cohort
+from realgap.data.load.texts import Document
 from realgap.datasets.mimic.files import Folder
 from realgap.datasets.mimic.notes import find_notes, read_notes
 from realgap.datasets.mimic.split import split_patients

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from os import PathLike
 
-from realgap.analysis.comparison.fixes import REMEDIES
-from realgap.analysis.remedies import Remedies, run_remedies
+from realgap.analysis.remedy.fixes import REMEDIES
+from realgap.analysis.remedy.result import Remedies, run_remedies
 from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
 from realgap.checks import check_choice
-from realgap.data.groups import find_attribute
+from realgap.data.columns.groups import find_attribute
 from realgap.data.narrow import only_seed as narrowed
 from realgap.errors import RealgapError
 from realgap.workflows.source import is_folder, predictions_from

@@ -3,12 +3,12 @@
 import os
 from typing import Any
 
-from realgap.data.load import load_predictions
+from realgap.data.load.predictions import load_predictions
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
-from realgap.data.runs.read import load_run
 from realgap.errors import RealgapError
 from realgap.files import local
+from realgap.runs.read import load_run
 
 
 def is_folder(data: object) -> bool:

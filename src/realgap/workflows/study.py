@@ -7,14 +7,14 @@ from pathlib import Path
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.run import Runs
-from realgap.analysis.study import Study, run_study
-from realgap.analysis.study.task import StudySettings
+from realgap.analysis.settings import StudySettings
+from realgap.analysis.study.result import Study, run_study
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
-from realgap.data.runs.layout import read_manifest, runs_in
-from realgap.data.runs.read import load_run
 from realgap.errors import RealgapError
 from realgap.files import local
+from realgap.runs.layout import read_manifest, runs_in
+from realgap.runs.read import load_run
 
 RunLike = str | PathLike[str] | Predictions
 

@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 
 from realgap.analysis.run import Run, summarise_run
 from realgap.checks import check_count, check_range
-from realgap.data.cohort import Cohort, load_cohort
-from realgap.data.features import Choice, Features, load_features
 from realgap.data.fingerprint import fingerprint
-from realgap.data.load import ArrayLike, TableLike
-from realgap.data.rows import Bins
-from realgap.data.runs.layout import TEST, TRAIN, VALIDATION
-from realgap.data.runs.write import Description, open_run
+from realgap.data.load.cohort import Cohort, load_cohort
+from realgap.data.load.features import Choice, Features, load_features
+from realgap.data.load.predictions import ArrayLike, TableLike
+from realgap.data.load.rows import Bins
+from realgap.data.parts import TEST, TRAIN, VALIDATION
 from realgap.errors import RealgapError
 from realgap.report.progress import progress_bar, tell
+from realgap.runs.write import Description, open_run
 from realgap.training.inputs import Data, Part, encode
 from realgap.training.pairs import seed_pairs
 from realgap.training.split import Shares, check_parts

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from realgap.analysis.run import Runs, summarise_runs
-from realgap.data.embeddings import from_array, open_array
-from realgap.data.ids import says_independent
-from realgap.data.load import ArrayLike, TableLike
-from realgap.data.rows import Bins, select_rows
-from realgap.data.texts import TextTable, load_texts
+from realgap.data.columns.ids import says_independent
+from realgap.data.load.embeddings import from_array, open_array
+from realgap.data.load.predictions import ArrayLike, TableLike
+from realgap.data.load.rows import Bins, select_rows
+from realgap.data.load.texts import TextTable, load_texts
 from realgap.errors import RealgapError
 from realgap.training.split import Shares, check_parts
 from realgap.training.text.copies import Copies

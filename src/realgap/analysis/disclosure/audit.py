@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from realgap.analysis.audit.impact import SMALLEST_SHARE
+from realgap.analysis.audit.source import Source
 from realgap.analysis.disclosure import WITHHOLD_NOTHING
 from realgap.analysis.disclosure.counts import ROWS, WHOLE, Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
 from realgap.analysis.disclosure.steps import shown_cuts
-from realgap.analysis.impact import SMALLEST_SHARE
 from realgap.analysis.references import REST
-from realgap.analysis.source import Source
 from realgap.stats.arrays import Floats
 
 

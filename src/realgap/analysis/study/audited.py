@@ -6,7 +6,7 @@ from realgap.analysis.measure import Measured, measure
 from realgap.analysis.references import choose_references
 from realgap.analysis.study.task import Task
 from realgap.analysis.tables import keys, table, text
-from realgap.stats.metrics import METRICS
+from realgap.metrics import METRICS
 from realgap.stats.tally import Sample
 from realgap.stats.verdicts import judge
 

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from realgap.analysis.disclosure import MIN_GROUP_SIZE
+from realgap.analysis.settings import StudySettings
 from realgap.analysis.tables import table, text
-from realgap.checks import check_count, check_range
-from realgap.data.groups import with_absent
+from realgap.data.columns.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
+from realgap.metrics import METRICS
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.metrics import METRICS
 from realgap.stats.sides import seed_values
 from realgap.stats.tally import Partition, Sample, tally
 
@@ -23,30 +22,6 @@ ALL = "(all)"
 """The scope that pools the groups of all attributes."""
 GROUP = ("attribute", "group")
 ROUNDING = 1e-12
-
-
-@dataclass(frozen=True)
-class StudySettings:
-    """The choices of `realgap.study`."""
-
-    epsilon: float
-    equal_size: int | None
-    draws: int
-    resamples: int
-    resample_rows: bool
-    random_state: int
-    min_group_size: int = MIN_GROUP_SIZE
-
-    def __post_init__(self) -> None:
-        check_range("--epsilon", self.epsilon, 0, 1)
-        check_count("--equal-size", self.equal_size, 2, 10**9)
-        check_count("--draws", self.draws, 1, 1000)
-        check_count("--resamples", self.resamples, 100, 100_000)
-        check_count("--random-state", self.random_state, 0, 2**32 - 1)
-        check_count("--min-group-size", self.min_group_size, 1, 10**9)
-        for name, value in vars(self).items():  # JSON takes no NumPy scalars
-            plain = {"epsilon": float, "resample_rows": bool}.get(name, int)
-            vars(self)[name] = None if value is None else plain(value)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from realgap.data.ids import PERSON, id_like
+from realgap.data.columns.ids import PERSON, id_like
 
 _TAG = r"([\W_]?(id|no|nbr|num|number|name|code|key|idx|index))?"
 _UNITS = (

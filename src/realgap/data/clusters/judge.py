@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from realgap.data.clusters.hints import code_like, unit_like
 from realgap.data.clusters.likeness import Likeness, Pairs
 from realgap.data.clusters.traits import Indices, Traits
-from realgap.data.ids import id_like, plainly_id
+from realgap.data.columns.ids import id_like, plainly_id
 
 _SURE, _VERY_SURE = 3, 5
 """Standard errors: for one sign among several, and for one that stands alone."""

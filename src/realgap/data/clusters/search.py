@@ -18,8 +18,8 @@ from realgap.data.clusters.stacks import Cells, Stack
 from realgap.data.clusters.strata import Strata
 from realgap.data.clusters.traits import Traits
 from realgap.data.clusters.unused import Unused
-from realgap.data.column import Column
-from realgap.data.ids import id_like, to_cluster_codes
+from realgap.data.columns.column import Column
+from realgap.data.columns.ids import id_like, to_cluster_codes
 from realgap.data.predictions import Attribute
 from realgap.errors import RealgapError
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from realgap.data.clusters.hints import fold_like, run_like
 from realgap.data.clusters.patterns import FEWEST_ROWS, bits_per_row, go_together, irregular_codes, irregular_numbers
 from realgap.data.clusters.traits import Indices, Traits, ranked
-from realgap.data.ids import renumber
+from realgap.data.columns.ids import renumber
 
 _SUGGESTIVE, _UNLIKELY, _VERY_UNLIKELY = 0.07, 2e-3, 1e-5
 """Chances: worth a second look, enough beside equal counts in each run, and enough alone."""

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from realgap.data.clusters.hints import index_like
 from realgap.data.clusters.judge import FEW_ROWS, UNEVEN, Suspect
 from realgap.data.clusters.unused import Unused
-from realgap.data.ids import renumber
+from realgap.data.columns.ids import renumber
 
 Levels = NDArray[np.intp]
 """The level of a factor for each of a column's values, numbered from 0."""

@@ -12,8 +12,8 @@ from realgap.data.clusters.search import Id, Search
 from realgap.data.clusters.stacks import Stack
 from realgap.data.clusters.traits import Indices, Traits
 from realgap.data.clusters.unused import Unused
-from realgap.data.ids import renumber, to_cluster_codes
-from realgap.data.inputs import Inputs
+from realgap.data.columns.ids import renumber, to_cluster_codes
+from realgap.data.load.inputs import Inputs
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.wording import count

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.labels import Labels
+from realgap.data.columns.labels import Labels
 from realgap.data.predictions import Attribute
 
 Indices = NDArray[np.intp]

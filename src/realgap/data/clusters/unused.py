@@ -10,10 +10,10 @@ import numpy as np
 from realgap.data.clusters.hints import Named, by_name
 from realgap.data.clusters.keys import to_keys
 from realgap.data.clusters.screen import Glance
-from realgap.data.column import Column
-from realgap.data.ids import plainly_id
-from realgap.data.inputs import Inputs
-from realgap.data.table import Table, is_plain
+from realgap.data.columns.column import Column
+from realgap.data.columns.ids import plainly_id
+from realgap.data.load.inputs import Inputs
+from realgap.data.tables.table import Table, is_plain
 from realgap.errors import RealgapError
 
 _FIRST_ROWS = 256

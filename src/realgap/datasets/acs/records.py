@@ -5,12 +5,12 @@ from os import PathLike
 import numpy as np
 import polars as pl
 
-from realgap.data.column import Column
-from realgap.data.labels import TRUTH
-from realgap.data.names import Header
-from realgap.data.numbers import to_numbers
-from realgap.data.read import open_table
-from realgap.data.spelling import BLANK, key
+from realgap.data.columns.column import Column
+from realgap.data.columns.labels import TRUTH
+from realgap.data.columns.numbers import to_numbers
+from realgap.data.columns.spelling import BLANK, key
+from realgap.data.tables.names import Header
+from realgap.data.tables.sources import open_table
 from realgap.datasets.acs.tasks import RACES, SEXES, TASKS, Task
 from realgap.errors import RealgapError
 from realgap.wording import listing

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
-from realgap.data.column import Column
-from realgap.data.numbers import to_numbers
-from realgap.data.read import open_table
+from realgap.data.columns.column import Column
+from realgap.data.columns.numbers import to_numbers
+from realgap.data.tables.sources import open_table
 from realgap.errors import RealgapError
 from realgap.files import local
 

@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 from polars import col
 
-from realgap.data.readers.text import zstd
-from realgap.data.texts import Document
+from realgap.data.load.texts import Document
+from realgap.data.tables.text import zstd
 from realgap.datasets.mimic.files import Folder, stream
 from realgap.datasets.mimic.stays import LASTS_48_HOURS
 from realgap.datasets.mimic.tasks import Window

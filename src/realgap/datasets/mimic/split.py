@@ -6,9 +6,9 @@ from os import PathLike
 import polars as pl
 
 from realgap.checks import check_count
-from realgap.data.read import existing_file
-from realgap.data.readers.failures import reading
-from realgap.data.readers.text import find_encoding, open_text
+from realgap.data.tables.failures import reading
+from realgap.data.tables.sources import existing_file
+from realgap.data.tables.text import find_encoding, open_text
 from realgap.errors import RealgapError
 
 TEST_SHARE, VALIDATION_SHARE = 0.15, 0.2

@@ -14,7 +14,7 @@ from realgap.report.html.comparison import comparison_document
 from realgap.report.html.document import Document, Section
 from realgap.report.html.remedies import remedies_document
 from realgap.report.html.study import study_document
-from realgap.report.panels.panel import Panel
+from realgap.report.plots.panel import Panel
 
 _DOCUMENTS: dict[str, Callable[[Any], Document]] = {
     "audit": audit_document,
@@ -47,7 +47,7 @@ def _templates() -> jinja2.Environment:
 
 
 def _svg(panel: Panel) -> Markup:
-    from realgap.report.panels.canvas import draw, render
+    from realgap.report.plots.canvas import draw, render
 
     svg = render(draw([panel]), "svg", dpi=130).decode()
     opening, _, rest = svg[svg.index("<svg") :].partition("<metadata>")

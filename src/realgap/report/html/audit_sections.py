@@ -7,13 +7,13 @@ from importlib.metadata import version
 from itertools import chain
 from operator import itemgetter
 
-from realgap.analysis.calibration import STATISTICS
+from realgap.analysis.audit.calibration import STATISTICS
+from realgap.analysis.audit.gaps import LOST_TO_CORRECTION
 from realgap.analysis.disclosure.bounds import WITHHELD, least, rows_of
 from realgap.analysis.disclosure.published import AmongDecoys
-from realgap.analysis.gaps import LOST_TO_CORRECTION
 from realgap.report import impact_words, words
 from realgap.report.html.document import Columns, Section, Table, tabulate
-from realgap.report.panels import curves, gaps, groups
+from realgap.report.plots import curves, gaps, groups
 from realgap.report.words import Row, percent
 
 _ATTRIBUTE, _GROUP = itemgetter("attribute"), itemgetter("group")

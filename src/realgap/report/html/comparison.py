@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import polars as pl
 
-from realgap.analysis.comparison import ROLES
+from realgap.analysis.compare.result import ROLES
 from realgap.analysis.disclosure.published import AmongDecoys
 from realgap.report import change_words, words
 from realgap.report.html.document import (
@@ -20,7 +20,7 @@ from realgap.report.html.document import (
     unshown_findings,
     withholding,
 )
-from realgap.report.panels import changes
+from realgap.report.plots import changes
 from realgap.report.words import Row
 
 

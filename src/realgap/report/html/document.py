@@ -9,7 +9,7 @@ from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD, rows_of
 from realgap.analysis.disclosure.published import AmongDecoys, Published
 from realgap.report import words
-from realgap.report.panels.panel import Panel
+from realgap.report.plots.panel import Panel
 from realgap.report.words import Row
 from realgap.wording import count
 

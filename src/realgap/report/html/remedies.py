@@ -9,7 +9,7 @@ from realgap.analysis.disclosure.published import AmongDecoys
 from realgap.report import change_words, words
 from realgap.report.html.comparison import against, gap_table, method, own_table
 from realgap.report.html.document import Card, Document, Section, unshown_findings, withholding
-from realgap.report.panels import changes
+from realgap.report.plots import changes
 from realgap.report.words import Row
 
 _MOST_LINES = 3

@@ -9,7 +9,7 @@ from realgap.analysis.disclosure.study import PublishedStudy
 from realgap.analysis.study.task import ALL
 from realgap.report import study_words, words
 from realgap.report.html.document import Card, Columns, Document, Section, Table, tabulate, withholding
-from realgap.report.panels import seeds
+from realgap.report.plots import seeds
 from realgap.report.study_words import number
 from realgap.report.words import Row
 

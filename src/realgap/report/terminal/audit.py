@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from realgap.analysis.audit import Audit
-from realgap.analysis.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.analysis.audit.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.analysis.audit.result import Audit
 from realgap.report import impact_words, words
 from realgap.report.terminal.findings import closing, list_gaps, opening
 from realgap.report.terminal.page import Page

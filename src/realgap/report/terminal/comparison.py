@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from realgap.analysis.comparison import Comparison
-from realgap.analysis.remedies import Remedies
+from realgap.analysis.compare.result import Comparison
+from realgap.analysis.remedy.result import Remedies
 from realgap.report import change_words, words
 from realgap.report.terminal.findings import closing, list_gaps, opening
 from realgap.report.terminal.page import Page

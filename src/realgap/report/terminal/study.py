@@ -5,7 +5,7 @@ from operator import itemgetter
 
 import polars as pl
 
-from realgap.analysis.study import Study
+from realgap.analysis.study.result import Study
 from realgap.analysis.study.task import ALL
 from realgap.report import study_words as words
 from realgap.report.study_words import number

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.embeddings import Embeddings
-from realgap.data.texts import Document
+from realgap.data.load.embeddings import Embeddings
+from realgap.data.load.texts import Document
 from realgap.errors import RealgapError
 from realgap.training.text.encoder import Encoder
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.runs.layout import TRAIN
-from realgap.data.texts import Document
+from realgap.data.load.texts import Document
+from realgap.data.parts import TRAIN
 from realgap.notes import Note
 from realgap.stats.arrays import Bools, Ints
 

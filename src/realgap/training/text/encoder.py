@@ -14,7 +14,7 @@ import transformers
 from numpy.typing import NDArray
 
 from realgap.data.fingerprint import fingerprint
-from realgap.data.texts import Document
+from realgap.data.load.texts import Document
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.training.text.devices import find_device, has_bfloat16, linear, room

@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from realgap.data.embeddings import Embeddings
-from realgap.data.runs.layout import EPOCH_LIMIT, TEST, TRAIN, VALIDATION, Pair
+from realgap.data.load.embeddings import Embeddings
+from realgap.data.parts import TEST, TRAIN, VALIDATION
+from realgap.runs.layout import EPOCH_LIMIT, Pair
 from realgap.stats.arrays import Bools, Ints
 from realgap.training.outcome import Outcome
 from realgap.training.text.aggregate import log_likelihood

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.embeddings import Embeddings
+from realgap.data.load.embeddings import Embeddings
 
 _ALIGNMENT = 16
 

@@ -1,0 +1,1 @@
+"""The comparison of a baseline and a candidate on the same rows."""

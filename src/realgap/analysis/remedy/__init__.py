@@ -1,0 +1,1 @@
+"""Remedies: fitted on validation rows, and judged as candidates."""

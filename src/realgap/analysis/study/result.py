@@ -1,0 +1,109 @@
+"""The seed study: what the choice of a training seed does to each group, over one task or many."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar
+
+import polars as pl
+
+from realgap.analysis.disclosure.published import Published
+from realgap.analysis.disclosure.study import any_small_cell, publish_study
+from realgap.analysis.result import Reportable
+from realgap.analysis.settings import StudySettings
+from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, grid, picks, seeds
+from realgap.analysis.study.task import Task, measure_task
+from realgap.data.predictions import Predictions
+from realgap.notes import Note
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Study(Reportable):
+    """A seed study's findings. Print it to read them; docs/study.md lists the tables' columns."""
+
+    kind: ClassVar[str] = "study"
+
+    settings: dict[str, Any]
+    notes: tuple[Note, ...]
+    tasks: pl.DataFrame
+    """A row per task: its sizes, and how a group's variance over seeds depends on its size."""
+    by_group: pl.DataFrame
+    """A row per group: its size, and how far its difference moves at that size and at an equal one."""
+    by_seed: pl.DataFrame
+    """A row per seed: its overall AUC."""
+    differences: pl.DataFrame
+    """A row per group and seed: the group's AUC minus the overall one."""
+    ranges: pl.DataFrame
+    """A row per scope and seed: the best group's AUC minus the worst's."""
+    equal_size: pl.DataFrame
+    """A row per group, seed and draw: the difference when all groups are cut to one size."""
+    spread: pl.DataFrame
+    """The quartiles of those four over all seeds, and over the near-best."""
+    fits: pl.DataFrame
+    """A row per group and pair of measures: their line and correlation over seeds."""
+    picks: pl.DataFrame
+    """A row per scope and criterion: the seed picked on the validation rows, and how it does on test."""
+    pick_groups: pl.DataFrame
+    """A row per picked seed and group, with the audit's intervals and verdict."""
+    carry_over: pl.DataFrame
+    """A row per scope: whether picking a fair seed carries over to the test rows."""
+    variance: pl.DataFrame
+    """For a crossed grid: what the shuffle seed, the initialisation seed and their interaction cause."""
+    gap_tests: pl.DataFrame
+    """A row per group and rate: Zhang's gap and bootstrap test over seeds, beside the audit's verdict."""
+    gap_counts: pl.DataFrame
+    """The same over tasks, which is the paper's Table B.1."""
+    has_small_cell: bool = field(repr=False)
+    """Whether a group's rates rest on a confusion cell that is too small to publish."""
+
+    def _publish(self, min_group_size: int | None) -> Published:
+        return publish_study(self, min_group_size or self.settings["min_group_size"])
+
+
+def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) -> Study:
+    """Study named tasks. Only tables outlive a task, so a lazy `runs` keeps one in memory."""
+    parts, notes, training = [], {}, set()
+    has_small_cell = False
+    for name, predictions in runs:
+        task = measure_task(predictions, settings)
+        parts.append({key: part.select(pl.lit(name).alias("task"), pl.all()) for key, part in _tables(task).items()})
+        notes[name] = list(caveats.about_task(task))
+        has_small_cell = has_small_cell or any_small_cell(predictions)
+        training.add(predictions.training)
+        del task, predictions
+    tables = {key: pl.concat(part[key] for part in parts) for key in parts[0]}
+
+    tables["carry_over"] = carry_over.with_verdicts(tables["carry_over"])
+    tests, matched_by = gap_tests.match_seeds(tables.pop("seed_tests"))
+    tables["gap_tests"], tables["gap_counts"] = gap_tests.over_seeds_and_tasks(tests, tables.pop("audited"))
+    return Study(
+        settings={
+            **asdict(settings),
+            "seeds_matched_by": matched_by,
+            "training": sorted(training - {""}),
+        },
+        notes=(*caveats.merged(notes), *caveats.about_study(tests)),
+        has_small_cell=has_small_cell,
+        **tables,
+    )
+
+
+def _tables(task: Task) -> dict[str, pl.DataFrame]:
+    by_seed, differences, ranges = seeds.seed_table(task), seeds.difference_table(task), seeds.range_table(task)
+    draws, by_group = equal_size.experiment(task)
+    chosen, chosen_groups = picks.pick_tables(task)
+    return {
+        "tasks": seeds.task_table(task).hstack(equal_size.size_table(task, by_group)),
+        "by_group": by_group,
+        "by_seed": by_seed,
+        "differences": differences,
+        "ranges": ranges,
+        "equal_size": draws,
+        "spread": seeds.spread_table(by_seed, ranges, differences, draws),
+        "fits": fits.fit_table(differences, draws),
+        "picks": chosen,
+        "pick_groups": chosen_groups,
+        "carry_over": carry_over.carry_over_table(task),
+        "variance": grid.variance_table(task),
+        "seed_tests": gap_tests.seed_tests(task),
+        "audited": gap_tests.audit_verdicts(task),
+    }

@@ -1,0 +1,1 @@
+"""One column at a time: what its cells mean, as labels, scores, groups, ids, weights or features."""

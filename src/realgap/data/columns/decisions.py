@@ -1,0 +1,166 @@
+"""Predictions as 1 for flagged and 0 for not. What a value means depends on the label's and on the other values."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from realgap.data.columns.categories import Categories, to_categories
+from realgap.data.columns.classes import positive_class
+from realgap.data.columns.codes import as_number, class_codes, code_advice
+from realgap.data.columns.column import Column
+from realgap.data.columns.labels import (
+    TICKS,
+    TRUTH,
+    Labels,
+    as_truths,
+    blank_keys,
+    blank_means_no,
+    blanks_as_noes,
+    check_declared,
+    is_zero_one,
+)
+from realgap.data.columns.numbers import Floats, is_typed_number, to_numbers
+from realgap.data.columns.scores import Scores, read_matrix
+from realgap.data.columns.spelling import BLANK, bare_key, is_unknown
+from realgap.data.load.inputs import ScoreSource
+from realgap.errors import RealgapError
+from realgap.notes import Note
+from realgap.wording import listing
+
+_PLAIN = {"0": False, "1": True}
+_MOST_VALUES = 10_000
+"""A column with more holds scores, and is refused before each of them is looked at."""
+_AS_SCORES = "If it holds scores, pass it as --score, with a --threshold."
+
+
+def to_decisions(source: ScoreSource, labels: Labels, missing: frozenset[str], *, blank_is_negative: bool) -> Scores:
+    """Predictions as 1, 0 or NaN for a blank."""
+    words = _Words(labels.classes, set(map(bare_key, missing)) - {BLANK})
+    coded = read_matrix(source, len(labels.blank), words.encode, words.count_if_zero_one)
+    declared = words.declared & set(words.sizes)
+    blanks = declared | blank_keys(set(words.sizes) - declared) - set(labels.classes)
+    known = set(words.sizes) - blanks
+    if known == set(_PLAIN) and (one_hot := positive_class(coded, labels, decisions=True)):
+        return _decoded(one_hot, words, _PLAIN)
+
+    name = coded.seeds[0]
+    check_declared(name, declared, known)
+    meanings, notes = _meanings(name, known, labels.classes)
+    noes: set[str] = set()
+    if meanings and all(meanings.values()):
+        sizes = {each: size for each, size in words.sizes.items() if each not in declared}
+        noes = blanks_as_noes(name, sizes, blanks, blank_is_negative)
+    elif blank_is_negative and not labels.classes:
+        noes = blanks & {BLANK}
+    if noes:
+        notes.append(blank_means_no(name, sum(words.sizes[each] for each in noes)))
+    return replace(_decoded(coded, words, meanings | dict.fromkeys(noes, False)), notes=tuple(notes))
+
+
+class _Words:
+    """Numbers and counts the values as they are read, so that their meaning can wait until all are known."""
+
+    def __init__(self, classes: Mapping[str, bool], declared: set[str]) -> None:
+        self.codes = {"0": 0.0, "1": 1.0, BLANK: np.nan}
+        self.sizes: Counter[str] = Counter()
+        self.declared = declared
+        self._classes = classes
+        self._allowed = {*classes, *declared, *TRUTH, *TICKS, "-1", "none"}
+
+    def count_if_zero_one(self, matrix: Floats) -> bool:
+        """Whether these numbers are their own codes, in which case they are counted."""
+        if not all(map(is_zero_one, matrix)):
+            return False
+        for numbers in matrix:
+            zeros, ones = int(np.count_nonzero(numbers == 0)), int(np.count_nonzero(numbers == 1))
+            self.sizes += Counter({"0": zeros, "1": ones, BLANK: len(numbers) - zeros - ones})
+        return True
+
+    def encode(self, column: Column) -> Floats:
+        """Each cell's code."""
+        if is_typed_number(column.values) and self.count_if_zero_one((numbers := to_numbers(column))[None]):
+            return numbers
+        if len(column.distinct[0]) > _MOST_VALUES:
+            raise RealgapError(f'Column "{column.name}" has too many different values for decisions. {_AS_SCORES}')
+        values = to_categories(column)
+        if others := {each for each in values.keys if each not in self._allowed and not is_unknown(each)}:
+            raise self._not_decisions(column, values, others)
+        self.sizes.update(values.sizes_of(values.keys))
+        codes = [self.codes.setdefault(each, len(self.codes) - 1) for each in values.keys]
+        return np.array(codes, np.float32).take(values.codes)
+
+    def _not_decisions(self, column: Column, values: Categories, others: set[str]) -> RealgapError:
+        if others <= set(codes := class_codes(values.keys)):
+            fix = code_advice(next(each for each in codes if each in others))
+        elif all(as_number(each) is not None for each in others):
+            fix = f"{_AS_SCORES} If it holds classes, write them as the label does."
+        elif self._classes:
+            fix = (
+                "Write each prediction as the label would, or as yes or no, and pass any word for a blank as --missing."
+            )
+        else:
+            fix = "Pass any word for a blank as --missing, and name the value that means selected with --positive."
+        expected = "0/1 or the same values as the label" if self._classes else "0/1 or yes/no"
+        where = column.locate(values.rows_with(others))
+        return RealgapError(f'Column "{column.name}" must hold {expected}, but {where} does not. {fix}')
+
+
+def _meanings(name: str, known: Collection[str], classes: Mapping[str, bool]) -> tuple[dict[str, bool], list[Note]]:
+    """Whether each value flags its row: in the label's words, or as a yes or no."""
+    as_classes = {each: classes[each] for each in known} if set(known) <= set(classes) else None
+    as_flags, label_truths = as_truths(known), as_truths(classes)
+    if label_truths is not None and as_flags is not None:
+        if label_truths == classes:
+            return as_flags, []
+        if as_classes is None and "-1" in classes:  # outliers are -1 to some libraries, and 1 to others
+            raise _ambiguous(name, known, classes)
+        return {each: not flagged for each, flagged in as_flags.items()}, []
+    if as_classes is not None:
+        if as_flags not in (None, as_classes):
+            raise _ambiguous(name, known, classes)
+        return as_classes, []
+    if as_flags is not None:
+        return as_flags, _flags_note(name, as_flags, classes)
+    if not set(classes) & set(TRUTH) and set(known) <= {*classes, *TRUTH}:
+        return {each: (TRUTH | dict(classes))[each] for each in known}, []
+    if "-1" in known and "-1" not in classes:
+        raise RealgapError(f'"{name}" has -1 beside its other predictions. {code_advice("-1")} {_AS_SCORES}')
+    raise RealgapError(
+        f'"{name}" has {listing(sorted(known), 10)}, which are neither a yes and a no nor the same values as the '
+        f"label. Write each prediction as the label would. {_AS_SCORES}"
+    )
+
+
+def _ambiguous(name: str, known: Collection[str], classes: Mapping[str, bool]) -> RealgapError:
+    positive = listing([each for each, is_positive in classes.items() if is_positive])
+    if "-1" in classes and len(classes) == 2:
+        fix = "Write them as the label does."
+    else:
+        fix = f"Write yes where {positive} is predicted, and no elsewhere."
+    return RealgapError(
+        f'"{name}" has only {listing(sorted(known))}. That could be the predicted class, or say whether {positive} is '
+        f"predicted. {fix}"
+    )
+
+
+def _flags_note(name: str, flags: Mapping[str, bool], classes: Mapping[str, bool]) -> list[Note]:
+    """Where 1 is also one of the label's values, which sense it was given."""
+    if "1" not in flags or "1" not in classes:
+        return []
+    positive = listing([each for each, is_positive in classes.items() if is_positive])
+    return [Note("one-means-flagged", f'"{name}" is not coded as the label is. A 1 in it was read as {positive}.')]
+
+
+def _decoded(coded: Scores, words: _Words, meanings: Mapping[str, bool]) -> Scores:
+    """Each code's meaning, with NaN for those that have none."""
+    if set(words.sizes) - {BLANK} == set(meanings) and meanings.items() <= _PLAIN.items():
+        return coded
+    # The blank's code is NaN, which stands in the last place.
+    in_order = [*(each for each in words.codes if each != BLANK), BLANK]
+    table = np.array([meanings.get(each, np.nan) for each in in_order], np.float32)
+    matrix = coded.matrix if coded.ours else np.empty(coded.matrix.shape, np.float32)
+    for target, codes in zip(matrix, coded.matrix, strict=True):
+        target[:] = table.take(np.nan_to_num(codes, nan=-1).astype(np.intp))
+    return replace(coded, matrix=matrix, ours=True)

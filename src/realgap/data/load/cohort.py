@@ -1,0 +1,76 @@
+"""The rows of a table that a model is to be trained and tested on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.columns.bins import check_bins
+from realgap.data.columns.categories import to_categories
+from realgap.data.columns.column import Column
+from realgap.data.columns.labels import to_labels
+from realgap.data.load.inputs import gather_inputs, to_blanks
+from realgap.data.load.rows import Bins, to_rows
+from realgap.data.parts import TEST, TRAIN, VALIDATION
+from realgap.data.predictions import Rows
+from realgap.data.tables.table import Table
+from realgap.errors import RealgapError
+
+_PARTS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
+_PARTS |= dict.fromkeys(("validation", "validate", "valid", "val", "dev"), VALIDATION)
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    rows: Rows
+    part: NDArray[np.int8] | None
+    """Each row's part of the user's own split, if there is one."""
+    table: Table
+    kept: NDArray[np.intp] | None
+    """Which rows of the table these are, if not all."""
+    missing: frozenset[str]
+    roles: dict[str, str]
+    """The table's columns that serve as label, cluster, weight or split."""
+    groups: list[str]
+    """The table's columns that serve as attributes."""
+
+
+def load_cohort(
+    data: Any,
+    *,
+    groups: Any,
+    positive: object = None,
+    missing: object = (),
+    bins: Bins | None = None,
+    blank_is_negative: bool = False,
+    encoding: str | None = None,
+    **roles: Any,
+) -> Cohort:
+    """`roles` are the label and, each optional, the cluster, weight and split."""
+    if data is None:
+        raise RealgapError("Training needs a table of features. Pass one as data.")
+    given, blanks = {role: spec for role, spec in roles.items() if spec is not None}, to_blanks(missing)
+    check_bins(bins)
+    inputs = gather_inputs(data, given, groups, {}, blanks, encoding)
+    assert inputs.table is not None
+    labels = to_labels(inputs.roles["label"], positive, blank_is_negative=blank_is_negative)
+    rows, kept = to_rows(inputs, labels, bins)
+    split = inputs.roles.get("split")
+    part = None if split is None else to_parts(split if kept is None else split.take(kept))
+    # An array that carries a column's name, such as frame["died"], is that column.
+    named = {column.name: role for role, column in inputs.roles.items() if inputs.table.header.holds(column.name)}
+    if rows.cluster_column and inputs.table.header.holds(rows.cluster_column):
+        named.setdefault(rows.cluster_column, "cluster")
+    in_table = [column.name for column in inputs.groups if inputs.table.header.holds(column.name)]
+    return Cohort(rows, part, inputs.table, kept, blanks, named, in_table)
+
+
+def to_parts(column: Column) -> NDArray[np.int8]:
+    values = to_categories(column)
+    if unknown := set(values.keys) - set(_PARTS):
+        raise RealgapError(
+            f'Column "{column.name}" must say train, validation or test, but '
+            f"{column.locate(values.rows_with(unknown))} does not."
+        )
+    return np.array([_PARTS[key] for key in values.keys], np.int8)[values.codes]

@@ -1,0 +1,120 @@
+"""Tables with one line per seed and row."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from realgap.data.clusters.patterns import FEWEST_ROWS, go_together
+from realgap.data.columns.categories import Categories, to_categories
+from realgap.data.columns.column import Column
+from realgap.data.columns.ids import to_id_codes
+from realgap.data.columns.numbers import Floats, to_numbers
+from realgap.data.columns.scores import Scores, check_scores
+from realgap.data.columns.spelling import BLANK
+from realgap.data.load.inputs import Inputs
+from realgap.errors import RealgapError
+from realgap.wording import count
+
+
+def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:
+    """The line on which each row first appears, and the lines' `numbers` as a seeds × rows matrix."""
+    seed = inputs.roles["seed"]
+    if (n_seeds := seed.values.n_unique()) < len(seed):  # otherwise it holds ids, which the checks below point out
+        check_scores(n_seeds, 1)
+    seeds = to_categories(seed)
+    _refuse_blanks(seed, seeds.rows_with({BLANK}))
+    if (row_id := inputs.roles.get("row_id")) is None:
+        lines = _lines_by_position(inputs, seeds, numbers)
+        return lines[0], Scores(numbers[lines], seeds.names, ours=True)
+    first_lines, rows = _rows(row_id)
+    if (repeats := _repeats(seeds.codes.astype(np.int64) * len(first_lines) + rows)).any():
+        raise RealgapError(
+            f'"{row_id.name}" repeats within a seed: see {row_id.locate(repeats)}. --row-id must tell the '
+            "rows apart; an id that several rows share belongs in --cluster."
+        )
+    if min(seeds.sizes) < len(first_lines):
+        short = int(np.argmin(seeds.sizes))
+        lacking = np.ones(len(first_lines), dtype=np.bool_)
+        lacking[rows[seeds.codes == short]] = False
+        # A column with a new value on nearly every line holds ids, not seeds, and is not quoted.
+        which = f'Seed "{seeds.names[short]}"' if len(seeds.keys) < len(first_lines) else "A seed"
+        raise RealgapError(
+            f"{which} lacks {count(int(lacking.sum()), 'row')} that other seeds have: see "
+            f"{row_id.take(first_lines).locate(lacking)}. Score the same rows with every seed, or leave "
+            "that seed out."
+        )
+    if disagreement := _disagreement(inputs, first_lines[rows]):
+        name, where = disagreement
+        raise RealgapError(
+            f'"{name}" differs between seeds for the same "{row_id.name}": see {where}. '
+            "Every seed must score the same rows, under the same ids."
+        )
+    matrix = np.empty((len(seeds.keys), len(first_lines)), dtype=numbers.dtype)
+    matrix[seeds.codes, rows] = numbers
+    return first_lines, Scores(matrix, seeds.names, ours=True)
+
+
+def check_unique(row_id: Column) -> None:
+    """Refuse a table of one line per row in which a row id repeats."""
+    if (repeats := _repeats(_rows(row_id)[1])).any():
+        raise RealgapError(
+            f'"{row_id.name}" repeats: see {row_id.locate(repeats)}. If the table has a line for each training seed '
+            "of one recipe, add --seed. If it holds different models, audit each on its own. If several rows belong "
+            "to one person, pass the column as --cluster instead."
+        )
+
+
+def _lines_by_position(inputs: Inputs, seeds: Categories, numbers: Floats) -> NDArray[np.intp]:
+    """Seeds × rows: each line's number, where the labels and groups show that the seeds list the rows in one order."""
+    needed = "--seed needs --row-id, the column that says which lines are the same row"
+    if len(set(seeds.sizes)) > 1 or seeds.sizes[0] == 1:
+        raise RealgapError(f"{needed}, unless every seed lists the same rows in the same order. These differ in size.")
+    lines = np.argsort(seeds.codes, kind="stable").reshape(len(seeds.sizes), -1)
+    first_line = np.empty(lines.size, np.intp)
+    first_line[lines] = lines[0]
+    if disagreement := _disagreement(inputs, first_line):
+        name, where = disagreement
+        raise RealgapError(f'{needed}: the seeds list "{name}" in different orders. See {where}.')
+    described = (*(column for role, column in inputs.roles.items() if role == "label"), *inputs.groups)
+    cells = np.unique([to_categories(each.take(lines[0])).codes for each in described], axis=1, return_inverse=True)[1]
+    is_sorted = np.count_nonzero(np.diff(cells)) == cells.max() and len(cells) >= FEWEST_ROWS
+    if is_sorted and len(lines) > 1 and not go_together(numbers[lines[0]], numbers[lines[1]], cells):
+        raise RealgapError(f"{needed}: the lines are sorted by label and group, so their order does not show it.")
+    return lines
+
+
+def _rows(row_id: Column) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each row's first line, in order of appearance, and each line's row."""
+    codes = to_id_codes(row_id)
+    _refuse_blanks(row_id, codes < 0)
+    first = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    order = first.argsort()
+    return first[order], order.argsort()[codes]
+
+
+def _repeats(codes: NDArray[Any]) -> NDArray[np.bool_]:
+    if codes.max() < len(codes) and np.bincount(codes).max() == 1:  # as in every sound table, and far quicker
+        return np.zeros(len(codes), bool)
+    return ~pl.Series(codes).is_first_distinct().to_numpy()
+
+
+def _refuse_blanks(column: Column, blank: NDArray[np.bool_]) -> None:
+    if blank.any():
+        raise RealgapError(f'"{column.name}" is blank in {column.locate(blank)}. Fill it in on every line.')
+
+
+def _disagreement(inputs: Inputs, first_line: NDArray[np.intp]) -> tuple[str, str] | None:
+    """What describes a row must be the same on each of its lines. The column and the place where it is not."""
+    readers: dict[str, Callable[[Column], NDArray[Any]]] = {"cluster": to_id_codes, "weight": to_numbers}
+    described = [(column, readers[role](column)) for role, column in inputs.roles.items() if role in readers]
+    labels = [column for role, column in inputs.roles.items() if role == "label"]
+    described += [(column, to_categories(column).codes) for column in (*labels, *inputs.groups)]
+    for column, values in described:
+        first = values[first_line]
+        if (differs := (values != first) & ~(np.isnan(values) & np.isnan(first))).any():
+            return column.name, column.locate(differs)
+    return None

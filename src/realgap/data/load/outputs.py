@@ -1,0 +1,127 @@
+"""A model's scores and predictions as seeds × rows, from any of the layouts that they come in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from realgap.data.columns.categories import to_categories
+from realgap.data.columns.classes import positive_class
+from realgap.data.columns.codes import as_number
+from realgap.data.columns.column import Column
+from realgap.data.columns.decisions import to_decisions
+from realgap.data.columns.labels import Labels, no_labels, to_labels
+from realgap.data.columns.scores import Scores, to_scores
+from realgap.data.columns.spelling import fold
+from realgap.data.load.inputs import Inputs, ScoreColumns, ScoreSource
+from realgap.data.load.long_form import check_unique, widen
+from realgap.data.load.seed_names import check_pattern
+from realgap.errors import RealgapError
+from realgap.wording import count
+
+
+@dataclass(frozen=True)
+class Coding:
+    """What the caller says of how values are written."""
+
+    positive: object
+    missing: frozenset[str]
+    blank_is_negative: bool
+
+
+def read_outputs(inputs: Inputs, coding: Coding) -> tuple[Inputs, Labels, dict[str, Scores]]:
+    """The inputs with one line per row, their labels, and whichever of score and prediction were given."""
+    _check_options(inputs, coding)
+    labels = _labels(inputs, coding)
+    outputs = {role: _read(role, inputs, labels, coding) for role in inputs.outputs}
+    if "seed" in inputs.roles:
+        inputs, outputs = _widened(inputs, outputs)
+        labels = _labels(inputs, coding)
+    elif "row_id" in inputs.roles:
+        check_unique(inputs.roles["row_id"])
+    if "score" in outputs:
+        outputs["score"].refuse_codes(~labels.blank, inputs.groups[0])
+        outputs["score"] = positive_class(outputs["score"], labels) or outputs["score"]
+    if "prediction" in outputs:  # in the label's words by now, so no column says that its own class is predicted
+        positive_class(outputs["prediction"], replace(labels, classes={}), decisions=True)
+    _check_seeds(inputs, outputs)
+    return inputs, labels, outputs
+
+
+def _check_options(inputs: Inputs, coding: Coding) -> None:
+    if label := inputs.roles.get("label"):
+        for role, source in inputs.outputs.items():
+            if isinstance(source, Column) and inputs.table and fold(source.name) == fold(label.name):
+                raise RealgapError(f'"{source.name}" is the label, so it cannot be the --{role} too.')
+    elif coding.positive is not None and not isinstance(inputs.outputs.get("prediction"), Column):
+        raise RealgapError("Without a --label, --positive names a value of one --prediction column.")
+    elif coding.blank_is_negative and "prediction" not in inputs.outputs:
+        raise RealgapError("--blank-is-negative is for a --label or a --prediction. Add one, or omit it.")
+
+
+def _labels(inputs: Inputs, coding: Coding) -> Labels:
+    if "label" not in inputs.roles:
+        return no_labels(len(inputs.groups[0]))
+    return to_labels(inputs.roles["label"], coding.positive, blank_is_negative=coding.blank_is_negative)
+
+
+def _read(role: str, inputs: Inputs, labels: Labels, coding: Coding) -> Scores:
+    source, rows = inputs.outputs[role], len(labels.blank)
+
+    def read(source: ScoreSource) -> Scores:
+        if role == "score":
+            return to_scores(source, rows, coding.missing, _codes_elsewhere(inputs, coding.missing))
+        if coding.positive is None or "label" in inputs.roles or not isinstance(source, Column):
+            return to_decisions(source, labels, coding.missing, blank_is_negative=coding.blank_is_negative)
+        flags = to_labels(source, coding.positive, blank_is_negative=coding.blank_is_negative)
+        matrix = np.where(flags.blank, np.float32(np.nan), flags.positive)[None]
+        return Scores(matrix, (source.name,), ours=True, notes=flags.notes)
+
+    if isinstance(source, np.ndarray) and (source.shape[1] != rows or not len(source)):
+        return _from_class_columns(source, labels, read)
+    return read(source)
+
+
+def _from_class_columns(array: np.ndarray, labels: Labels, read: Callable[[ScoreSource], Scores]) -> Scores:
+    """An array that is not seeds × rows may be rows × classes, as `predict_proba` gives."""
+    rows, fix = len(labels.blank), "Give each seed one value per row."
+    if len(array) == rows and array.size:
+        scores = read(array.T)
+        if one := (scores if len(scores.seeds) == 1 else positive_class(scores, labels)):
+            return one
+        fix = (
+            "Transpose it if it has a column per seed. If it has one per class, pass the positive class's probability."
+        )
+    raise RealgapError(
+        f"The array must be seeds × rows, with {rows:,} rows, but it is {array.shape[0]:,} × {array.shape[1]:,}. {fix}"
+    )
+
+
+def _codes_elsewhere(inputs: Inputs, missing: frozenset[str]) -> frozenset[str]:
+    """The numbers among `missing` that occur in the label or a group column."""
+    codes = frozenset(each for each in missing if as_number(each) is not None)
+    columns = [*inputs.groups, *(column for role, column in inputs.roles.items() if role == "label")] if codes else []
+    return codes & {each for column in columns for each in to_categories(replace(column, missing=frozenset())).keys}
+
+
+def _widened(inputs: Inputs, outputs: dict[str, Scores]) -> tuple[Inputs, dict[str, Scores]]:
+    """From a line per seed and row."""
+    wide = {}
+    for role, lines in outputs.items():
+        if len(lines.seeds) > 1:
+            raise RealgapError(f"--seed is for a table with one column of {role}s. With a column per seed, omit it.")
+        first_lines, scores = widen(inputs, lines.matrix[0])
+        wide[role] = replace(scores, notes=lines.notes)
+    return inputs.take(first_lines), wide
+
+
+def _check_seeds(inputs: Inputs, outputs: dict[str, Scores]) -> None:
+    for role, source in inputs.outputs.items():
+        if isinstance(source, ScoreColumns) and len(outputs[role].seeds) > 1:
+            for pattern, names in source.patterns.items():
+                check_pattern(pattern, names)
+    if len({len(each.seeds) for each in outputs.values()}) > 1:
+        raise RealgapError(
+            f"--score has {count(len(outputs['score'].seeds), 'seed')} and --prediction "
+            f"{len(outputs['prediction'].seeds):,}. Give both for each seed, in the same order."
+        )

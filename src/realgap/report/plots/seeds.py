@@ -1,0 +1,163 @@
+"""A study's figures. Their numbers are those of the clinical paper that the study follows."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.disclosure.published import Published
+from realgap.analysis.study.task import ALL
+from realgap.report.plots import panel
+from realgap.report.plots.panel import BAND, BLUE, GREY, INK, RULE, SERIES, Panel, Style, dots, segments
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+FEW_TASKS = 3
+"""With more tasks than this, the lesser scatter plots are drawn for the first few only."""
+_GROUP = ["task", "attribute", "group"]
+_MEDIAN: Style = {"marker": "|", "color": INK, "markersize": 10, "markeredgewidth": 1.5}
+_HALF: Style = {**BAND, "color": "#8fa3bd"}
+
+
+def spread(study: Published, seeds: str = "all") -> Iterator[Panel]:
+    """Figure 2."""
+    table, whose = study["spread"].filter(seeds=seeds).drop_nulls("median"), f"{seeds.replace('_', '-')} seeds"
+    legend = {"median": _MEDIAN, "middle half": _HALF, "lowest to highest": {"color": GREY, "linestyle": "-"}}
+    for title, x, rows in (
+        (f"Overall performance, {whose}", "Test AUC", table.filter(measure="auc")),
+        (f"Best minus worst group, {whose}", "Gap in test AUC", table.filter(measure="range", scope=ALL)),
+    ):
+        if len(rows):
+            yield Panel(title, partial(_boxes, rows), x, rows=rows["task"].to_list(), legend=legend)
+
+
+def near_best_spread(study: Published) -> Iterator[Panel]:
+    """Figure 5."""
+    return spread(study, "near_best")
+
+
+def _boxes(rows: pl.DataFrame, ax: "Axes") -> None:
+    y = np.arange(len(rows))
+    segments(ax, (rows["min"], rows["max"]), (y, y), color=GREY)
+    segments(ax, (rows["q25"], rows["q75"]), (y, y), **_HALF)
+    dots(ax, rows["median"], y, _MEDIAN)
+
+
+def differences(study: Published) -> Iterator[Panel]:
+    """Figures 3, A.2 and A.3."""
+    return _strips(study["differences"], "every seed")
+
+
+def near_best_differences(study: Published) -> Iterator[Panel]:
+    """Figures 1, A.7 and A.8."""
+    return _strips(study["differences"].filter("near_best"), "near-best seeds")
+
+
+def equal_size(study: Published) -> Iterator[Panel]:
+    """Figure 6."""
+    return _strips(study["equal_size"], "groups cut to one size")
+
+
+def _strips(table: pl.DataFrame, what: str) -> Iterator[Panel]:
+    for (task,), own in table.drop_nulls("difference").group_by("task", maintain_order=True):
+        groups, title = panel.first_groups(own.select(_GROUP).unique(maintain_order=True), f"{task}: {what}")
+        rows, groups = panel.under_headings(groups, pl.col("attribute"))
+        points = own.join(groups, _GROUP, maintain_order="left")
+        yield Panel(title, partial(_strip, points), "Group's AUC minus the overall AUC", rows=rows)
+
+
+def _strip(points: pl.DataFrame, ax: "Axes") -> None:
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
+    dots(ax, points["difference"], points["y"] + jitter, {"marker": "o", "color": BLUE}, **_faint(len(points)))
+
+
+def _faint(n: int) -> Style:
+    return {"markersize": 3 if n < 300 else 2, "markeredgewidth": 0, "alpha": float(np.clip(15 / n**0.5, 0.15, 0.8))}
+
+
+def overall_against_groups(study: Published) -> Iterator[Panel]:
+    """Figures 4 and A.4 to A.6."""
+    return _scatters(study, "differences", "overall_auc", "overall_to_absolute", "Overall test AUC", None)
+
+
+def equal_size_against_overall(study: Published) -> Iterator[Panel]:
+    """Figure A.1."""
+    x = "Overall test AUC, with groups cut to one size"
+    return _scatters(study, "equal_size", "overall_auc", "overall_to_equal_size_absolute", x, FEW_TASKS)
+
+
+def validation_against_test(study: Published) -> Iterator[Panel]:
+    x = "The same on the validation rows"
+    return _scatters(study, "differences", "validation_difference", "validation_to_test_signed", x, FEW_TASKS)
+
+
+def _scatters(study: Published, name: str, x: str, relation: str, label: str, most: int | None) -> Iterator[Panel]:
+    """A panel per task and attribute, with its largest groups' seeds and fitted lines."""
+    signed = relation.endswith("signed")
+    y, name_of_y = (
+        (pl.col("difference"), "AUC minus overall, on test")
+        if signed
+        else (pl.col("difference").abs(), "Distance from overall AUC")
+    )
+    tasks = study["tasks"]["task"].to_list()[:most]
+    table = study[name].filter(pl.col("task").is_in(tasks)).select(*_GROUP, x=x, y=y)
+    points = (
+        table.join(study["by_group"].filter("compared"), _GROUP, "semi", maintain_order="left")
+        .drop_nulls()
+        .partition_by(_GROUP, as_dict=True)
+    )
+    fits = {
+        (row["task"], row["attribute"], row["group"]): row for row in study["fits"].filter(relation=relation).to_dicts()
+    }
+    for task, attribute in dict.fromkeys(key[:2] for key in points):
+        groups = [group for group in study.largest(attribute, panel.MOST_ROWS) if (task, attribute, group) in points]
+        series, legend = [], {}
+        for group, style in zip(groups, SERIES, strict=False):
+            fit = fits.get((task, attribute, group), {})
+            series.append((points[task, attribute, group], fit.get("slope"), fit.get("intercept"), style))
+            legend[group + ("" if fit.get("correlation") is None else f" (r {fit['correlation']:+z.2f})")] = style
+        if series:
+            yield Panel(f"{task}, by {attribute}", partial(_scatter, series), label, name_of_y, legend=legend)
+
+
+def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]], ax: "Axes") -> None:
+    total = sum(len(points) for points, *_ in series)
+    for points, slope, intercept, style in series:
+        dots(ax, points["x"], points["y"], style, **_faint(total), zorder=-1)
+        if slope is not None and intercept is not None:
+            ends = np.array([points["x"].min(), points["x"].max()])
+            ax.plot(ends, intercept + slope * ends, **style, linewidth=1.6)
+    if total > panel.MOST_VECTOR_POINTS:
+        ax.set_rasterization_zorder(0)  # one picture for all the groups' points
+
+
+def size_against_variance(study: Published) -> Iterator[Panel]:
+    groups = study["by_group"].filter(pl.col("sd") > 0)
+    if len(groups):
+        legend = {"one group": panel.DOT, "if size were all": RULE, "the same, cut to one size": panel.HOLLOW}
+        yield Panel(
+            "Size and spread",
+            partial(_sizes, groups),
+            "Rows in the group (rounded, and adjusted for its share of all rows)",
+            "SD over seeds",
+            legend=legend,
+        )
+
+
+def _sizes(groups: pl.DataFrame, ax: "Axes") -> None:
+    n, sd = groups["n_adjusted"].round_sig_figs(1).to_numpy(), groups["sd"].to_numpy()
+    ends = np.array([n.min() / 1.5, n.max() * 1.5])
+    dots(ax, n, sd, panel.DOT, markersize=4, alpha=0.7)
+    dots(ax, n, groups["same_rows_sd"], panel.HOLLOW, markersize=4)
+    ax.loglog(ends, sd[n.argmax()] * np.sqrt(n.max() / ends), **RULE)
+    for axis, values in (
+        (ax.xaxis, ends),
+        (ax.yaxis, np.append(sd, groups["same_rows_sd"].filter(groups["same_rows_sd"] > 0))),
+    ):
+        powers = np.arange(np.floor(np.log10(values.min())), np.ceil(np.log10(values.max())) + 1)
+        axis.set_ticks(10**powers, [f"{10**power:,g}" if power < 6 else f"1e{power:.0f}" for power in powers])
+    ax.minorticks_off()

@@ -1,0 +1,186 @@
+"""Writing a run folder, so that being killed at any moment loses no finished seed."""
+
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.data.fingerprint import fingerprint
+from realgap.data.parts import PARTS, TEST, TRAIN
+from realgap.data.predictions import Rows
+from realgap.errors import RealgapError
+from realgap.files import DRAFTS, local, write_whole
+from realgap.runs import layout
+from realgap.runs.layout import Pair
+from realgap.runs.outdated import RULES
+from realgap.runs.resume import check_same
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """What makes a run this run. Only an equal one may resume it."""
+
+    rows: Rows
+    part: NDArray[np.int8]
+    """Each row's part of the split."""
+    settings: Mapping[str, Any]
+    """Plain data, including whether the seeds are `crossed`."""
+    features: str
+    """A fingerprint of whatever the model is given."""
+    recipe: str
+    """A fingerprint of how it is trained."""
+    versions: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Writer:
+    folder: Path
+    pending: list[Pair]
+    n_finished: int
+
+    def save(
+        self,
+        pair: Pair,
+        validation: NDArray[Any],
+        test: NDArray[Any],
+        threshold: float,
+        warnings: Sequence[str],
+        remarks: Mapping[str, Any],
+    ) -> None:
+        arrays = {"validation": validation, "test": test, "threshold": threshold, "warnings": np.array(warnings, str)}
+        _write_arrays(
+            layout.scores_file(self.folder, pair), arrays | {"remarks": json.dumps(remarks, default=float).encode()}
+        )
+        layout.failure_file(self.folder, pair).unlink(missing_ok=True)
+
+    def fail(self, pair: Pair, cause: str) -> None:
+        write_whole(layout.failure_file(self.folder, pair), cause.encode(), private=True)
+
+
+@contextmanager
+def open_run(out: str | PathLike[str], description: Description, pairs: Sequence[Pair]) -> Iterator[Writer]:
+    """Start, resume or extend a run, as its only writer."""
+    from filelock import FileLock, Timeout
+
+    folder = local(out)
+    lock = FileLock(folder / layout.LOCK, timeout=0, mode=0o600)
+    try:
+        _claim(folder)
+        lock.acquire()
+    except Timeout:
+        raise RealgapError(f"Another sweep is writing to {folder}. Wait for it, or choose another --out.") from None
+    except OSError as error:
+        raise RealgapError(f"Cannot write to {folder}: {error.strerror}.") from None
+    try:
+        planned = _prepare(folder, description, pairs)
+        pending = [pair for pair in pairs if not layout.scores_file(folder, pair).exists()]
+        yield Writer(folder, pending, sum(layout.scores_file(folder, pair).exists() for pair in planned))
+    finally:
+        lock.release()
+
+
+def _claim(folder: Path) -> None:
+    """Refuse a folder that holds anything but a run, and make a new one private."""
+    if (folder / layout.MANIFEST).exists():
+        layout.read_manifest(folder)
+        return
+    if folder.exists() and not (folder.is_dir() and all(map(_is_scaffolding, folder.iterdir()))):
+        raise RealgapError(f"{folder} exists and is not a run. Choose a new or empty folder for --out.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(PermissionError):  # it is another user's, and each file in it is private anyway
+        folder.chmod(0o700)
+
+
+def _is_scaffolding(path: Path) -> bool:
+    return (path.name == layout.LOCK and not path.is_symlink()) or path.match(DRAFTS)
+
+
+def _prepare(folder: Path, description: Description, pairs: Sequence[Pair]) -> list[Pair]:
+    """Check the folder against this sweep and bring its manifest up to date. Gives all its pairs."""
+    manifest, seeds = _manifest(description, pairs), folder / layout.SEEDS
+    if (folder / layout.MANIFEST).exists():
+        _take_over(folder, layout.read_manifest(folder), manifest)
+    for stale in (*folder.glob(DRAFTS), *seeds.glob(DRAFTS)):
+        stale.unlink()
+    write_whole(folder / layout.MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1).encode(), private=True)
+    seeds.mkdir(mode=0o700, exist_ok=True)
+    _write_rows(folder, description)
+    return [Pair(*pair) for pair in manifest["pairs"]]
+
+
+def _take_over(folder: Path, stored: dict[str, Any], manifest: dict[str, Any]) -> None:
+    """Carry a stored run's plan and versions into the new manifest."""
+    if not any((folder / layout.SEEDS).glob("*.npz")):  # with no finished seed it has nothing to lose
+        for pair in stored["pairs"]:
+            layout.failure_file(folder, Pair(*pair)).unlink(missing_ok=True)
+        return
+    check_same(folder, stored, manifest)
+    finished = all(layout.scores_file(folder, Pair(*pair)).exists() for pair in manifest["pairs"])
+    new_versions = [] if finished or manifest["versions"][0] in stored["versions"] else manifest["versions"]
+    manifest["versions"] = stored["versions"] + new_versions
+    manifest["pairs"] = max(stored["pairs"], manifest["pairs"], key=len)
+
+
+def _write_rows(folder: Path, description: Description) -> None:
+    rows, kept = description.rows, description.part != TRAIN
+    arrays: dict[str, Any] = {
+        "part": description.part,
+        "label": rows.label,
+        "cluster": rows.cluster,
+        "weight": rows.weight,
+    }
+    arrays["groups"] = np.array([attribute.codes for attribute in rows.attributes])
+    held_out = {name: values[..., kept] for name, values in arrays.items() if values is not None}
+    if "cluster" in held_out:
+        held_out["cluster"] = np.unique(held_out["cluster"], return_inverse=True)[1]
+    _write_arrays(folder / layout.ROWS, held_out)
+
+
+def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]:
+    rows, train = description.rows, description.part == TRAIN
+    attributes = [
+        {
+            "name": attribute.name,
+            "groups": attribute.groups,
+            "known": attribute.known,
+            "parts": attribute.parts,
+            "training_rows": np.bincount(attribute.codes[train], minlength=len(attribute.groups)).tolist(),
+            "training_positives": np.bincount(
+                attribute.codes[train & rows.label], minlength=len(attribute.groups)
+            ).tolist(),
+        }
+        for attribute in rows.attributes
+    ]
+    groups = [(attribute.name, attribute.groups, attribute.codes) for attribute in rows.attributes]
+    data = fingerprint([description.features, rows.label, groups, rows.cluster, rows.weight, description.part])
+    manifest = {
+        "format": layout.FORMAT,
+        "rules": RULES,
+        "task": rows.task,
+        "cluster_column": rows.cluster_column,
+        "settings": description.settings,
+        "fingerprints": {
+            "data": data,
+            "recipe": description.recipe,
+            "test_rows": fingerprint(description.part == TEST),
+        },
+        "versions": [description.versions],
+        "rows": dict(zip(PARTS, np.bincount(description.part, minlength=3).tolist(), strict=True)),
+        "attributes": attributes,
+        "notes": [asdict(note) for note in rows.notes],
+        "pairs": pairs,
+    }
+    return dict(json.loads(json.dumps(manifest)))  # as it will read back
+
+
+def _write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    content = io.BytesIO()
+    np.savez(content, allow_pickle=False, **arrays)
+    write_whole(path, content.getvalue(), private=True)
