@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
-from realgap.data.predictions import Attribute
+from realgap.data.predictions import Attribute, Predictions
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.tally import Sample
 
@@ -118,6 +118,13 @@ def flagged_share(sample: Sample) -> Floats:
     for seed in sample.seed_index:
         total += sample.rule(sample.scores[seed : seed + 1], np.array([seed]))[0]
     return total / len(sample.seed_index)
+
+
+def any_small_cell(run: Predictions) -> bool:
+    if run.thresholds is None:
+        return False
+    flags = [flagged_share(Sample(run.scores, run.label, run.thresholds))]
+    return bool(Counts.of(run.attributes, run.label, flags, SMALL_COUNT, quota=False).secret.any())
 
 
 def number_alike(columns: Sequence[np.ndarray]) -> tuple[Ints, Ints]:

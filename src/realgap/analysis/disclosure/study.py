@@ -14,12 +14,9 @@ import polars as pl
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import rounding_to, with_bounds
-from realgap.analysis.disclosure.counts import Counts, flagged_share
 from realgap.analysis.disclosure.published import COUNTS, GROUP, Published, without_groups
-from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Floats
-from realgap.stats.tally import Sample
 
 _COUNT_STEP = 20
 _DECIMALS = 3
@@ -106,13 +103,6 @@ def _coarsened(column: pl.Series, digits: pl.DataFrame) -> list[pl.Series]:
         return with_bounds(name, *rounding_to(name, values, decimals))
     low, high = rounding_to(name, values, _DECIMALS)
     return with_bounds(name, np.where(digits["thin"], np.nan, low), high)  # an interval tells how many cases it has
-
-
-def any_small_cell(run: Predictions) -> bool:
-    if run.thresholds is None:
-        return False
-    flags = [flagged_share(Sample(run.scores, run.label, run.thresholds))]
-    return bool(Counts.of(run.attributes, run.label, flags, SMALL_COUNT, quota=False).secret.any())
 
 
 def publish_study(study: Any, min_size: int) -> PublishedStudy:

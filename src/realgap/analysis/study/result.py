@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 
 import polars as pl
 
+from realgap.analysis.disclosure.counts import any_small_cell
 from realgap.analysis.disclosure.published import Published
-from realgap.analysis.disclosure.study import any_small_cell, publish_study
+from realgap.analysis.disclosure.study import publish_study
 from realgap.analysis.result import Reportable
 from realgap.analysis.settings import StudySettings
 from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, grid, picks, seeds
