@@ -14,25 +14,13 @@ from realgap.analysis.disclosure import WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, true_digits, with_bounds
 from realgap.analysis.disclosure.counts import ROWS, Counts, Group
 from realgap.analysis.disclosure.notes import public_notes
+from realgap.analysis.schemas import SCHEMAS, Role, check_declared
 from realgap.notes import Note
 from realgap.stats.arrays import Floats
 
-COUNTS = {"n", "n_positive", "reference_n", "n_in_bin", "tp", "fp", "fn", "tn"}
-COUNTS |= {"validation_n", "validation_n_positive", "equal_size"}
 GROUP = ["attribute", "group"]
-_KEYS = (
-    "remedy",
-    *GROUP,
-    "metric",
-    "seed",
-    "prediction",
-    "criterion",
-    "statistic",
-    "measure",
-    "threshold",
-    "bin_low",
-    "bin_high",
-)
+_JUDGED = ("remedy", *GROUP, "metric")
+"""The keys of the tables in which a decoy must give the same verdicts."""
 _VERDICTS = {"verdict": ("estimate", "conf_low", "conf_high"), "four_fifths": ("ratio", "ratio_low", "ratio_high")}
 """Each kind of verdict, and the figures that it rests on."""
 _JITTER = 0.001
@@ -47,8 +35,12 @@ class Published(ABC):
     _tables: dict[str, pl.DataFrame] = field(default_factory=dict, init=False)
 
     def __getitem__(self, name: str) -> pl.DataFrame:
-        """A table less the withheld groups, with its counts as text. Put it into words through `bounds.rows_of`."""
+        """A table less the withheld groups, with its counts as text. Put it into words through `bounds.rows_of`.
+
+        A table or column that `schemas` does not declare is refused.
+        """
         if name not in self._tables:
+            check_declared(self.result.kind, name, getattr(self.result, name))
             self._tables[name] = self._table(name)
         return self._tables[name]
 
@@ -75,6 +67,15 @@ class Published(ABC):
     @abstractmethod
     def is_coarsened(self) -> bool:
         """Whether some figures have lost digits."""
+
+    def _roles(self, name: str) -> dict[str, Role]:
+        return {column: declared.role for column, declared in SCHEMAS[self.result.kind][name].items()}
+
+    def _own(self, version: Any, name: str) -> pl.DataFrame:
+        """The rows and words of one version's table that may be shown."""
+        private = [column for column, role in self._roles(name).items() if role is Role.PRIVATE]
+        table = without_groups(getattr(version, name), self.withheld).drop(private, strict=False)
+        return table.with_columns(pl.selectors.matches("^reason$").str.replace(r" among [\d,]+ rows?$", ""))
 
     def _count(self, low: float | None, high: float | None) -> str | None:
         return count_text(low, high, masked=self.min_size > WITHHOLD_NOTHING)
@@ -116,22 +117,19 @@ class AmongDecoys(Published):
         sizes = [(*group, self.counts.values[number, ROWS]) for group, number in groups.items()]
         return pl.DataFrame(sizes, [*GROUP, "n"], orient="row")
 
-    def _own(self, version: Any, name: str) -> pl.DataFrame:
-        """The rows and words of one version's table that may be shown."""
-        table = without_groups(getattr(version, name), self.withheld).drop("n_effective", strict=False)
-        return table.with_columns(pl.selectors.matches("^reason$").str.replace(r" among [\d,]+ rows?$", ""))
-
     def _table(self, name: str) -> pl.DataFrame:
-        versions = _aligned([self._own(version, name) for version in (self.result, *self.decoys)])
+        roles = self._roles(name)
+        keys = [column for column, role in roles.items() if role is Role.KEY]
+        versions = _aligned([self._own(version, name) for version in (self.result, *self.decoys)], keys)
         columns: list[pl.Series] = []
         for real, *others in zip(*versions, strict=True):
-            if real.name in COUNTS:
+            if roles[real.name] is Role.PEOPLE:
                 columns.append(self._counts(real.name, *_bounds([real, *others])))
-            elif not others or real.name in _KEYS or (not real.dtype.is_float() and all(map(real.equals, others))):
+            elif not others or real.name in keys or (not real.dtype.is_float() and all(map(real.equals, others))):
                 columns.append(real)
             elif real.dtype.is_numeric():
                 columns += with_bounds(real.name, *_bounds([real, *others]))
-            elif real.name in _VERDICTS:
+            elif roles[real.name] is Role.VERDICT:
                 telling = (_dissents(versions[0], decoy, real.name) for decoy in versions[1:])
                 columns.append(
                     real.set(reduce(or_, telling) & reduce(or_, map(self._near_secrets, versions)), WITHHELD)
@@ -169,7 +167,8 @@ def dissenting_groups(real: pl.DataFrame, decoy: pl.DataFrame, withheld: frozens
         return {group for side in columns for group in table.select("attribute", side).rows()}
 
     found, also_found = (sides(each.filter(pl.col("verdict").is_in(["gap", "widened"]))) for each in (real, decoy))
-    real, decoy = _aligned([without_groups(real, withheld), without_groups(decoy, withheld)])
+    keys = [key for key in _JUDGED if key in real.columns]
+    real, decoy = _aligned([without_groups(real, withheld), without_groups(decoy, withheld)], keys)
     return sides(real.filter(_dissents(real, decoy, "verdict"))) | ((found ^ also_found) & withheld)
 
 
@@ -184,9 +183,8 @@ def _dissents(real: pl.DataFrame, decoy: pl.DataFrame, verdict: str) -> pl.Serie
     return real[verdict].ne_missing(decoy[verdict]) & moved
 
 
-def _aligned(versions: Sequence[pl.DataFrame]) -> list[pl.DataFrame]:
+def _aligned(versions: Sequence[pl.DataFrame], keys: list[str]) -> list[pl.DataFrame]:
     """The rows that all versions of a table have, in the first one's order."""
-    keys = [name for name in _KEYS if name in versions[0].columns]
     shared = versions[0].select(keys)
     if all(version.select(keys).equals(shared) for version in versions):
         return list(versions)

@@ -4,7 +4,6 @@ Its draws and resamples would all change on a decoy, so it is coarsened by rule.
 AUC, which is a multiple of 1 / (positives × negatives): to a digit that is too coarse to show that spacing.
 """
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,15 +13,14 @@ import polars as pl
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import rounding_to, with_bounds
-from realgap.analysis.disclosure.published import COUNTS, GROUP, Published, without_groups
+from realgap.analysis.disclosure.published import GROUP, Published
+from realgap.analysis.schemas import Role
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Floats
 
 _COUNT_STEP = 20
 _DECIMALS = 3
-_OF_ONE_SEED = re.compile("(overall_|validation_)?(auc|difference)|range|min|q25|median|q75|max")
-_OVER_SEEDS = re.compile(r"(.*_)?(sd|sd_ratio|variance|slope|intercept|correlation)|.*_share|(significant|corrected).*")
-"""Spreads and shares of seeds, which count no people."""
+_AS_THEY_ARE = (Role.KEY, Role.TALLY, Role.VERDICT, Role.WORDS)
 
 
 @dataclass(eq=False)
@@ -41,16 +39,16 @@ class PublishedStudy(Published):
         return sizes
 
     def _table(self, name: str) -> pl.DataFrame:
-        table = without_groups(getattr(self.result, name), self.withheld)
+        table, roles = self._own(self.result, name), self._roles(name)
         columns: list[pl.Series] = []
         digits = self._digits(name, table) if self.is_coarsened else None
         for column in table:
-            if column.name in COUNTS:
+            if roles[column.name] is Role.PEOPLE:
                 columns.append(self._counts(column.name, *self._count_bounds(column.cast(pl.Float64).to_numpy())))
-            elif digits is None or not (column.dtype.is_float() or column.name == "n_resamples"):
+            elif digits is None or roles[column.name] in _AS_THEY_ARE:
                 columns.append(column)
             else:
-                columns += _coarsened(column, digits)
+                columns += _coarsened(column, roles[column.name], digits)
         return pl.DataFrame(columns)
 
     def _count_bounds(self, counts: Floats) -> tuple[Floats, Floats]:
@@ -92,14 +90,14 @@ class PublishedStudy(Published):
         return rows.select(pl.col("thin").fill_null(False), overall, decimals)
 
 
-def _coarsened(column: pl.Series, digits: pl.DataFrame) -> list[pl.Series]:
+def _coarsened(column: pl.Series, role: Role, digits: pl.DataFrame) -> list[pl.Series]:
     values, name = column.cast(pl.Float64).to_numpy(), column.name
-    if name == "n_adjusted":
+    if role is Role.SIZE:
         return [column.round_sig_figs(1)]
-    if _OVER_SEEDS.fullmatch(name):
+    if role is Role.OVER_SEEDS:
         return [column.round_sig_figs(_DECIMALS)]
-    if _OF_ONE_SEED.fullmatch(name):
-        decimals = digits["overall" if name == "overall_auc" else "decimals"].to_numpy()
+    if role in (Role.SEED_AUC, Role.OVERALL_AUC):
+        decimals = digits["overall" if role is Role.OVERALL_AUC else "decimals"].to_numpy()
         return with_bounds(name, *rounding_to(name, values, decimals))
     low, high = rounding_to(name, values, _DECIMALS)
     return with_bounds(name, np.where(digits["thin"], np.nan, low), high)  # an interval tells how many cases it has
