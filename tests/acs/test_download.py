@@ -95,10 +95,10 @@ def test_a_passing_fault_is_retried(server):
     ("options", "message"),
     [
         ({"year": 2020}, "no regular 1-year file"),
-        ({"year": 2011}, "--file"),
+        ({"year": 2011}, "as file="),
         ({"states": ["NY", "Tennessee"]}, "two-letter code"),
         ({"horizon": 3}, "1 or 5"),
-        ({"year": None}, "--state and --year"),
+        ({"year": None}, "states= and year="),
         ({"task": "incom"}, 'Did you mean "income"'),
     ],
 )

@@ -72,7 +72,7 @@ def test_prepared_extracts_are_not_filtered_or_compared_again():
     assert sorted(table["race"].unique_counts())[::8] == [2, 28_415]
     new_york = DATA / "acs/acs_employment_ny_2018_sample.csv.gz"
     assert realgap.load_acs(file=new_york)["employed"].to_list() == pl.read_csv(new_york)["ESR"].to_list()
-    with pytest.raises(RealgapError, match="columns of --task income"):
+    with pytest.raises(RealgapError, match='columns of task="income"'):
         realgap.load_acs(file=tennessee)
 
 
@@ -82,5 +82,5 @@ def test_a_race_of_two_people_breaks_nothing(tmp_path):
     result = realgap.acs(file=DATA / "acs/acs_income_tn_2018.csv.gz", **options)
     assert result.by_group.filter(attribute="race")["group"].n_unique() == 9
     assert "gap" not in result.gaps.filter(pl.col("n") < 3)["verdict"]
-    with pytest.raises(RealgapError, match="--weighted needs the column PWGTP"):
+    with pytest.raises(RealgapError, match="weighted=True needs the column PWGTP"):
         realgap.acs(file=DATA / "acs/acs_income_tn_2018.csv.gz", weighted=True, **options)

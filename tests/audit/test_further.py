@@ -159,7 +159,7 @@ def test_impact_ratios_without_a_label():
     assert result.by_group["n_positive"].is_null().all()
     assert "no-label" in codes(result)
     assert "Impact ratios" in result.to_html()
-    with pytest.raises(RealgapError, match="needs a --label"):
+    with pytest.raises(RealgapError, match="needs label="):
         realgap.audit(table, groups="race", prediction="decision", positive="hired", metrics="tpr")
 
 

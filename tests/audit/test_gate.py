@@ -31,11 +31,11 @@ def test_an_undefined_group_can_be_excluded_by_name():
 @pytest.mark.parametrize(
     ("groups", "options", "message"),
     [
-        (LEVEL, {"metrics": None}, "explicit --metric"),
+        (LEVEL, {"metrics": None}, "explicit metrics="),
         (LEVEL, {"exclude": "group=b"}, "nothing to check"),
         (LEVEL, {"exclude": "group=a"}, "is the reference"),
         (LEVEL, {"exclude": "group=z"}, 'no group "z"'),
-        (LEVEL, {"exclude": "group=b", "fail_on": None}, "needs --fail-on"),
+        (LEVEL, {"exclude": "group=b", "fail_on": None}, "needs fail_on="),
         ({"a": (9, 0, 9, 0), "b": (5, 0, 5, 0)}, {}, "No row is flagged"),
         ({"a": (9, 9, 0, 0), "b": (5, 1, 1, 1)}, {}, "every gap is undefined"),
         (GAP, {}, "one group only"),

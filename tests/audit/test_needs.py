@@ -71,12 +71,12 @@ def test_a_plan_raises_the_seeds_when_it_must():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"gap": None}, "Give --gap"),
-        ({"prevalence": None}, "needs --prevalence"),
-        ({"metric": "ppv"}, "needs --flag-rate"),
+        ({"gap": None}, "Give gap="),
+        ({"prevalence": None}, "needs prevalence="),
+        ({"metric": "ppv"}, "needs flag_rate="),
         ({"share": 9}, "between 0 and 1"),
         ({"reference_share": 0.95}, "more than 1"),
-        ({"seed_sd": 0.02}, "--seeds 2 or more"),
+        ({"seed_sd": 0.02}, "seeds=2 or more"),
         ({"seeds": 0}, "whole number"),
     ],
 )

@@ -131,7 +131,7 @@ def test_scores_give_the_auc_and_decisions_the_rates():
     overall = realgap.audit(**data, prediction=decided).overall
     assert one(overall, metric="auc")["estimate"] == approx(roc_auc_score(data["label"], data["score"]))
     assert one(overall, metric="tpr")["estimate"] == approx(recall_score(data["label"], decided))
-    with pytest.raises(RealgapError, match="take no --threshold"):
+    with pytest.raises(RealgapError, match="take no threshold="):
         realgap.audit(**data, prediction=decided, threshold=0)
 
 
@@ -181,7 +181,7 @@ def test_labels_that_mostly_the_selected_have_are_refused():
     def with_labels(known):
         return realgap.audit(**data | {"label": np.where(known, data["label"], np.nan)}, prediction=hired)
 
-    with pytest.raises(RealgapError, match="For selection rates, omit --label"):
+    with pytest.raises(RealgapError, match="For selection rates, omit label="):
         with_labels(hired | (rng.random(4000) < 0.1))
     truth = hired[data["groups"] == 1].mean() - hired[data["groups"] == 0].mean()
     at_random = one(with_labels(rng.random(4000) < 0.9 - 0.4 * data["groups"]).gaps, metric="selection_rate")

@@ -159,7 +159,7 @@ def test_json_has_its_version_and_no_nan():
     ("options", "message"),
     [
         ({"metrics": "aucc"}, 'Did you mean "auc"'),
-        ({"metrics": "tpr", "threshold": None}, "needs a --threshold"),
+        ({"metrics": "tpr", "threshold": None}, "needs threshold="),
         ({"flag_rate": 0.2}, "Give one of them"),
         ({"tolerance": 5}, "For 5%, write 0.05"),
         ({"threshold": float("nan")}, "finite number"),

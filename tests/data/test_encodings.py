@@ -42,7 +42,7 @@ def test_nothing_is_garbled_in_silence(tmp_path, encoding):
     try:
         _, message = load(saved(tmp_path, OTHERS[encoding], encoding))
     except RealgapError as refusal:
-        message = str(refusal)
+        message = refusal.on_command_line
     assert "--encoding" in message
 
 

@@ -119,7 +119,7 @@ def test_a_pattern_yields_to_an_exact_name_and_skips_other_columns() -> None:
         ({"score": [0.1, 0.2]}, '"score" has 2 rows and the label has 4'),
         ({"score": {"a": [1, 2, 3, 4], "b": [1, 2]}}, '"b" has 2 rows'),
         ({"score": "risk"}, "there is no table"),
-        ({"score": None}, "either --score"),
+        ({"score": None}, "either score="),
         ({"groups": []}, "at least one"),
         ({"weight": np.ones((4, 2))}, "one value per row"),
         ({"groups": pl.Series([[1, 2]] * 4)}, "several values in a cell"),

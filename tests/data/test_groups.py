@@ -69,12 +69,12 @@ def test_intersection_and_lookups() -> None:
 @pytest.mark.parametrize(
     ("groups", "options", "cause"),
     [
-        ({"age": np.arange(5000) % 1001}, {}, r"1,001 different values.*--bins age="),
+        ({"age": np.arange(5000) % 1001}, {}, r'1,001 different values.*bins={"age": \[EDGE, EDGE\]}'),
         ({"age": np.arange(30_000)}, {}, "30,000 different values"),
         ({"name": [f"person {row}" for row in range(30)]}, {}, "a few categories"),
         ({"age": [1, 2]}, {"bins": {"age": [65, 18]}}, "rising order"),
         ({"age": [1, 2]}, {"bins": {"age": ["old"]}}, "finite numbers"),
-        ({"age": [1, 2]}, {"bins": {"aeg": [18]}}, 'No column "aeg" in the --group columns'),
+        ({"age": [1, 2]}, {"bins": {"aeg": [18]}}, 'No column "aeg" in the groups= columns'),
         ({"age": [1, 2]}, {"intersect": True}, "two or more"),
         ({"a": np.arange(1600) % 40, "b": np.arange(1600) // 40}, {"intersect": True}, "1,600 groups"),
     ],

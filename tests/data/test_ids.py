@@ -117,8 +117,8 @@ def test_bad_long_form(column: str, value: object, cause: str) -> None:
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"row_id": "row"}, "repeats: see data row 4.*add --seed"),
-        ({"seed": "seed"}, "needs --row-id"),
+        ({"row_id": "row"}, "repeats: see data row 4.*add seed="),
+        ({"seed": "seed"}, "needs row_id="),
         ({"seed": "seed", "row_id": "row", "score": ["s", "w"]}, "one column of scores"),
     ],
 )

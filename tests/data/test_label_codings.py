@@ -70,11 +70,11 @@ def test_words_for_unknown_are_blanks_everywhere(blank, positive):
 @pytest.mark.parametrize("code", [-999, -100, -1, -9, 7, 9, 99, 9999])
 def test_a_stray_code_is_never_a_negative(code, positive):
     label = [1, 0, code, 1, code, 0]
-    with pytest.raises(RealgapError, match=f"data row 3 .*--missing={code}") as caught:
+    with pytest.raises(RealgapError, match=f"data row 3 .*add missing={code}") as caught:
         load(label, positive=positive)
-    assert "--positive" not in str(caught.value)
+    assert "positive=" not in str(caught.value)
     assert load(label, positive=positive, missing=code).label.tolist() == [1, 0, 1, 0]
-    with pytest.raises(RealgapError, match=f"--missing={code}"):
+    with pytest.raises(RealgapError, match=f"add missing={code}"):
         load([1, 0] * 3, prediction=label, positive=positive)
 
 
@@ -148,7 +148,7 @@ def test_only_empty_cells_mean_no():
 @pytest.mark.parametrize("cells", [["Y"] * 19 + [""], [1] * 19 + [None], ["Y"] * 10 + ["NULL"] * 10])
 def test_blanks_that_may_be_missing_outcomes_are_asked_about(cells):
     for options in ({"label": cells}, {"label": None, "prediction": cells}):
-        with pytest.raises(RealgapError, match="add --blank-is-negative"):
+        with pytest.raises(RealgapError, match="add blank_is_negative=True"):
             load(**options)
     expected = [cell == cells[0] for cell in cells]
     assert load(cells, blank_is_negative=True).label.tolist() == expected
@@ -176,7 +176,7 @@ def test_several_classes_are_one_against_the_rest():
 def test_an_amount_is_no_label(label, positive):
     with pytest.raises(RealgapError, match="Add a column of 0 and 1") as caught:
         load(label, positive=positive)
-    assert "--positive" not in str(caught.value)
+    assert "positive=" not in str(caught.value)
 
 
 def test_groups_merge_over_stray_punctuation_only():
@@ -188,10 +188,10 @@ def test_groups_merge_over_stray_punctuation_only():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"positive": 1}, "Without a --label"),
-        ({"blank_is_negative": True}, "is for a --label or a --prediction"),
+        ({"positive": 1}, "Without label="),
+        ({"blank_is_negative": True}, "is for label= or prediction="),
         ({"missing": {"g": 1}}, "every column used"),
-        ({"missing": "g=1"}, "--missing=1"),
+        ({"missing": "g=1"}, "value: missing=1"),
         ({"bins": {"g": [1], "G": [2]}}, "twice"),
     ],
 )

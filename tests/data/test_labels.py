@@ -33,7 +33,7 @@ def test_positive_is_one_value_against_all_others() -> None:
 
 
 def test_other_labels_ask_for_positive_and_show_only_repeated_values() -> None:
-    with pytest.raises(RealgapError, match=r'3 values, among them "alive", "dead"\..*data row 5.*--positive') as caught:
+    with pytest.raises(RealgapError, match=r'3 values, among them "alive", "dead"\..*data row 5.*positive=') as caught:
         load(["dead", "alive", "dead", "alive", "Ada"])
     assert "Ada" not in str(caught.value)
     with pytest.raises(RealgapError, match=r'never occurs.*Did you mean "dead"'):
@@ -60,7 +60,7 @@ def test_predictions_follow_the_label(label: list[Any], positive: object, predic
 
 @pytest.mark.parametrize(("label", "positive", "prediction"), [([0, 1], None, [0.2, 1]), ([1, 2], 2, [3, 1])])
 def test_other_predictions_are_refused(label: list[int], positive: object, prediction: list[float]) -> None:
-    with pytest.raises(RealgapError, match=r"data row 1 does not.*--score"):
+    with pytest.raises(RealgapError, match=r"data row 1 does not.*score="):
         load(label, positive=positive, prediction=prediction)
 
 

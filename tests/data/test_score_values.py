@@ -35,7 +35,7 @@ def load(score, rows=None, **options):
 )
 def test_a_code_among_scores_is_asked_about(scale, code, times):
     score = np.r_[SCALES[scale], [code] * times].astype(np.float32)
-    with pytest.raises(RealgapError, match=rf"data row 201.*--missing={code}, .* write it as {code + 0.001:.3f}"):
+    with pytest.raises(RealgapError, match=rf"data row 201.*add missing={code}, .* write it as {code + 0.001:.3f}"):
         load(score)
     assert load(score, missing=code).scores.shape == (1, 200)
     assert load(np.r_[SCALES[scale], [code + 0.001] * times]).scores.shape == (1, 200 + times)
@@ -81,7 +81,7 @@ def test_a_code_for_the_label_stays_a_decile():
 @pytest.mark.parametrize(("code", "edges"), [(-1, [0, 65]), (999, [65, 120])])
 def test_a_code_in_a_column_that_is_cut(code, edges):
     groups = {"age": [*range(20, 90), code]}
-    with pytest.raises(RealgapError, match=f"data row 71.*--missing={code}"):
+    with pytest.raises(RealgapError, match=f"data row 71.*add missing={code}"):
         load(np.zeros(71), groups=groups, bins={"age": [65]})
     assert len(load(np.zeros(71), groups=groups, bins={"age": edges}).attributes[0].groups) == 3
 
@@ -174,5 +174,5 @@ def test_scores_beside_decisions():
     assert (loaded.kind, loaded.scores.tolist()) == ("score", [[0.9, 0.4], [0.8, 0.3]])
     assert loaded.decisions.tolist() == [[False, True], [True, False]]
     assert only_seed(loaded, 2).decisions.tolist() == [[True, False]]
-    with pytest.raises(RealgapError, match="2 seeds and --prediction 1"):
+    with pytest.raises(RealgapError, match="2 seeds and prediction= 1"):
         load(np.ones((2, 4)), prediction=[0, 1, 0, 1])

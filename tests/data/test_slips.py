@@ -13,7 +13,7 @@ TABLE = pl.DataFrame({"y": [0, 1, 0, 1], "g": list("aabb"), "s": [0.1, 0.8, 0.3,
 @pytest.mark.parametrize(
     ("columns", "score", "message"),
     [
-        ({"seed": pl.Series([1, 1, 2, 2])}, "s", "Add --seed seed, and --row-id"),
+        ({"seed": pl.Series([1, 1, 2, 2])}, "s", 'Add seed="seed", and row_id='),
         ({"p_a": 1 - pl.col("s"), "p_b": "s"}, "p_*", "one model's classes"),
         ({"p_1": "s", "p_2": pl.col("s") / 2, "p_std": pl.col("s") / 9}, "p_*", '"p_std", which may be no seed'),
         ({}, "y", "is the label"),

@@ -49,7 +49,7 @@ def test_stacked_runs_with_no_id_are_refused(rng, layout, n_runs):
 
 def test_runs_that_are_shuffled_together(rng):
     table = shuffled(runs(rng, 241, 10), rng)
-    with pytest.raises(RealgapError, match="add a column of ids, and pass --seed k"):
+    with pytest.raises(RealgapError, match='add a column of ids, and pass seed="k"'):
         load(table)
     assert outcome(table.drop("k")) == "refused"
 
@@ -76,7 +76,7 @@ def test_compare_has_no_seed_to_advise(rng, name):
     table = runs(rng, 300, 4).rename({"k": name}).with_columns(new=pl.col("s") + 1)
     with pytest.raises(RealgapError, match="ive each seed's scores a column") as refusal:
         realgap.compare(table, label="y", groups="g", baseline="s", candidate="new")
-    assert "--seed" not in str(refusal.value)
+    assert "seed=" not in str(refusal.value)
 
 
 def test_a_column_that_describes_stacked_cases_is_not_their_id(rng):
@@ -100,7 +100,7 @@ def test_a_file_pasted_twice(rng):
 @pytest.mark.parametrize("layout", list(LAYOUTS)[:3])
 def test_the_advice_gives_the_audit_of_a_column_per_seed(rng, layout):
     table = LAYOUTS[layout](runs(rng, 300, 4), rng)
-    with pytest.raises(RealgapError, match=r"seeds of one recipe, pass --seed k\. If they are different models, audit"):
+    with pytest.raises(RealgapError, match=r'seeds of one recipe, pass seed="k"\. If they are different models, audit'):
         load(table)
     wide = with_ids(table).pivot("k", index=["ref", "g", "y"], values="s")
     expected = realgap.audit(wide, label="y", groups="g", score=list("0123"), threshold=0.5)
@@ -116,7 +116,7 @@ def test_the_advice_gives_the_audit_of_a_column_per_seed(rng, layout):
     ],
 )
 def test_seeds_in_no_known_order_need_a_row_id(rng, change, cause):
-    with pytest.raises(RealgapError, match=f"needs --row-id.*{cause}"):
+    with pytest.raises(RealgapError, match=f"needs row_id=.*{cause}"):
         load(change(runs(rng, 300, 3), rng), seed="k")
 
 
@@ -132,7 +132,7 @@ def test_runs_with_an_id_are_clustered_and_said_to_be_pooled(rng, n):
     for code, each in forms.items():
         loaded = load(each)
         assert (codes(loaded), set(np.bincount(loaded.cluster))) == (["found-clusters", code], {4})
-    with pytest.raises(RealgapError, match="Add --seed seed"):
+    with pytest.raises(RealgapError, match='Add seed="seed"'):
         load(table.rename({"k": "seed"}))
 
 

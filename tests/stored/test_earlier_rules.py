@@ -77,11 +77,11 @@ def test_the_stored_runs_table_is_read_and_split_as_it_was(tmp_path):
 def test_a_refusal_says_what_differs_and_how_to_go_on(tmp_path):
     table = stays().with_columns(day=pl.date(2023, 1, pl.col("source_id")))
     sweep(tmp_path / "a", recipes.noisy, 1, table, categorical="day")
-    with pytest.raises(RealgapError, match=r'Then categories, and now numbers: "day".*another --out'):
+    with pytest.raises(RealgapError, match=r'Then categories, and now numbers: "day".*another out='):
         sweep(as_earlier(tmp_path / "a"), recipes.noisy, 2, table)
 
     sweep(tmp_path / "b", recipes.noisy, 1, cluster=False)
-    with pytest.raises(RealgapError, match=r'split differently.*same "patient_id".*--cluster none'):
+    with pytest.raises(RealgapError, match=r'split differently.*same "patient_id".*cluster=False'):
         sweep(as_earlier(tmp_path / "b"), recipes.noisy, 2)
     assert len(sweep(tmp_path / "b", recipes.noisy, 2, cluster=False).seeds) == 2
 

@@ -128,8 +128,8 @@ def test_every_table_and_column_is_explained():
         (pl.DataFrame({"a": [1]}), {}, "takes runs"),
         ("nowhere", {}, "not a run"),
         (replace(RUN, kind="decision"), {}, "needs scores"),
-        (RUN, {"epsilon": -1}, "--epsilon"),
-        (RUN, {"equal_size": 1}, "--equal-size"),
+        (RUN, {"epsilon": -1}, "epsilon="),
+        (RUN, {"equal_size": 1}, "equal_size="),
     ],
 )
 def test_bad_input_is_refused(runs, options, message):

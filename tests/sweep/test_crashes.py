@@ -115,7 +115,7 @@ def test_a_model_that_cannot_be_pickled_trains_here_with_one_job(tmp_path):
             return sys.exit(0) if init_seed == 5192 else recipes.noisy(shuffle_seed, init_seed, data)
 
     assert len(sweep(tmp_path / "a", train).seeds) == 2
-    with pytest.raises(RealgapError, match="Use --jobs 1"):
+    with pytest.raises(RealgapError, match="Use jobs=1"):
         sweep(tmp_path / "b", train, jobs=2)
 
 

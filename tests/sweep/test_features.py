@@ -165,7 +165,7 @@ def test_a_row_number_is_no_feature_under_any_name(name, values):
 
 def test_a_sparse_row_number_that_sorts_the_labels_is_asked_about():
     values = RNG.choice(10**7, N, replace=False)
-    with pytest.raises(RealgapError, match="--drop it"):
+    with pytest.raises(RealgapError, match="name it in drop="):
         read(values, label=values < 3e6)
     assert read(values, label=values < 3e6, features=["*", "x"]).frame.columns == ["noise", "x"]
 

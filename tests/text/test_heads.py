@@ -92,7 +92,7 @@ def test_processes_and_dask_give_the_same_scores(tmp_path, monkeypatch):
 
 
 def test_the_shuffle_seed_needs_mini_batches(tmp_path):
-    with pytest.raises(realgap.RealgapError, match="--crossed needs a --batch-size"):
+    with pytest.raises(realgap.RealgapError, match="crossed=True needs batch_size="):
         train(tmp_path, crossed=True)
     run = load_run(train(tmp_path, seeds=2, crossed=True, batch_size=16, epochs=3))
     first, second = run.scores[run.pairs[:, 1] == run.pairs[0, 1]]

@@ -58,7 +58,7 @@ def main(arguments: list[str] | None = None) -> None:
         finally:
             sys.stdout.flush()
     except RealgapError as error:
-        tell(f"Error: {error}")
+        tell(f"Error: {error.on_command_line}")
         sys.exit(2)
     except MemoryError:
         tell("Error: There is not enough memory for this input. Take fewer seeds or rows, or a larger machine.")

@@ -45,7 +45,10 @@ def plan(
     >>> plan(gap=0.05, prevalence=0.13, share=0.09).rows_to_detect > 20_000
     True
     """
-    chosen, *others = find_metrics(metric)
+    try:
+        chosen, *others = find_metrics(metric)
+    except RealgapError as error:  # here the keyword is in the singular
+        raise RealgapError(error.on_command_line, str(error).replace("metrics", "metric", 1)) from None
     if others:
         raise RealgapError("A plan is for one metric. Plan each in turn, and collect the most rows that any needs.")
     return run_plan(
