@@ -6,7 +6,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from realgap.training import svc
+from realgap.training.tabular import svc
 
 
 def moons(state):

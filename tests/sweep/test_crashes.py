@@ -20,14 +20,11 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from realgap import RealgapError
 from realgap.runs.layout import Pair
-from realgap.training.inputs import Data, Part
-from realgap.training.job import Job, outcomes
-from realgap.training.outcome import Outcome
-from realgap.training.pairs import seed_pairs
-from realgap.training.pool import Crash, on_cores
-from realgap.training.recipes import Recipe
-from realgap.training.text.gangs import _without_crashes
-from realgap.training.text.heads import Head
+from realgap.training.seeds import seed_pairs
+from realgap.training.settings import WorkerSettings
+from realgap.training.work import Outcome, Training, Work
+from realgap.training.workers.dispatch import _without_crashes, outcomes
+from realgap.training.workers.pool import Crash, on_cores
 from tests.helpers import codes
 from tests.sweep import recipes
 from tests.sweep.recipes import scores, stays, sweep
@@ -64,9 +61,8 @@ def test_a_seed_that_dies_has_failed_and_the_rest_finish(tmp_path, death, jobs, 
 
 
 def test_a_single_fit_that_dies_is_a_clear_error():
-    whole = Part(None, np.zeros((2, 1)), np.arange(2), None)
-    job = Job(Recipe("dies", "", lambda a, b, data: os.abort(), seedless=True), Data(whole, whole, whole))
-    assert ["Abort" in outcome.failure for outcome in outcomes(job, seed_pairs(2))] == [True, True]
+    work = Work(lambda unit: os.abort(), [[Training(0, pair)] for pair in seed_pairs(2)], 1, seedless=True)
+    assert ["Abort" in outcome.failure for outcome in outcomes(work, WorkerSettings())] == [True, True]
 
 
 def test_a_seed_that_is_killed_only_beside_others_finishes(tmp_path):
@@ -92,19 +88,19 @@ def test_large_arrays_reach_the_workers_whole():
 
 
 def test_only_the_head_that_crashes_alone_has_failed():
-    heads = [Head(0, pair) for pair in seed_pairs(9)]
+    heads = [Training(0, pair) for pair in seed_pairs(9)]
 
-    def run(gangs):
-        for gang in gangs:
-            for head in gang:
+    def run(units):
+        for unit in units:
+            for head in unit:
                 if head.pair.init == 905:
-                    yield Crash(gang, "a crash")
+                    yield Crash(unit, "a crash")
                     break
-                yield head.task, Outcome(head.pair)
+                yield Outcome(head)
 
-    found = [outcome for _, outcome in _without_crashes([heads[:6], heads[6:]], run)]
-    assert sorted(outcome.pair for outcome in found) == sorted(seed_pairs(9))
-    assert [outcome.pair for outcome in found if outcome.failure] == [Pair(6637, 905)]
+    found = list(_without_crashes([heads[:6], heads[6:]], run))
+    assert sorted(outcome.training.pair for outcome in found) == sorted(seed_pairs(9))
+    assert [outcome.training.pair for outcome in found if outcome.failure] == [Pair(6637, 905)]
 
 
 def test_a_model_that_cannot_be_pickled_trains_here_with_one_job(tmp_path):

@@ -5,14 +5,14 @@ import os
 import numpy as np
 
 import realgap
-from realgap.training.text import gangs
+from realgap.training.text import work_units
 
 
-def test_the_rest_of_its_gang_finishes(tmp_path, monkeypatch):
-    def train(trainer, n_threads, gang):
-        return os.abort() if any(head.pair.init == 905 for head in gang) else trainer.outcomes(gang)
+def test_the_rest_of_its_unit_finishes(tmp_path, monkeypatch):
+    def train(trainer, n_threads, unit):
+        return os.abort() if any(head.pair.init == 905 for head in unit) else trainer.outcomes(unit)
 
-    monkeypatch.setattr(gangs, "_train", train)
+    monkeypatch.setattr(work_units, "_train", train)
     rng = np.random.default_rng(0)
     table, vectors = {"y": rng.integers(0, 2, 200), "g": rng.integers(0, 2, 200)}, rng.normal(size=(200, 4))
     (run,) = realgap.text(table, embeddings=vectors, label="y", groups="g", seeds=3, epochs=2, out=tmp_path).runs

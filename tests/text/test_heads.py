@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import realgap
 from benchmarks.text_loop import train_head
 from realgap.runs.read import load_remarks, load_run
-from realgap.training.pairs import seed_pairs
-from realgap.training.text import aggregate, gangs, heads
+from realgap.training.seeds import seed_pairs
+from realgap.training.text import aggregate, heads, work_units
 from realgap.training.text.recipe import Recipe
 from tests.helpers import codes
 
@@ -73,7 +73,7 @@ def test_heads_match_a_plain_loop(tmp_path, settings, ragged):
 def test_a_head_does_not_depend_on_its_neighbours(tmp_path, monkeypatch, batch_size):
     settings = {"batch_size": batch_size, "patience": 3, "learning_rate": 0.05}
     alone = load_run(train(tmp_path / "alone", "y2", 2, **settings))
-    monkeypatch.setattr(gangs, "MOST_HEADS", 16)
+    monkeypatch.setattr(work_units, "MOST_HEADS", 16)
     monkeypatch.setattr(heads, "BLOCK", 40)
     among = load_run(train(tmp_path / "among", ["y0", "y1", "y2"], 12, **settings)["y2"])
     np.testing.assert_allclose(among.scores[:2], alone.scores, atol=1e-5)
@@ -84,7 +84,7 @@ def test_processes_and_dask_give_the_same_scores(tmp_path, monkeypatch):
 
     settings = {"batch_size": 16, "epochs": 4}
     here = load_run(train(tmp_path / "here", jobs=1, **settings)).scores
-    monkeypatch.setattr(gangs, "FEWEST_STEPS", 0)
+    monkeypatch.setattr(work_units, "FEWEST_STEPS", 0)
     np.testing.assert_allclose(load_run(train(tmp_path / "cores", jobs=2, **settings)).scores, here, atol=1e-5)
     with Client(n_workers=1, host="127.0.0.1", dashboard_address=None) as client:
         there = load_run(train(tmp_path / "dask", scheduler=client, **settings)).scores

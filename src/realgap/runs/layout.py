@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from realgap.errors import RealgapError
+from realgap.files import local
 
 FORMAT = 1
 MANIFEST = "realgap-run.json"
@@ -65,3 +68,16 @@ def cluster_column(manifest: dict[str, Any]) -> str | None:
     """The column that gave a run's clusters. An earlier sweep has it among its settings alone."""
     name: str | None = manifest.get("cluster_column") or manifest["settings"].get("columns", {}).get("cluster")
     return name
+
+
+def run_folders(out: str | os.PathLike[str], names: Sequence[str]) -> list[Path]:
+    """`out` itself for one task. For several, or if it holds runs already, a folder in it for each."""
+    folder = local(out)
+    if len(names) == 1 and runs_in(folder) == [folder]:
+        return [folder]
+    if (folder / MANIFEST).exists():
+        raise RealgapError(f"{folder} is one run, and several tasks need a folder of runs. Choose another --out.")
+    safe = [re.sub(r"[^\w-]+", "_", name)[:60] for name in names]
+    if len({name.casefold() for name in safe}) < len(safe):
+        raise RealgapError("Two labels have names so alike that their runs would share a folder. Rename one.")
+    return [folder / name for name in safe]

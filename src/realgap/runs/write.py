@@ -36,12 +36,14 @@ class Description:
     """A fingerprint of whatever the model is given."""
     recipe: str
     """A fingerprint of how it is trained."""
-    versions: Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Writer:
+    """An open run."""
+
     folder: Path
+    description: Description
     pending: list[Pair]
     n_finished: int
 
@@ -65,7 +67,9 @@ class Writer:
 
 
 @contextmanager
-def open_run(out: str | PathLike[str], description: Description, pairs: Sequence[Pair]) -> Iterator[Writer]:
+def open_run(
+    out: str | PathLike[str], description: Description, pairs: Sequence[Pair], versions: Mapping[str, str]
+) -> Iterator[Writer]:
     """Start, resume or extend a run, as its only writer."""
     from filelock import FileLock, Timeout
 
@@ -79,9 +83,9 @@ def open_run(out: str | PathLike[str], description: Description, pairs: Sequence
     except OSError as error:
         raise RealgapError(f"Cannot write to {folder}: {error.strerror}.") from None
     try:
-        planned = _prepare(folder, description, pairs)
+        planned = _prepare(folder, description, _manifest(description, pairs, versions))
         pending = [pair for pair in pairs if not layout.scores_file(folder, pair).exists()]
-        yield Writer(folder, pending, sum(layout.scores_file(folder, pair).exists() for pair in planned))
+        yield Writer(folder, description, pending, sum(layout.scores_file(folder, pair).exists() for pair in planned))
     finally:
         lock.release()
 
@@ -102,9 +106,9 @@ def _is_scaffolding(path: Path) -> bool:
     return (path.name == layout.LOCK and not path.is_symlink()) or path.match(DRAFTS)
 
 
-def _prepare(folder: Path, description: Description, pairs: Sequence[Pair]) -> list[Pair]:
+def _prepare(folder: Path, description: Description, manifest: dict[str, Any]) -> list[Pair]:
     """Check the folder against this sweep and bring its manifest up to date. Gives all its pairs."""
-    manifest, seeds = _manifest(description, pairs), folder / layout.SEEDS
+    seeds = folder / layout.SEEDS
     if (folder / layout.MANIFEST).exists():
         _take_over(folder, layout.read_manifest(folder), manifest)
     for stale in (*folder.glob(DRAFTS), *seeds.glob(DRAFTS)):
@@ -143,7 +147,7 @@ def _write_rows(folder: Path, description: Description) -> None:
     _write_arrays(folder / layout.ROWS, held_out)
 
 
-def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]:
+def _manifest(description: Description, pairs: Sequence[Pair], versions: Mapping[str, str]) -> dict[str, Any]:
     rows, train = description.rows, description.part == TRAIN
     attributes = [
         {
@@ -171,7 +175,7 @@ def _manifest(description: Description, pairs: Sequence[Pair]) -> dict[str, Any]
             "recipe": description.recipe,
             "test_rows": fingerprint(description.part == TEST),
         },
-        "versions": [description.versions],
+        "versions": [versions],
         "rows": dict(zip(PARTS, np.bincount(description.part, minlength=3).tolist(), strict=True)),
         "attributes": attributes,
         "notes": [asdict(note) for note in rows.notes],

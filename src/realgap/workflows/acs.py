@@ -8,13 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from realgap.analysis.audit.result import Audit
 from realgap.data.cache import usable_cache
 from realgap.datasets.acs.download import check, fetch
-from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task
+from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task, usual_split
 from realgap.datasets.acs.tasks import QUANTITIES, find_task
 from realgap.errors import RealgapError
 from realgap.report.progress import progress_bar
@@ -146,7 +145,7 @@ def acs(
         model=model,
         seeds=seeds,
         out=out,
-        split=None if households else _split(len(table)),
+        split=None if households else usual_split(len(table)),
         cluster=HOUSEHOLD if households else False,
         weight=WEIGHT if weighted else None,
         resample_train=resample_train,
@@ -170,12 +169,3 @@ def _search(result: Audit, search: pl.DataFrame) -> dict[str, Any]:
     tried = ", ".join(f"{c:g}" for c in search["C"])
     chosen = f" Cross-validation on the training rows chose C = {search.filter('chosen')['C'].item():g} from {tried}."
     return {"search": search.to_dicts(), "training": result.settings["training"] + chosen}
-
-
-def _split(n: int) -> Any:
-    """The usual notebook's 80/20 split, so that its figures can be matched."""
-    from sklearn.model_selection import train_test_split
-
-    return np.where(
-        np.isin(np.arange(n), train_test_split(np.arange(n), test_size=0.2, random_state=0)[1]), "test", "train"
-    )

@@ -3,37 +3,35 @@
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from realgap.analysis.result import Place
 from realgap.analysis.run import Runs, summarise_runs
 from realgap.analysis.stays import Stays, summarise_stays
 from realgap.data.load.cohort import load_cohort
 from realgap.data.load.texts import Document
+from realgap.datasets.mimic.cohort import caveats, label_stays, load_stays
 from realgap.datasets.mimic.files import Folder
 from realgap.datasets.mimic.notes import find_notes, read_notes
-from realgap.datasets.mimic.split import split_patients
-from realgap.datasets.mimic.stays import GROUPS, Cohort, is_eligible, outcome, select_stays
-from realgap.datasets.mimic.tasks import Task, Window, find_tasks
+from realgap.datasets.mimic.stays import GROUPS, MimicCohort
+from realgap.datasets.mimic.tasks import MimicTask, Window, find_tasks
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.report.progress import progress_bar
+from realgap.runs.layout import run_folders
+from realgap.training.run import Problem, train_runs
+from realgap.training.settings import SweepSettings, WorkerSettings
 from realgap.training.split import check_parts
+from realgap.training.text.corpus import Corpus, load_encoder
 from realgap.training.text.recipe import Recipe, require
+from realgap.training.text.trainer import HeadTrainer, get_ready
 from realgap.wording import listing
-from realgap.workflows import heads
 
 ENCODER = "emilyalsentzer/Bio_ClinicalBERT"
-_LEAKY = Note(
-    "leaky-notes",
-    "The model read all of each patient's notes, including those written after the outcome. "
-    "Its scores are no predictions.",
-)
-_CODING = Note("states-outcome", "The model read discharge summaries, which list the diagnoses: this is coding.")
 
 
 def load_mimic(
@@ -52,7 +50,7 @@ def load_mimic(
         A file with the benchmark's test patients; and the random state of the split by patient.
     """
     tasks = find_tasks(task)
-    return _summary(_cohort(folder, test_patients, split_seed), tasks)
+    return _summary(load_stays(folder, test_patients, split_seed), tasks)
 
 
 def mimic(
@@ -97,12 +95,14 @@ def mimic(
     if leaky_notes and all(each.window == "first note" for each in tasks):
         raise RealgapError("A first-note task reads one note, so --leaky-notes does nothing. Leave it out.")
     require("torch", "transformers")
-    training = heads.Training(settings, seeds, crossed, threshold, cache, device, jobs, scheduler, progress)
-    folders = dict(zip(tasks, heads.run_folders(out, [each.name for each in tasks]), strict=True))
-    cohort, windows = _cohort(folder, test_patients, split_seed), list(dict.fromkeys(each.window for each in tasks))
+    sweep, workers = SweepSettings(seeds, crossed, threshold), WorkerSettings(jobs, scheduler=scheduler)
+    get_ready(settings, sweep, workers)
+    folders = dict(zip(tasks, run_folders(out, [each.name for each in tasks]), strict=True))
+    cohort, windows = load_stays(folder, test_patients, split_seed), list(dict.fromkeys(each.window for each in tasks))
     files = find_notes(Folder(notes or folder), cohort.version, windows)
-    enough = settings.chunks * training.encoder.chunk_tokens  # a wrong encoder should fail before the long read
-    with progress_bar("Reading notes", 0, None, shown=progress) as advance:
+    model, bar = load_encoder(settings, device), partial(progress_bar, shown=progress)
+    enough = settings.chunks * model.chunk_tokens  # a wrong encoder should fail before the long read
+    with bar("Reading notes", 0, None) as advance:
         found = read_notes(files, cohort.version, cohort.stays, windows, enough, leaky=leaky_notes, advance=advance)
     if not any(found.values()):
         raise RealgapError(
@@ -116,54 +116,29 @@ def mimic(
     ready, refusals = {}, {}
     for each in tasks:
         try:
-            ready[each] = _task(stays.table, each, folders[each], _caveats(each, cohort.version, leaky_notes))
+            ready[each] = _problem(stays, each, folders[each], split_seed, leaky=leaky_notes)
         except RealgapError as error:
             refusals[each.name] = error
     if not ready:
         raise next(iter(refusals.values()))
     for window in windows:
         if own := {each: made for each, made in ready.items() if each.window == window}:
-            by_stay = found.pop(window)
-            corpus = training.of_texts(
-                [by_stay[stay] for stay in stays.table.drop_nulls(next(iter(own)).name)["stay_id"]]
-            )
-            about = {
-                "release": stays.release,
-                "window": window,
-                "leaky_notes": bool(leaky_notes) and window != "first note",
-            }
-            training.run(corpus, list(own.values()), about | {"split_seed": int(split_seed)})
+            by_stay, ids = found.pop(window), stays.table.drop_nulls(next(iter(own)).name)["stay_id"]
+            corpus = Corpus.of_texts([by_stay[stay] for stay in ids], model, cache, bar)
+            train_runs(HeadTrainer(settings, corpus, device), list(own.values()), sweep, workers, bar)
     skipped = f"Not trained, since a part of the split lacks positives or negatives: {listing(list(refusals), 60)}."
     return summarise_runs(
         out, [made.folder for made in ready.values()], [Note("tasks-skipped", skipped)] * bool(refusals)
     )
 
 
-def _cohort(folder: Place, test_patients: Place | None, split_seed: int) -> Cohort:
-    cohort = select_stays(Folder(folder))
-    if cohort.stays.is_empty():
-        step = next(name for name, left in cohort.flow if left.is_empty())
-        raise RealgapError(f"No stay is left in the cohort: there is none {step}. Are the files of one release?")
-    split = split_patients(cohort.stays["subject_id"], test_patients, split_seed)
-    return replace(cohort, stays=cohort.stays.with_columns(split))
-
-
 def _summary(
-    cohort: Cohort, tasks: Sequence[Task], notes: Mapping[Window, Mapping[int, Document]] | None = None
+    cohort: MimicCohort, tasks: Sequence[MimicTask], notes: Mapping[Window, Mapping[int, Document]] | None = None
 ) -> Stays:
-    flow, takes_part = list(cohort.flow), {}
-    for window, task in {each.window: each for each in tasks}.items():
-        takes_part[window] = is_eligible(task)
-        if not task.categories:
-            flow.append(("mortality: 48 hours or more", cohort.stays.filter(takes_part[window])))
-        if notes is not None:
-            takes_part[window] &= pl.col("stay_id").is_in(list(notes[window]))
-            flow.append((f"{window}: with a note", cohort.stays.filter(takes_part[window])))
-    labels = {task.name: pl.when(takes_part[task.window]).then(outcome(task).cast(pl.Int8)) for task in tasks}
-    table = cohort.stays.select("subject_id", "hadm_id", "stay_id", *GROUPS, "split", **labels)
+    table, flow = label_stays(cohort, tasks, notes)
     return summarise_stays(
         "MIMIC-III" if cohort.version == 3 else "MIMIC-IV",
-        table.filter(pl.any_horizontal(pl.col(*labels).is_not_null())),
+        table,
         flow,
         {task.name: (task.abbreviation, task.title, task.window) for task in tasks},
         GROUPS,
@@ -171,18 +146,15 @@ def _summary(
     )
 
 
-def _task(table: pl.DataFrame, task: Task, folder: Path, caveats: tuple[Note, ...]) -> heads.Task:
-    if (own := table.drop_nulls(task.name)).is_empty():
+def _problem(stays: Stays, task: MimicTask, folder: Path, split_seed: int, *, leaky: bool) -> Problem:
+    if (own := stays.table.drop_nulls(task.name)).is_empty():
         raise RealgapError(f"No stay has a usable note for {task.name}.")
     # An attribute that is known of nobody has nothing to compare.
     groups = [name for name in GROUPS if own[name].count()]
     cohort = load_cohort(own, label=task.name, groups=groups, cluster="subject_id", split="split")
     assert cohort.part is not None
     check_parts(cohort.rows, cohort.part)
-    return heads.Task(replace(cohort.rows, notes=caveats), cohort.part, np.arange(len(own)), folder)
-
-
-def _caveats(task: Task, version: int, leaky: bool) -> tuple[Note, ...]:
-    if leaky and task.window != "first note":
-        return (_LEAKY,)
-    return (_CODING,) if version == 4 and task.window == "whole stay" else ()
+    leaky = bool(leaky) and task.window != "first note"
+    rows = replace(cohort.rows, notes=caveats(task, stays.release, leaky=leaky))
+    settings = {"release": stays.release, "window": task.window, "leaky_notes": leaky, "split_seed": int(split_seed)}
+    return Problem(rows, cohort.part, np.arange(len(own)), folder, settings)

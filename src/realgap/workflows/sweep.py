@@ -1,34 +1,25 @@
 """`realgap.sweep`."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import narwhals as nw
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
 from realgap.analysis.run import Run, summarise_run
-from realgap.checks import check_count, check_range
-from realgap.data.fingerprint import fingerprint
-from realgap.data.load.cohort import Cohort, load_cohort
-from realgap.data.load.features import Choice, Features, load_features
+from realgap.data.load.cohort import load_cohort
+from realgap.data.load.features import Choice, load_features
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.load.rows import Bins
-from realgap.data.parts import TEST, TRAIN, VALIDATION
 from realgap.errors import RealgapError
+from realgap.files import local
 from realgap.report.progress import progress_bar, tell
-from realgap.runs.write import Description, open_run
-from realgap.training.inputs import Data, Part, encode
-from realgap.training.pairs import seed_pairs
+from realgap.training.run import Problem, train_runs
+from realgap.training.settings import SweepSettings, WorkerSettings
 from realgap.training.split import Shares, check_parts
-
-if TYPE_CHECKING:
-    from realgap.training.recipes import Recipe
 
 
 def sweep(
@@ -94,20 +85,16 @@ def sweep(
         Whether to print the features and a progress bar; and whether to train in this process and let
         errors through, although they may quote the data.
     """
-    pairs, shares = seed_pairs(seeds, crossed=crossed), Shares(test_share, validation_share, split_seed)
-    jobs = None if jobs == -1 else jobs  # every core, as in scikit-learn
-    _check_workers(jobs, threads, scheduler, debug=debug)
-    check_range("--threshold", threshold, -math.inf, math.inf)
+    settings, shares = SweepSettings(seeds, crossed, threshold), Shares(test_share, validation_share, split_seed)
+    workers = WorkerSettings(jobs, threads, scheduler, debug)
+    if scheduler is not None and workers.jobs is not None:
+        raise RealgapError("The Dask cluster sets how many seeds train at a time, so --scheduler takes no --jobs.")
     if validation_share == 0 and threshold is None:
         raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
 
-    from realgap.training.worker import start_ahead
-
-    if scheduler is None and not debug:
-        start_ahead(threads, "realgap.training.job")
-    from realgap.training.job import Job, outcomes  # scikit-learn is slow to load
-    from realgap.training.recipes import make_recipe
-    from realgap.training.sweep import save_outcomes, versions
+    workers.start_ahead("realgap.training.tabular.job")
+    from realgap.training.tabular.recipes import make_recipe  # scikit-learn is slow to load
+    from realgap.training.tabular.trainer import TabularTrainer
 
     recipe = make_recipe(model)
     if _names(categorical) and not recipe.matrix and nw.dependencies.is_pandas_dataframe(data):
@@ -127,76 +114,13 @@ def sweep(
     rows = replace(cohort.rows, notes=(*cohort.rows.notes, *columns.notes))
     part = shares.split(rows, cohort.part)
     check_parts(rows, part, validated=validation_share != 0)
-    settings = {
-        "model": recipe.name,
-        "features": columns.frame.columns,
-        "categorical": list(columns.codes),
-        "groups": [attribute.name for attribute in rows.attributes],
-        "columns": {role: name for name, role in cohort.roles.items()},
-        **shares.settings,
-        "threshold": None if threshold is None else float(threshold),
-        "crossed": bool(crossed),
-        "resample_train": bool(resample_train),
-    }
-    description = Description(rows, part, settings, fingerprint(columns.frame), recipe.fingerprint, versions())
-
-    with open_run(out, description, pairs) as writer:
-        if progress:
-            tell(*_about(columns))
-        if writer.pending:
-            clusters = (np.arange(len(part)) if rows.cluster is None else rows.cluster)[part == TRAIN]
-            resample = np.unique(clusters, return_inverse=True)[1] if resample_train else None
-            job = Job(recipe, _training_data(data, cohort, columns, part, recipe, threads), resample, threads, debug)
-            results = outcomes(job, writer.pending, jobs, scheduler)
-            with progress_bar("Training", len(pairs) - len(writer.pending), len(pairs), shown=progress) as advance:
-                save_outcomes(writer, description, results, advance)
-    return summarise_run(writer.folder)
-
-
-def _check_workers(jobs: int | None, threads: int, scheduler: Any, *, debug: bool) -> None:
-    check_count("--jobs", jobs, 1, 1024)
-    check_count("--threads", threads, 1, 1024)
-    if debug and (scheduler is not None or (jobs or 1) > 1):
-        raise RealgapError("--debug trains one seed at a time in this process. Leave out --scheduler and --jobs.")
-    if scheduler is not None and jobs is not None:
-        raise RealgapError("The Dask cluster sets how many seeds train at a time, so --scheduler takes no --jobs.")
+    if progress:
+        tell(*columns.in_words())
+    problem = Problem(rows, part, np.arange(len(part)), local(out), shares.settings)
+    trainer = TabularTrainer(recipe, data, cohort, columns, resample_train)
+    train_runs(trainer, [problem], settings, workers, partial(progress_bar, shown=progress))
+    return summarise_run(problem.folder)
 
 
 def _names(names: str | Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
-
-
-def _training_data(
-    source: Any, cohort: Cohort, features: Features, part: NDArray[np.int8], recipe: "Recipe", threads: int
-) -> Data:
-    frame = _frame_like(source, cohort, features) if recipe.frame else None
-    matrix = encode(features, part == TRAIN, scale=recipe.scaled) if recipe.matrix else None
-    whole = Part(frame, matrix, cohort.rows.label.astype(np.int64), cohort.rows.weight)
-    train, validation, test = (whole.take(np.flatnonzero(part == which)) for which in (TRAIN, VALIDATION, TEST))
-    return Data(train, validation, replace(test, label=None), threads)
-
-
-def _frame_like(source: Any, cohort: Cohort, features: Features) -> Any:
-    """A pipeline written for the user's own pandas frame gets that frame's columns, dtypes and all."""
-    if not nw.dependencies.is_pandas_dataframe(source):
-        return features.frame
-    if cohort.table.source_rows is not None:  # some rows, such as totals, are no cases
-        source = source.iloc[cohort.table.source_rows]
-    places = [cohort.table.header.names.index(name) for name in features.frame.columns]
-    levels = [name for name in cohort.table.index_names if name in features.frame.columns]
-    if levels:  # the header lists the index after the columns
-        index = cohort.table.read({name: name for name in cohort.table.index_names})
-        source = source.assign(**{name: column.values.to_numpy() for name, column in index.items()})
-    frame = source.iloc[slice(None) if cohort.kept is None else cohort.kept, places]
-    return frame.mask(features.frame.select(pl.all().is_null()).to_numpy()) if cohort.missing else frame
-
-
-def _about(features: Features) -> Iterator[str]:
-    for kind, names in (("numbers", features.numeric), ("categories", list(features.codes))):
-        if names:
-            yield f"Features as {kind} ({len(names):,}): {', '.join(names)}"
-    by_reason = defaultdict(list)
-    for name, why in features.left_out.items():
-        by_reason[why].append(name)
-    if by_reason:
-        yield "Not features: " + "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items())

@@ -2,23 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
-from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from realgap.analysis.run import Runs, summarise_runs
 from realgap.data.columns.ids import says_independent
 from realgap.data.load.embeddings import from_array, open_array
 from realgap.data.load.predictions import ArrayLike, TableLike
-from realgap.data.load.rows import Bins, select_rows
-from realgap.data.load.texts import TextTable, load_texts
+from realgap.data.load.rows import Bins
+from realgap.data.load.texts import load_texts
 from realgap.errors import RealgapError
-from realgap.training.split import Shares, check_parts
+from realgap.report.progress import progress_bar
+from realgap.runs.layout import run_folders
+from realgap.training.run import train_runs
+from realgap.training.settings import SweepSettings, WorkerSettings
+from realgap.training.split import Shares
 from realgap.training.text.copies import Copies
+from realgap.training.text.corpus import Corpus, load_encoder
+from realgap.training.text.problems import split_texts
 from realgap.training.text.recipe import MOST_CHUNKS, Recipe, require
-from realgap.workflows.heads import Task, Training, run_folders
+from realgap.training.text.trainer import HeadTrainer, get_ready
 
 
 def text(
@@ -123,7 +127,8 @@ def text(
         precision=precision,
         encoder_precision=encoder_precision,
     )
-    training = Training(recipe, seeds, crossed, threshold, cache, device, jobs, scheduler, progress)
+    sweep, workers = SweepSettings(seeds, crossed, threshold), WorkerSettings(jobs, scheduler=scheduler)
+    get_ready(recipe, sweep, workers)
     vectors = None if array is None else from_array(array, recipe.chunks, recipe.keep)
     table = load_texts(
         data,
@@ -143,14 +148,15 @@ def text(
     copies = None
     if not says_independent(cluster):
         copies = Copies.of_documents(table.documents) if array is None else Copies.of_vectors(array, table.kept)
-    tasks = _tasks(table, shares, copies, run_folders(out, [rows.task for rows, _ in table.tasks]))
+    problems = split_texts(table, shares, copies, run_folders(out, [rows.task for rows, _ in table.tasks]))
 
+    bar = partial(progress_bar, shown=progress)
     if array is None or vectors is None:
-        corpus = training.of_texts(table.documents)
+        corpus = Corpus.of_texts(table.documents, load_encoder(recipe, device), cache, bar)
     else:
-        corpus = training.of_vectors(array, replace(vectors, slots=vectors.slots[table.kept]))
-    training.run(corpus, tasks, shares.settings)
-    return summarise_runs(out, [task.folder for task in tasks])
+        corpus = Corpus.of_vectors(array, replace(vectors, slots=vectors.slots[table.kept]))
+    train_runs(HeadTrainer(recipe, corpus, device), problems, sweep, workers, bar)
+    return summarise_runs(out, [problem.folder for problem in problems])
 
 
 def _labels(label: Any) -> list[Any]:
@@ -161,24 +167,3 @@ def _labels(label: Any) -> list[Any]:
         if len(set(label)) == len(label) or len(label) < 10:
             return list(dict.fromkeys(label))
     return [label]
-
-
-def _tasks(table: TextTable, shares: Shares, copies: Copies | None, folders: Sequence[Path]) -> list[Task]:
-    """The split looks at no label, so that a task's result is the same whichever others are asked for.
-
-    Copies of a text go to one part. Where they cannot, as in the user's own split, those in training are left out.
-    """
-    joined = copies.joined_with(table.rows.cluster) if copies else table.rows.cluster
-    part = shares.split(replace(table.rows, cluster=joined) if table.part is None else table.rows, table.part)
-    left_out = copies.seen_too_early(part) if copies else np.zeros(len(part), bool)
-    is_joined = joined is not table.rows.cluster
-    notes = copies.notes(joined=is_joined, left_out=bool(left_out.any())) if copies else ()
-    tasks = []
-    for (rows, among), folder in zip(table.tasks, folders, strict=True):
-        if joined is not None and is_joined:
-            rows = replace(rows, cluster=np.unique(joined[among], return_inverse=True)[1])
-        if left_out[among].any():
-            rows, among = select_rows(rows, np.flatnonzero(~left_out[among])), among[~left_out[among]]
-        check_parts(rows, part[among])
-        tasks.append(Task(replace(rows, notes=rows.notes + notes), part[among], among, folder))
-    return tasks

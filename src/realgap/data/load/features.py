@@ -1,6 +1,7 @@
 """Which columns a model may learn from, and what kind each is."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -55,6 +56,17 @@ class Features:
     @property
     def numeric(self) -> list[str]:
         return [name for name in self.frame.columns if name not in self.codes]
+
+    def in_words(self) -> Iterator[str]:
+        """Which columns are features, and why the others are not."""
+        for kind, names in (("numbers", self.numeric), ("categories", list(self.codes))):
+            if names:
+                yield f"Features as {kind} ({len(names):,}): {', '.join(names)}"
+        by_reason = defaultdict(list)
+        for name, why in self.left_out.items():
+            by_reason[why].append(name)
+        if by_reason:
+            yield "Not features: " + "; ".join(f"{', '.join(names)} ({why})" for why, names in by_reason.items())
 
 
 def load_features(cohort: Cohort, choice: Choice) -> Features:

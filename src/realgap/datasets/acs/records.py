@@ -4,6 +4,7 @@ from os import PathLike
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from realgap.data.columns.column import Column
 from realgap.data.columns.labels import TRUTH
@@ -11,7 +12,7 @@ from realgap.data.columns.numbers import to_numbers
 from realgap.data.columns.spelling import BLANK, key
 from realgap.data.tables.names import Header
 from realgap.data.tables.sources import open_table
-from realgap.datasets.acs.tasks import RACES, SEXES, TASKS, Task
+from realgap.datasets.acs.tasks import RACES, SEXES, TASKS, CensusTask
 from realgap.errors import RealgapError
 from realgap.wording import listing
 
@@ -25,7 +26,7 @@ _SUCCESSORS = {
 WEIGHT, HOUSEHOLD = "PWGTP", "SERIALNO"
 
 
-def read_task(file: str | PathLike[str], task: Task, *, all_races: bool = False) -> pl.DataFrame:
+def read_task(file: str | PathLike[str], task: CensusTask, *, all_races: bool = False) -> pl.DataFrame:
     """The task's features and label, `race` and `sex` by name, and the weight and household if the file has them."""
     table = open_table(file, ["RAC1P", "SEX"])
     header = table.header
@@ -71,7 +72,7 @@ def _source(header: Header, name: str) -> str | None:
     return next((header.find(each) for each in candidates if header.holds(each)), None)
 
 
-def _lacking(header: Header, task: Task) -> list[str]:
+def _lacking(header: Header, task: CensusTask) -> list[str]:
     return [name for name in (*task.features, task.target) if not _source(header, name)]
 
 
@@ -85,3 +86,11 @@ def _values(piece: Column, *, is_target: bool) -> pl.Series:
     return pl.Series(
         to_numbers(piece, "Correct the cell, or empty it.").astype(np.float64, copy=False), nan_to_null=True
     )
+
+
+def usual_split(n_rows: int) -> NDArray[np.str_]:
+    """The usual notebook's 80/20 split, so that its figures can be matched."""
+    from sklearn.model_selection import train_test_split
+
+    _, test = train_test_split(rows := np.arange(n_rows), test_size=0.2, random_state=0)
+    return np.where(np.isin(rows, test), "test", "train")

@@ -24,7 +24,7 @@ QUANTITIES = ("AGEP", "SCHL", "WKHP", "PINCP", "POVPIP", "JWMNP")
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
+class CensusTask:
     name: str
     label: str
     positive: pl.Expr
@@ -48,28 +48,28 @@ _AGE, _COUNTED, _SENSES = col("AGEP"), col("PWGTP") >= 1, "DEAR DEYE DREM"
 TASKS = {
     task.name: task
     for task in (
-        Task(
+        CensusTask(
             "employment",
             "employed",
             col("ESR") == 1,
             (),
             f"AGEP SCHL MAR RELP DIS ESP CIT MIG MIL ANC NATIVITY {_SENSES} SEX RAC1P",
         ),
-        Task(
+        CensusTask(
             "employment-filtered",
             "employed",
             col("ESR") == 1,
             (_AGE > 16, _AGE < 90, _COUNTED),
             f"AGEP SCHL MAR SEX DIS ESP MIG CIT MIL ANC NATIVITY RELP {_SENSES} RAC1P GCL",
         ),
-        Task(
+        CensusTask(
             "income",
             "income_over_50k",
             col("PINCP") > 50_000,
             (_AGE > 16, col("PINCP") > 100, col("WKHP") > 0, _COUNTED),
             "AGEP COW SCHL MAR OCCP POBP RELP WKHP SEX RAC1P",
         ),
-        Task(
+        CensusTask(
             "health-insurance",
             "buys_insurance_directly",
             col("HINS2") == 1,
@@ -77,28 +77,28 @@ TASKS = {
             f"AGEP SCHL MAR SEX DIS ESP CIT MIG MIL ANC NATIVITY {_SENSES} "
             "RACAIAN RACASN RACBLK RACNH RACPI RACSOR RACWHT PINCP ESR ST FER",
         ),
-        Task(
+        CensusTask(
             "public-coverage",
             "has_public_coverage",
             col("PUBCOV") == 1,
             (_AGE < 65, col("PINCP") <= 30_000),
             f"AGEP SCHL MAR SEX DIS ESP CIT MIG MIL ANC NATIVITY {_SENSES} PINCP ESR ST FER RAC1P",
         ),
-        Task(
+        CensusTask(
             "travel-time",
             "commutes_over_20_minutes",
             col("JWMNP") > 20,
             (_AGE > 16, _COUNTED, col("ESR") == 1),
             "AGEP SCHL MAR SEX DIS ESP MIG RELP RAC1P PUMA ST CIT OCCP JWTR POWPUMA POVPIP",
         ),
-        Task(
+        CensusTask(
             "mobility",
             "did_not_move",
             col("MIG") == 1,
             (_AGE > 18, _AGE < 35),
             f"AGEP SCHL MAR SEX DIS ESP CIT MIL ANC NATIVITY RELP {_SENSES} RAC1P GCL COW ESR WKHP JWMNP PINCP",
         ),
-        Task(
+        CensusTask(
             "income-poverty-ratio",
             "under_250_percent_of_poverty",
             col("POVPIP") < 250,
@@ -109,7 +109,7 @@ TASKS = {
 }
 
 
-def find_task(name: str) -> Task:
+def find_task(name: str) -> CensusTask:
     """By our name or folktables' own, such as ACSPublicCoverage."""
     typed = "".join(filter(str.isalpha, str(name).lower())).removeprefix("acs")
     for task in TASKS.values():

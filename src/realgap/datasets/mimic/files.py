@@ -58,7 +58,7 @@ def stream(file: Path, kinds: Kinds) -> Iterator[pl.DataFrame]:
         try:
             yield pl.DataFrame({name: _as(kinds[name], piece) for name, piece in zip(kinds, block, strict=True)})
         except RealgapError as error:
-            raise RealgapError(f"In {file.name}: {error}") from None
+            raise RealgapError(f"In {file.name}: {error.on_command_line}") from None
 
 
 def _as(kind: type, column: Column) -> pl.Series:

@@ -8,7 +8,7 @@ from polars import col
 
 from realgap.datasets.mimic.diagnoses import read_diagnoses
 from realgap.datasets.mimic.files import Folder, has_column, read
-from realgap.datasets.mimic.tasks import Task
+from realgap.datasets.mimic.tasks import MimicTask
 from realgap.errors import RealgapError
 from realgap.notes import Note
 
@@ -24,7 +24,7 @@ _NO_VITALS = Note(
 
 
 @dataclass(frozen=True, eq=False)
-class Cohort:
+class MimicCohort:
     version: int
     stays: pl.DataFrame
     flow: list[tuple[str, pl.DataFrame]]
@@ -32,7 +32,7 @@ class Cohort:
     notes: list[Note]
 
 
-def select_stays(folder: Folder) -> Cohort:
+def select_stays(folder: Folder) -> MimicCohort:
     icu, admissions, patients = map(folder.require, ("icustays", "admissions", "patients"))
     version = 3 if has_column(icu, "icustay_id") else 4
     time, ids = pl.Datetime, dict.fromkeys(_ADMISSION, int)
@@ -75,7 +75,7 @@ def select_stays(folder: Folder) -> Cohort:
     stays = stays.select(
         col(stay_id).alias("stay_id"), *_ADMISSION, "intime", "los", "categories", *_groups(race), died=_died(version)
     )
-    return Cohort(version, stays.sort("stay_id"), flow, [_NO_VITALS, *notes])
+    return MimicCohort(version, stays.sort("stay_id"), flow, [_NO_VITALS, *notes])
 
 
 def _read_admissions(file: Path, race: str) -> pl.DataFrame:
@@ -97,12 +97,12 @@ def _died(version: int) -> pl.Expr:
     return (col(_FLAG) == 1).fill_null(by_date).fill_null(False) | col("deathtime").is_not_null()
 
 
-def is_eligible(task: Task) -> pl.Expr:
+def is_eligible(task: MimicTask) -> pl.Expr:
     """Mortality is predicted after 48 hours, so only for stays that long."""
     return pl.lit(True) if task.categories else LASTS_48_HOURS
 
 
-def outcome(task: Task) -> pl.Expr:
+def outcome(task: MimicTask) -> pl.Expr:
     return (
         col("categories").list.eval(pl.element().is_in(task.categories)).list.any() if task.categories else col("died")
     )

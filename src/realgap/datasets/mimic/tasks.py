@@ -11,7 +11,7 @@ Window = Literal["first 48 hours", "whole stay", "first note"]
 
 
 @dataclass(frozen=True)
-class Task:
+class MimicTask:
     name: str
     abbreviation: str
     """The paper's, from its Table A.1."""
@@ -21,11 +21,11 @@ class Task:
     window: Window = "whole stay"
 
 
-def _phenotype(name: str, abbreviation: str, category: int, title: str) -> Task:
-    return Task(name, abbreviation, title, (category,))
+def _phenotype(name: str, abbreviation: str, category: int, title: str) -> MimicTask:
+    return MimicTask(name, abbreviation, title, (category,))
 
 
-MORTALITY = Task("ihm", "IHM", "In-hospital mortality", window="first 48 hours")
+MORTALITY = MimicTask("ihm", "IHM", "In-hospital mortality", window="first 48 hours")
 PHENOTYPES = (
     _phenotype("renal-failure", "AAURF", 157, "Acute and unspecified renal failure"),
     _phenotype("cerebrovascular", "ACD", 109, "Acute cerebrovascular disease"),
@@ -58,9 +58,11 @@ PHENOTYPES = (
 CATEGORIES = tuple(task.categories[0] for task in PHENOTYPES)
 _CHRONIC = (49, 50, 53, 98, 99, 101, 105, 106, 127, 158)
 COMBINED = (
-    Task("any-acute", "any-acute", "Any acute phenotype", tuple(each for each in CATEGORIES if each not in _CHRONIC)),
-    Task("any-chronic", "any-chronic", "Any chronic phenotype", _CHRONIC),
-    Task("any-disease", "any-disease", "Any phenotype", CATEGORIES),
+    MimicTask(
+        "any-acute", "any-acute", "Any acute phenotype", tuple(each for each in CATEGORIES if each not in _CHRONIC)
+    ),
+    MimicTask("any-chronic", "any-chronic", "Any chronic phenotype", _CHRONIC),
+    MimicTask("any-disease", "any-disease", "Any phenotype", CATEGORIES),
 )
 FIRST_NOTE = tuple(
     replace(
@@ -81,13 +83,13 @@ SETS = {
 }
 
 
-def find_tasks(names: str | Sequence[str]) -> list[Task]:
+def find_tasks(names: str | Sequence[str]) -> list[MimicTask]:
     """Sets and tasks, by name, abbreviation or title."""
 
     def plain(name: str) -> str:
         return re.sub(r"[\W_]+", "-", str(name).lower()).strip("-")
 
-    known: dict[str, Sequence[Task]] = {"mortality": [MORTALITY], **SETS}
+    known: dict[str, Sequence[MimicTask]] = {"mortality": [MORTALITY], **SETS}
     known |= {plain(name): [task] for task in TASKS for name in (task.name, task.abbreviation, task.title)}
     typed = [names] if isinstance(names, str) else names or [""]
     for name in typed:

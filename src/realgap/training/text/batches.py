@@ -12,7 +12,7 @@ from torch import Tensor
 from realgap.training.text import aggregate
 from realgap.training.text.aggregate import Slots
 from realgap.training.text.devices import products
-from realgap.training.text.parts import Part
+from realgap.training.text.parts import PackedPart
 from realgap.training.text.recipe import C, Recipe
 
 
@@ -41,7 +41,7 @@ class Batch:
 
 
 class Batches:
-    def __init__(self, part: Part, recipe: Recipe, device: torch.device, precision: str) -> None:
+    def __init__(self, part: PackedPart, recipe: Recipe, device: torch.device, precision: str) -> None:
         self.part, self.recipe, self.device = part, recipe, device
         self.vectors = self._tensor(part.vectors).to(getattr(torch, precision))
         self.signs, self.order = self._tensor(part.signs), self._tensor(part.order)

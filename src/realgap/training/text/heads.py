@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -12,14 +12,14 @@ from torch import Tensor
 
 from realgap.data.load.embeddings import Embeddings
 from realgap.data.parts import TEST, TRAIN, VALIDATION
-from realgap.runs.layout import EPOCH_LIMIT, Pair
+from realgap.runs.layout import EPOCH_LIMIT
 from realgap.stats.arrays import Bools, Ints
-from realgap.training.outcome import Outcome
 from realgap.training.text.aggregate import log_likelihood
 from realgap.training.text.batches import Batch, Batches
 from realgap.training.text.devices import find_device, room
-from realgap.training.text.parts import Part, arrange, standardise
+from realgap.training.text.parts import PackedPart, arrange, standardise
 from realgap.training.text.recipe import Recipe
+from realgap.training.work import Outcome, Training
 
 BLOCK = 1280
 """Chunks multiplied at a time on a CPU."""
@@ -27,19 +27,14 @@ _BETAS, _EPSILON = (0.9, 0.999), 1e-8  # Adam's usual ones
 _LANES_CHUNKS, _LANES_HEADS = 2560, 128  # the most that lanes stepping together on a CPU may hold
 
 
-class Head(NamedTuple):
-    task: int
-    pair: Pair
-
-
 @dataclass(frozen=True, eq=False)
-class Trainer:
+class LinearHeads:
     """All that a worker needs to train any heads of some tasks that share their rows."""
 
     recipe: Recipe
-    train: Part
-    validation: Part
-    test: Part
+    train: PackedPart
+    validation: PackedPart
+    test: PackedPart
     batch_size: int | None
     """None if every step sees all the rows."""
     device: str | None
@@ -60,8 +55,8 @@ class Trainer:
         return cls(recipe, train, validation, test, size, device)
 
     @torch.no_grad()
-    def outcomes(self, heads: Sequence[Head]) -> Iterator[tuple[int, Outcome]]:
-        """Each head's task and outcome, as it stops."""
+    def outcomes(self, heads: Sequence[Training]) -> Iterator[Outcome]:
+        """Each head's outcome, as it stops."""
         recipe, device = self.recipe, find_device(self.device)
         train, validation = (Batches(part, recipe, device, recipe.precision) for part in (self.train, self.validation))
         scored = [Batches(part, recipe, device, "float32") for part in (self.validation, self.test)]
@@ -91,11 +86,11 @@ class Trainer:
             if len(stopped := alive[stops]):
                 scores = [_probabilities(part, best[stopped], tasks[stopped]) for part in scored]
                 for number, *both in zip(stopped, *scores, strict=True):
-                    yield heads[number].task, _outcome(heads[number].pair, both, epoch, int(best_epoch[number]))
+                    yield _outcome(heads[number], both, epoch, int(best_epoch[number]))
             if not len(alive := alive[~stops]):
                 return
 
-    def _initial(self, head: Head) -> Tensor:
+    def _initial(self, head: Training) -> Tensor:
         """What `torch.nn.Linear` draws after `torch.manual_seed(seed)`, with the bias moved to the base rate.
 
         With centred features Adam would take hundreds of steps to get it there. The paper's start has wider weights.
@@ -110,7 +105,9 @@ class Trainer:
             weights[width] += math.log((signs > 0).sum() / (signs < 0).sum())
         return weights
 
-    def _lanes(self, heads: Sequence[Head], alive: np.ndarray, scale: int) -> Iterator[tuple[list[int], np.ndarray]]:
+    def _lanes(
+        self, heads: Sequence[Training], alive: np.ndarray, scale: int
+    ) -> Iterator[tuple[list[int], np.ndarray]]:
         """Sets of equally long lanes: their shuffle seeds, and their heads' numbers as lanes × heads."""
         if self.batch_size is None:
             yield [], alive[None]
@@ -152,8 +149,11 @@ def _probabilities(part: Batches, weights: Tensor, tasks: Tensor) -> np.ndarray:
     return torch.cat(blocks, dim=1)[:, part.order.argsort()].exp_().clamp_(max=1).cpu().numpy()
 
 
-def _outcome(pair: Pair, scores: Sequence[np.ndarray], epochs: int, best_epoch: int) -> Outcome:
+def _outcome(head: Training, scores: Sequence[np.ndarray], epochs: int, best_epoch: int) -> Outcome:
     if not best_epoch or not all(np.isfinite(each).all() for each in scores):
-        return Outcome(pair, failure="a loss that is not finite; try a lower --learning-rate")
+        return Outcome(head, failure="a loss that is not finite; try a lower --learning-rate")
     still_improving = (EPOCH_LIMIT,) * (best_epoch == epochs)
-    return Outcome(pair, tuple(scores), still_improving, {"epochs": epochs, "best_epoch": best_epoch})
+    return Outcome(head, tuple(scores), still_improving, {"epochs": epochs, "best_epoch": best_epoch})
+
+
+Head, Trainer = Training, LinearHeads  # as benchmarks/text_speed.py names them

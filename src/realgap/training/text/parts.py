@@ -12,7 +12,7 @@ _ALIGNMENT = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class PackedPart:
     """Rows lie in blocks, within which all have equally many chunks, so that nothing is padded."""
 
     vectors: NDArray[np.float32]
@@ -30,7 +30,7 @@ class Part:
 
 def arrange(
     embeddings: Embeddings, rows: NDArray[np.intp], labels: NDArray[np.bool_], block: int, *, by_row: bool = False
-) -> Part:
+) -> PackedPart:
     """These rows of the embeddings, with their labels as tasks × rows. `by_row` keeps each row's chunks together,
     which suits drawing rows at random and rules out taking whole blocks."""
     numbers = embeddings.slots[rows]
@@ -44,10 +44,10 @@ def arrange(
         n = counts[own[0]]
         vectors[chunks, :width] = embeddings.fetch(numbers[own, :n].ravel("C" if by_row else "F"))
         slots[:n, own] = np.arange(chunks.start, chunks.stop).reshape((-1, n), order="C" if by_row else "F").T
-    return Part(vectors, width, blocks, order, slots, np.where(labels, np.float32(1), np.float32(-1)))
+    return PackedPart(vectors, width, blocks, order, slots, np.where(labels, np.float32(1), np.float32(-1)))
 
 
-def standardise(train: Part, *others: Part) -> None:
+def standardise(train: PackedPart, *others: PackedPart) -> None:
     """Give each feature a mean of 0 and an SD of 1 over the training chunks, in place."""
     pieces = [train.vectors[chunks, : train.width] for _, chunks in train.blocks]
     mean = sum(piece.sum(axis=0, dtype=np.float64) for piece in pieces) / len(train.vectors)

@@ -17,8 +17,8 @@ from typing import Any
 
 from joblib.externals.loky.backend.process import LokyProcess
 
-from realgap.training.outcome import describe
-from realgap.training.parcel import Parcel, own_modules, unpack
+from realgap.training.work import describe
+from realgap.training.workers.parcel import Parcel, own_modules, unpack
 
 IDLE_SECONDS = 300
 """How long a worker waits for another sweep, which then need not import the libraries again. joblib's wait as long."""

@@ -14,16 +14,16 @@ from sklearn.pipeline import Pipeline
 
 from realgap.data.fingerprint import fingerprint
 from realgap.errors import RealgapError, did_you_mean
-from realgap.training.inputs import Data
-from realgap.training.models import MODELS, SEEDLESS
-from realgap.training.outcome import describe
+from realgap.training.tabular.data import TrainingData
+from realgap.training.tabular.models import MODELS, SEEDLESS
+from realgap.training.work import describe
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TabularRecipe:
     name: str
     fingerprint: str
-    train: Callable[[int, int, Data], Any]
+    train: Callable[[int, int, TrainingData], Any]
     """From the shuffle seed, the initialisation seed and the data to validation and test scores."""
     frame: bool = True
     matrix: bool = True
@@ -32,10 +32,10 @@ class Recipe:
     seedless: bool = False
 
 
-def make_recipe(model: Any) -> Recipe:
+def make_recipe(model: Any) -> TabularRecipe:
     if isinstance(model, str) and (built_in := MODELS.get(model.strip().lower())):
         train = partial(_run_built_in, built_in)
-        return Recipe(
+        return TabularRecipe(
             built_in.__name__,
             fingerprint(built_in),
             train,
@@ -48,16 +48,16 @@ def make_recipe(model: Any) -> Recipe:
         if not any(hasattr(model, method) for method in ("predict_proba", "decision_function", "predict")):
             raise RealgapError(f"{type(model).__name__} has no predict_proba, decision_function or predict.")
         frame, train = _takes_frames(model), partial(_run_estimator, model)
-        return Recipe(type(model).__name__, fingerprint(model), train, frame, matrix=not frame, scaled=False)
+        return TabularRecipe(type(model).__name__, fingerprint(model), train, frame, matrix=not frame, scaled=False)
 
     name = getattr(model, "__name__", type(model).__name__)
     match _n_arguments(model):
         case 0:
             return make_recipe(_made_by(model, name))
         case 2:
-            return Recipe(name, fingerprint(model), partial(_run_factory, model), scaled=False)
+            return TabularRecipe(name, fingerprint(model), partial(_run_factory, model), scaled=False)
         case 3:
-            return Recipe(name, fingerprint(model), model)
+            return TabularRecipe(name, fingerprint(model), model)
     raise RealgapError(
         "The model must be a built-in name, an estimator, a function (shuffle_seed, init_seed) that returns an "
         "estimator, or a function (shuffle_seed, init_seed, data) that returns validation and test scores."
@@ -108,22 +108,24 @@ def _takes_frames(estimator: Any) -> bool:
     return any(isinstance(each, Pipeline) for each in (estimator, *_nested(estimator).values()))
 
 
-def _run_built_in(model: Callable[[int, int, Data], Any], shuffle_seed: int, init_seed: int, data: Data) -> Any:
+def _run_built_in(
+    model: Callable[[int, int, TrainingData], Any], shuffle_seed: int, init_seed: int, data: TrainingData
+) -> Any:
     return _scores(model(shuffle_seed, init_seed, data), data, "matrix")
 
 
-def _run_estimator(estimator: Any, shuffle_seed: int, init_seed: int, data: Data) -> Any:
+def _run_estimator(estimator: Any, shuffle_seed: int, init_seed: int, data: TrainingData) -> Any:
     return _fit(clone(estimator, safe=False), init_seed, data, reseed=True)
 
 
-def _run_factory(factory: Callable[[int, int], Any], shuffle_seed: int, init_seed: int, data: Data) -> Any:
+def _run_factory(factory: Callable[[int, int], Any], shuffle_seed: int, init_seed: int, data: TrainingData) -> Any:
     estimator = factory(shuffle_seed, init_seed)
     if not hasattr(estimator, "fit"):
         raise RealgapError("A function of the two seeds must return an estimator. To return scores, take `data` too.")
     return _fit(estimator, init_seed, data, reseed=False)
 
 
-def _fit(estimator: Any, init_seed: int, data: Data, *, reseed: bool) -> Any:
+def _fit(estimator: Any, init_seed: int, data: TrainingData, *, reseed: bool) -> Any:
     """Seed every random state, or only those left unset, and keep to one core: the sweep fills the others."""
     for name, value in _nested(estimator).items():
         parameter = name.rpartition("__")[2]
@@ -140,7 +142,7 @@ def _fit(estimator: Any, init_seed: int, data: Data, *, reseed: bool) -> Any:
     return _scores(estimator, data, form)
 
 
-def _scores(estimator: Any, data: Data, form: str) -> list[Any]:
+def _scores(estimator: Any, data: TrainingData, form: str) -> list[Any]:
     def score(features: Any) -> Any:
         if not hasattr(estimator, "predict_proba"):
             return (getattr(estimator, "decision_function", None) or estimator.predict)(features)

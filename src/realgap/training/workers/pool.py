@@ -9,9 +9,9 @@ from multiprocessing.connection import wait
 from typing import Any, Generic, TypeVar
 
 from realgap.errors import RealgapError
-from realgap.training.outcome import describe
-from realgap.training.parcel import Parcel
-from realgap.training.worker import Worker, hire
+from realgap.training.work import describe
+from realgap.training.workers.parcel import Parcel
+from realgap.training.workers.process import Worker, hire
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

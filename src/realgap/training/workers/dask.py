@@ -10,8 +10,8 @@ from typing import Any
 import cloudpickle
 
 from realgap.errors import RealgapError
-from realgap.training.outcome import describe
-from realgap.training.pool import Crash, Item, Result, on_cores
+from realgap.training.work import describe
+from realgap.training.workers.pool import Crash, Item, Result, on_cores
 
 _KEPT = "The finished seeds are kept, and the same command resumes."
 
