@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -32,11 +34,26 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def linear(left: Tensor, right: Tensor, bias: Tensor | None = None) -> Tensor:
     """`torch.nn.functional.linear`. In float32 that goes to MKL, which on AMD's processors has half oneDNN's speed."""
-    on_x86 = left.is_cpu and torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-    if on_x86 and left.dtype == torch.float32:
-        product: Tensor = torch.ops.mkldnn._linear_pointwise(left, right, bias, "none", [], "")
-        return product
+    if left.is_cpu and left.dtype == torch.float32 and _has_onednn_linear():
+        return _onednn_linear(left, right, bias)
     return torch.nn.functional.linear(left, right, bias)
+
+
+def _onednn_linear(left: Tensor, right: Tensor, bias: Tensor | None) -> Tensor:
+    return cast(Tensor, torch.ops.mkldnn._linear_pointwise(left, right, bias, "none", [], ""))
+
+
+@cache
+def _has_onednn_linear() -> bool:
+    """The operator is private, so any release of PyTorch may drop or change it. It must get a small product right."""
+    if not (torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()):  # type: ignore[no-untyped-call]
+        return False
+    numbers = torch.arange(15, dtype=torch.float32, device="cpu").reshape(5, 3)
+    trials = (numbers[:4], numbers[3:], numbers[0, 1:]), (numbers[:4].T, numbers[1:].T, None)
+    try:
+        return all(torch.equal(_onednn_linear(*each), torch.nn.functional.linear(*each)) for each in trials)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
 
 
 def products(left: Tensor, right: Tensor) -> Tensor:
