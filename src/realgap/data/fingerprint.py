@@ -3,16 +3,15 @@
 import dis
 import functools
 import hashlib
-import inspect
 import os
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Set
+from itertools import pairwise
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")})
@@ -22,7 +21,8 @@ def fingerprint(value: object) -> str:
     """A hash of plain data, arrays, frames, an estimator's parameters or a function's code.
 
     The user's own functions and classes count by their code and by what they refer to, so a changed
-    constant or helper is seen. Installed libraries count by name.
+    constant or helper is seen. Installed libraries count by name. Runs store these hashes, so what goes into one
+    must not change.
     """
     digest = hashlib.sha256()
     for piece in _pieces(value, ()):
@@ -60,6 +60,8 @@ def _parts(value: Any) -> list[Any]:
             return [value.fget, value.fset]
         case CodeType():
             return [value.co_code, value.co_consts, value.co_names]
+        case MethodType():
+            return [value.__func__, value.__self__]
         case ModuleType():
             return [value.__name__]
         case FunctionType() | type() if not is_own(value):
@@ -73,8 +75,9 @@ def _parts(value: Any) -> list[Any]:
                 if callable(each) or not name.startswith(("__", "_abc"))
             }
             return [value.__qualname__, value.__bases__, own]
-    if inspect.ismethod(value):
-        return [value.__func__, value.__self__]
+
+    import narwhals as nw
+
     if nw.dependencies.is_into_dataframe(value):
         return [(column.name, column.to_numpy()) for column in nw.from_native(value, eager_only=True).iter_columns()]
     if isinstance(value, np.random.RandomState):
@@ -90,19 +93,28 @@ def _parts(value: Any) -> list[Any]:
 
 def _referred_to(function: FunctionType) -> list[Any]:
     """The globals and enclosed variables that a function uses, and what it takes from the user's modules."""
-    names = set(_names(function.__code__))
+    names = {name for code in _with_nested(function.__code__) for name in code.co_names}
+    steps = pairwise(_instructions(function))
+    read = {step.argval for step, after in steps if isinstance(step.argval, str) and not _adds(after)}
+
+    def as_input(name: str, value: Any) -> Any:
+        """What a function only adds to is its output, so what that holds so far is no part of the recipe."""
+        return type(value)() if name not in read and type(value) in (list, set) else value
+
     scopes = [function.__globals__]
     scopes += [
         vars(each) for name in sorted(names) if isinstance(each := scopes[0].get(name), ModuleType) and is_own(each)
     ]
-    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
-    return [enclosed, *({name: scope[name] for name in names & scope.keys() if name[:2] != "__"} for scope in scopes)]
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    enclosed = [as_input(name, cell.cell_contents) for name, cell in cells]
+    names = {name for name in names if not name.startswith("__")}
+    return [enclosed, *({name: as_input(name, scope[name]) for name in names & scope.keys()} for scope in scopes)]
 
 
 def _imported_by(function: FunctionType) -> list[bytes]:
     """The source of the user's modules that a function imports as it runs."""
     sources = []
-    for name in sorted(set(_imports(function.__code__))):
+    for name in sorted(set(_imports(function))):
         for candidate in (name, f"{function.__globals__.get('__package__')}.{name}"):  # absolute, or relative
             for folder in sys.path:
                 stem = Path(folder, *candidate.split("."))
@@ -111,22 +123,26 @@ def _imported_by(function: FunctionType) -> list[bytes]:
     return sorted(set(sources))
 
 
-def _imports(code: CodeType) -> Iterator[str]:
+def _imports(function: FunctionType) -> Iterator[str]:
     module = ""
-    for step in dis.get_instructions(code):
+    for step in _instructions(function):
         if step.opname == "IMPORT_NAME":
             yield (module := step.argval)
         elif step.opname == "IMPORT_FROM":
             yield f"{module}.{step.argval}".lstrip(".")
-        elif isinstance(step.argval, CodeType):
-            yield from _imports(step.argval)
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def _adds(step: dis.Instruction) -> bool:
+    return step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval in ("append", "extend", "add")
+
+
+def _instructions(function: FunctionType) -> list[dis.Instruction]:
+    return [step for code in _with_nested(function.__code__) for step in dis.get_instructions(code)]
+
+
+def _with_nested(code: CodeType) -> list[CodeType]:
+    """A function's code, and that of the functions and comprehensions inside it."""
+    return [code, *(inner for each in code.co_consts if isinstance(each, CodeType) for inner in _with_nested(each))]
 
 
 def is_own(thing: Any) -> bool:

@@ -13,6 +13,7 @@ Manifest = dict[str, Any]
 
 _SHOWN_BY_THE_DATA = ("columns", "test_share", "validation_share", "split_seed")
 """Settings that matter only through the rows and their split, which the data's fingerprint covers."""
+_OTHER_RECIPE = "another recipe: the model's parameters, code or a variable that it uses have changed"
 _AFRESH = "To train afresh, choose another --out."
 
 
@@ -34,7 +35,7 @@ def _difference(stored: Manifest, wanted: Manifest) -> str | None:
     if not same_data:
         return "other data"
     if stored["fingerprints"]["recipe"] != wanted["fingerprints"]["recipe"]:
-        return "another recipe: the model's parameters, code or a variable that it uses have changed"
+        return _OTHER_RECIPE
     return None
 
 
@@ -62,6 +63,11 @@ def _details(stored: Manifest, wanted: Manifest) -> Iterator[str]:
 
 def _ways_on(stored: Manifest, wanted: Manifest) -> Iterator[str]:
     cluster = cluster_column(wanted)
+    if _difference(stored, wanted) == _OTHER_RECIPE:
+        yield (
+            "Another version of Python counts too, and so does what a variable holds, unless the model only appends "
+            "to it. Keep a training's results in data.remarks."
+        )
     if not is_outdated(stored):
         yield f"To resume it, give the data and options that made it. {_AFRESH}"
     elif cluster and _records_clusters(stored) and not cluster_column(stored):
