@@ -163,12 +163,10 @@ def _text(item: object) -> str | None:
 
 
 def _from_text(array: NDArray[np.str_]) -> pl.Series:
-    """Converts each distinct string once, having told them apart by a 64-bit hash: several times faster."""
-    letters = np.ascontiguousarray(array).view(np.uint32).reshape(len(array), array.itemsize // 4)
-    multipliers = np.random.default_rng(0).integers(2**64, size=letters.shape[1], dtype=np.uint64)
-    hashes = pl.Series(np.einsum("ij,j", letters, multipliers))
-    uniques = hashes.unique().sort()
-    codes = uniques.search_sorted(hashes).to_numpy()
-    examples = np.empty(len(uniques), dtype=np.intp)
-    examples[codes] = np.arange(len(codes))
-    return packed_text(_as_text(array[examples].tolist()), codes)
+    """Arrow finds the distinct strings by their bytes, so each is converted once: several times faster."""
+    import pyarrow as pa
+
+    cells = [None, pa.py_buffer(np.ascontiguousarray(array))]
+    coded = pa.Array.from_buffers(pa.binary(array.itemsize), len(array), cells).dictionary_encode()
+    distinct = np.frombuffer(coded.dictionary.buffers()[1], array.dtype, len(coded.dictionary))
+    return packed_text(_as_text(distinct.tolist()), pl.Series(coded.indices).to_numpy())

@@ -27,8 +27,7 @@ from realgap.data.tables.grid import (
     nearest_header,
 )
 from realgap.data.tables.names import Header, by_position
-from realgap.data.tables.sheet_marks import sheet_marks
-from realgap.data.tables.sizes import check_workbook
+from realgap.data.tables.sheet_xml import check_workbook, find_unseen
 from realgap.data.tables.table import Table
 from realgap.errors import RealgapError
 from realgap.wording import count, listing
@@ -94,14 +93,13 @@ class _Sheet:
         assert self.found
         rows, first = self._rows(None), self.found.first_row
         _fill_across(rows, [merge for merge in self._merges if merge[0][0] >= first])
-        marks = sheet_marks(self.path, self.name)
-        self._blank_uncalculated(rows, map(self._within, marks.uncalculated))
+        unseen = find_unseen(self.path, self.name)
+        self._blank_uncalculated(rows, map(self._within, unseen.uncalculated))
         columns = list(zip(*rows[first:], strict=True)) or [()] * len(rows[0])
         cells = pl.DataFrame({str(place): _texts(column) for place, column in enumerate(columns)})
         filled = ~empty_rows(cells, self.found.header.names)
-        self._check_none_hidden(
-            marks.hidden_rows.intersection((np.flatnonzero(filled) + first + self._corner[0]).tolist())
-        )
+        in_sheet = np.flatnonzero(filled) + first + self._corner[0]
+        self._check_none_hidden(unseen.hidden_rows.intersection(in_sheet.tolist()))
         return cells.filter(filled)
 
     def table(self) -> Table:

@@ -1,8 +1,5 @@
-"""Refusing a file that is past the limits, before any of it is held in memory."""
+"""Refusing a text file that is past the limits, before any of it is held in memory."""
 
-import re
-import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -16,8 +13,6 @@ MOST_PACKING, _TRUSTED_BYTES = 500, 2**29
 JSON_FIX = "Write one object per line."
 _BLOCK = 2**22
 _UTF_16 = {b"\xff\xfe": "<u2", b"\xfe\xff": ">u2"}
-_PAST_Z = re.compile(rb'c r="[A-Z]{2}')
-_FILLED = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^<>]*(?<!/)><[^/]')
 
 
 def check_text(path: Path, file: IO[bytes], stream: IO[bytes], *, is_json: bool) -> None:
@@ -43,43 +38,3 @@ def check_text(path: Path, file: IO[bytes], stream: IO[bytes], *, is_json: bool)
             raise RealgapError(
                 f"{path.name} unpacks to over {MOST_PACKING} times its size. If that is right, unpack it."
             )
-
-
-def check_workbook(path: Path) -> None:
-    """A sheet is loaded as a full grid, so one stray cell far away would fill the memory."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        check_size(path.name, "bytes of workbook unpacked", size, "Save the sheet as CSV.")
-        for name in (name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)):
-            if any(map(_PAST_Z.search, xml_blocks(archive, name))):  # 26 columns are within the limit at any length
-                corners: list[tuple[bytes, ...]] = [
-                    _corner(_FILLED.findall(each)) for each in xml_blocks(archive, name)
-                ]
-                fix = "Delete any stray cell far from the table, or save the table as CSV."
-                check_size(f"In {path.name}, {Path(name).stem}", "cells in a sheet", _cells(corners), fix)
-
-
-def xml_blocks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
-    """The pieces of a file in a workbook. They overlap, so that no cell's tag is cut in two."""
-    with archive.open(name) as sheet:
-        block = b""
-        while more := sheet.read(_BLOCK):
-            yield (block := block[-200:] + more)
-
-
-def _corner(cells: list[tuple[bytes, ...]]) -> tuple[bytes, bytes]:
-    """The last column and the last row."""
-    column, row = (max(each, key=lambda text: (len(text), text)) for each in zip((b"A", b"0"), *cells, strict=True))
-    return column, row
-
-
-def _cells(corners: list[tuple[bytes, ...]]) -> int:
-    column, row = _corner(corners)
-    return int(row) * column_number(column)
-
-
-def column_number(letters: bytes) -> int:
-    """1 for A, 27 for AA."""
-    return sum(26**place * (letter - ord("@")) for place, letter in enumerate(reversed(letters)))
