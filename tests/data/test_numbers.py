@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from realgap.data.columns.column import Column
-from realgap.data.columns.numbers import holds_numbers, to_numbers
-from realgap.data.columns.weights import to_weights
+from realgap.data.columns.numbers import holds_numbers, to_numbers, to_weights
 from realgap.errors import RealgapError
 
 

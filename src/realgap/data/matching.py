@@ -52,8 +52,8 @@ def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Att
     def same(first: np.ndarray | None, second: np.ndarray | None) -> bool:
         return first is second if first is None or second is None else np.allclose(first, second, 1e-9, 0)
 
-    def firsts(cluster: np.ndarray | None) -> np.ndarray | None:
-        """Each row's first fellow, which does not depend on how the clusters are numbered."""
+    def first_rows(cluster: np.ndarray | None) -> np.ndarray | None:
+        """For each row, the first row of its cluster, which does not depend on how the clusters are numbered."""
         if cluster is None:
             return None
         _, first, inverse = np.unique(cluster, return_index=True, return_inverse=True)
@@ -61,7 +61,7 @@ def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Att
 
     if len(one.label) != len(other.label):
         return f"they have {len(one.label):,} and {len(other.label):,}"
-    if one.origin and other.origin and one.origin[0] == other.origin[0] and one.origin != other.origin:
+    if one.origin and other.origin and one.origin.n_rows == other.origin.n_rows and one.origin != other.origin:
         return "they are different rows of the table"
     if not np.array_equal(one.label, other.label):
         return "their labels differ"
@@ -71,7 +71,7 @@ def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Att
             first.codes, np.array([names.get(fold(name), -1) for name in second.groups])[second.codes]
         ):
             return f'their "{first.name}" differs'
-    if not same(firsts(one.cluster), firsts(other.cluster)):
+    if not same(first_rows(one.cluster), first_rows(other.cluster)):
         return "their clusters differ"
     relative = (None if each is None else each / each.max() for each in (one.weight, other.weight))
     return None if same(*relative) else "their weights differ"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from realgap.data.columns.groups import find_attribute, intersection
 from realgap.data.columns.spelling import fold
+from realgap.data.handmade import checked
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.wording import listing
@@ -29,11 +30,15 @@ def only_seed(predictions: Predictions, name: object) -> Predictions:
 
 
 def with_attributes(predictions: Predictions, names: str | Sequence[str] | None, *, intersect: bool) -> Predictions:
-    """These attributes, or all, and perhaps their intersection."""
+    """These attributes, or all, and perhaps their intersection. Predictions that the user built are checked first."""
+    return _with_attributes(checked(predictions), names, intersect=intersect)
+
+
+def _with_attributes(predictions: Predictions, names: str | Sequence[str] | None, *, intersect: bool) -> Predictions:
     attributes, names = predictions.attributes, [names] if isinstance(names, str) else names
     attributes = tuple(dict.fromkeys(find_attribute(attributes, name) for name in names)) if names else attributes
     return replace(
         predictions,
         attributes=(*attributes, intersection(attributes)) if intersect else attributes,
-        validation=predictions.validation and with_attributes(predictions.validation, names, intersect=intersect),
+        validation=predictions.validation and _with_attributes(predictions.validation, names, intersect=intersect),
     )

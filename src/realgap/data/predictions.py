@@ -1,11 +1,13 @@
 """The type in the middle: whatever makes scores makes one, and whatever judges them reads only this."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from realgap.data.fingerprint import fingerprint
+from realgap.errors import RealgapError
 from realgap.notes import Note
 
 MISSING = "(missing)"
@@ -13,62 +15,202 @@ MISSING = "(missing)"
 
 @dataclass(frozen=True, eq=False)
 class Attribute:
-    """One way of dividing the rows into groups. Every group has at least one row."""
+    """One way of dividing the rows into groups, such as by race.
+
+    Attributes
+    ----------
+    name : str
+        What the results call it.
+    groups : tuple of str
+        The groups' names, all different. An audit leaves out one that has no row.
+    codes : numpy.ndarray of int32, shape (n_rows,)
+        Each row's index into `groups`.
+    known : tuple of bool
+        For each group, whether it is a real one. It is False for rows whose group is missing or "Unknown", which are
+        shown but are no reference for the others.
+    parts : tuple of str
+        For an intersection that realgap made, the names of the attributes that it crosses.
+    absent : tuple of str
+        Groups that had rows, none of which is here. An audit shows them as undefined.
+
+    See Also
+    --------
+    Predictions : Holds one or more attributes.
+
+    Examples
+    --------
+    >>> groups, codes = np.unique(["M", "F", "F", "M"], return_inverse=True)
+    >>> sex = Attribute("sex", tuple(groups.tolist()), codes, known=(True, True))
+    >>> women = sex.take(np.array([1, 2]))
+    >>> women.groups, women.absent
+    (('F',), ('M',))
+    """
 
     name: str
     groups: tuple[str, ...]
     codes: NDArray[np.int32]
-    """Each row's index into `groups`."""
     known: tuple[bool, ...]
-    """False for the missing group, for a word such as "Unknown", and for an intersection with such a part."""
     parts: tuple[str, ...] = ()
-    """For an intersection, the names of the attributes that it crosses."""
     absent: tuple[str, ...] = ()
-    """Groups that had rows, none of which is here. An audit shows them as undefined."""
+
+    def take(self, rows: NDArray[np.intp] | slice = slice(None)) -> Self:
+        """The attribute on the rows at these positions, less any group that has none of them."""
+        used, codes = compact(self.codes[rows])
+        # A value in a single row may be a footnote, and is no group.
+        lost = (np.bincount(self.codes, minlength=len(self.groups)) > 1) & self.known
+        lost[used] = False
+        absent = (*self.absent, *(self.groups[code] for code in np.flatnonzero(lost)))
+        groups, known = tuple(self.groups[code] for code in used), tuple(self.known[code] for code in used)
+        return replace(self, groups=groups, codes=codes, known=known, absent=absent)
+
+
+def compact(codes: NDArray[np.int32]) -> tuple[list[int], NDArray[np.int32]]:
+    """The codes that occur, and each row's index into them."""
+    occurs = np.bincount(codes) > 0
+    return np.flatnonzero(occurs).tolist(), (occurs.cumsum(dtype=np.int32) - np.int32(1)).take(codes)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rows:
-    """What is known of some rows before any model sees them. It holds no features and no raw ids."""
+    """What is known of some rows before any model sees them. `Predictions` describes each field."""
 
     label: NDArray[np.bool_]
     labelled: bool = True
-    """False where there is no outcome, as in hiring data. `label` is then all False."""
     attributes: tuple[Attribute, ...]
     cluster: NDArray[np.int64] | None = None
-    """Each row's cluster, numbered from 0 and below the number of rows."""
     cluster_column: str | None = None
-    """The column that gave the clusters, whether it was named or found."""
     weight: NDArray[np.float64] | None = None
-    """Sampling weights: finite, none negative, not all zero."""
     task: str = "label"
-    """What is predicted: the label column's name."""
     notes: tuple[Note, ...] = ()
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        """The rows at these positions, with their groups and clusters numbered afresh."""
+        return replace(
+            self,
+            label=self.label[rows],
+            attributes=tuple(attribute.take(rows) for attribute in self.attributes),
+            cluster=None if self.cluster is None else np.unique(self.cluster[rows], return_inverse=True)[1],
+            weight=None if self.weight is None else self.weight[rows],
+        )
+
+
+class Origin(NamedTuple):
+    """Which rows of a table realgap has read. Predictions that have one were checked as they were read."""
+
+    n_rows: int
+    """How many the table had."""
+    fingerprint: str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Predictions(Rows):
-    """Scores of one or more training seeds on the same test rows."""
+    """The scores of one or more training seeds on the same test rows, with those rows' labels and groups.
+
+    Every table and run is read into one of these. You can also build one and pass it as the data to `audit`,
+    `compare` or `study`, which then check it and raise a `RealgapError` that names any field at fault.
+
+    Attributes
+    ----------
+    label : numpy.ndarray of bool, shape (n_rows,)
+        Whether each row is a positive. 0 and 1 will do.
+    attributes : tuple of Attribute
+        The ways in which the rows are grouped: at least one, each with its own name.
+    scores : numpy.ndarray of float, shape (n_seeds, n_rows)
+        Finite numbers in the model's own precision. A higher one means that a positive is more likely.
+    kind : {"score", "decision"}
+        With "decision", the scores are already 0 or 1 and take no threshold.
+    seeds : tuple of str
+        A different name for each row of `scores`.
+    labelled : bool, default True
+        False where there is no outcome, as in hiring data. `label` is then all False.
+    cluster : numpy.ndarray of int64, shape (n_rows,), optional
+        Each row's cluster, such as its patient, as a whole number from 0. Without it, the rows are independent.
+    cluster_column : str, optional
+        What the results call the clusters.
+    weight : numpy.ndarray of float64, shape (n_rows,), optional
+        Sampling weights: finite, none negative and not all zero.
+    task : str, default "label"
+        The name of what is predicted.
+    notes : tuple of Note
+        Caveats, which every result of these predictions repeats.
+    thresholds : numpy.ndarray of float64, shape (n_seeds,), optional
+        Each seed flags the rows whose score is at or above its own. A `threshold` given to `audit` overrules them.
+    decisions : numpy.ndarray of bool, shape (n_seeds, n_rows), optional
+        What was decided, where that is known beside the scores. It takes the place of thresholds.
+    pairs : numpy.ndarray of int64, shape (n_seeds, 2), optional
+        From a sweep: each seed's shuffle seed and initialisation seed.
+    training : str
+        From a sweep: how the models were trained, in words.
+    crossed : bool, default False
+        Whether the pairs form a grid. A failed or unfinished seed leaves a hole in it.
+    origin : tuple of (int, str), optional
+        Set by realgap, so that `compare` can tell other rows of one table apart. Leave it out.
+    validation : Predictions, optional
+        The same seeds and attributes on the validation rows. A rare group may be in only one of the two.
+
+    See Also
+    --------
+    audit : Takes one in place of a table.
+
+    Notes
+    -----
+    It holds no features and no raw ids. Unlike a table's, its rows are not searched for an id that ties them together,
+    so give `cluster` if any belong together. Its arrays are not copied: do not change them while a result is in use.
+
+    Examples
+    --------
+    >>> import realgap
+    >>> rng = np.random.default_rng(0)
+    >>> died = rng.random(2000) < 0.3
+    >>> sex = Attribute("sex", ("F", "M"), rng.integers(0, 2, 2000), known=(True, True))
+    >>> risks = died + rng.normal(size=(3, 2000))
+    >>> predictions = Predictions(label=died, attributes=(sex,), scores=risks, kind="score", seeds=("1", "2", "3"))
+    >>> realgap.audit(predictions, threshold=0.5).by_group["group"].unique().sort().to_list()
+    ['F', 'M']
+    >>> predictions.take(np.arange(2000) < 500).scores.shape
+    (3, 500)
+    """
 
     scores: NDArray[Any]
-    """Seeds × rows, all finite, in the model's own precision."""
     kind: Literal["score", "decision"]
-    """A decision is already 0 or 1."""
     seeds: tuple[str, ...]
     thresholds: NDArray[np.float64] | None = None
-    """One per seed. A row is flagged when its score is at or above it."""
     decisions: NDArray[np.bool_] | None = None
-    """Seeds × rows: what was decided, where that is known beside the scores. It takes the place of thresholds."""
     pairs: NDArray[np.int64] | None = None
-    """Seeds × 2, from a sweep: the shuffle seed and the initialisation seed."""
     training: str = ""
-    """From a sweep: how the models were trained, in words."""
     crossed: bool = False
-    """Whether the pairs form a grid. A failed or unfinished seed leaves a hole in it."""
-    origin: tuple[int, str] | None = None
-    """How many rows the table had, and a fingerprint of which of them these are."""
+    origin: Origin | None = None
     validation: "Predictions | None" = None
-    """The same seeds and attributes on the validation rows. A rare group may be in only one of the two."""
+
+    def take(self, rows: ArrayLike | slice) -> "Predictions":
+        """The same predictions on some of the rows.
+
+        Parameters
+        ----------
+        rows : array_like of bool or int, or slice
+            A mask with a value for each row, or the rows' positions.
+
+        Returns
+        -------
+        Predictions
+            A copy, with its clusters numbered afresh. A group that is left with no row is among its attribute's
+            `absent`. The seeds, thresholds and validation rows stay as they are.
+        """
+        from realgap.data.handmade import checked
+
+        whole = checked(self)
+        try:
+            chosen = np.arange(len(whole.label))[rows if isinstance(rows, slice) else np.asarray(rows)]
+        except (IndexError, ValueError):
+            chosen = np.empty(0, np.intp)
+        if chosen.ndim != 1 or not len(chosen):
+            raise RealgapError(f"rows must choose some of the {len(whole.label):,} rows, by a mask or by position.")
+        return replace(
+            Rows.take(whole, chosen),
+            scores=whole.scores.take(chosen, axis=1),
+            decisions=None if whole.decisions is None else whole.decisions.take(chosen, axis=1),
+            origin=whole.origin and Origin(whole.origin.n_rows, fingerprint([whole.origin.fingerprint, chosen])),
+        )
 
     @property
     def independent(self) -> NDArray[np.intp]:

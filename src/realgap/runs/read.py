@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.columns.spelling import codes_among, key, unknown_among
-from realgap.data.load.rows import select_rows
 from realgap.data.parts import PARTS, TEST, VALIDATION
-from realgap.data.predictions import Attribute, Predictions, Rows
+from realgap.data.predictions import Attribute, Origin, Predictions, Rows
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.notes import Note
@@ -60,7 +59,7 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:
         if any(each.shape != chosen.shape for each in scores):
             raise IndexError
         return Predictions(
-            **vars(select_rows(rows, chosen)),
+            **vars(rows.take(chosen)),
             scores=np.stack(scores),
             kind="score",
             seeds=tuple(map(str, finished)),
@@ -72,13 +71,8 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:
 
     test = on(TEST)
     notes = (*rows.notes, *_missing_seeds(folder, planned, finished), *_about_training(manifest, test.scores, warned))
-    origin = sum(manifest["rows"].values()), manifest["fingerprints"]["test_rows"]
-    return replace(
-        test,
-        notes=notes,
-        origin=origin,
-        validation=on(VALIDATION) if (part == VALIDATION).any() else None,
-    )
+    origin = Origin(sum(manifest["rows"].values()), manifest["fingerprints"]["test_rows"])
+    return replace(test, notes=notes, origin=origin, validation=on(VALIDATION) if (part == VALIDATION).any() else None)
 
 
 def _in_words(manifest: dict[str, Any]) -> str:

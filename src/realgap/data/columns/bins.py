@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from realgap.data.columns.codes import code_advice, stray_codes
 from realgap.data.columns.column import Column
-from realgap.data.columns.groups import MOST_GROUPS, take_rows
+from realgap.data.columns.groups import MOST_GROUPS
 from realgap.data.columns.numbers import Floats, to_numbers
 from realgap.data.columns.spelling import fold, spell
 from realgap.data.predictions import MISSING, Attribute
@@ -25,7 +25,7 @@ def to_ranges(column: Column, edges: Sequence[float]) -> Attribute:
     codes = np.array(cuts, dtype=numbers.dtype).searchsorted(numbers, side="right").astype(np.int32)
     _refuse_codes(column, numbers, codes)
     codes[np.isnan(numbers)] = len(groups)
-    return take_rows(Attribute(column.name, (*groups, MISSING), codes, (True,) * len(groups) + (False,)))
+    return Attribute(column.name, (*groups, MISSING), codes, (True,) * len(groups) + (False,)).take()
 
 
 def check_bins(bins: object) -> None:

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from realgap.data.columns.categories import Categories, to_categories
 from realgap.data.columns.column import Column
 from realgap.data.columns.numbers import holds_numbers
 from realgap.data.columns.spelling import BLANK, bare_key, codes_among, fold, unknown_among
-from realgap.data.predictions import MISSING, Attribute
+from realgap.data.predictions import MISSING, Attribute, compact
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
 from realgap.wording import listing
@@ -61,7 +60,7 @@ def intersection(attributes: Sequence[Attribute]) -> Attribute:
     crossed, *others = attributes
     for other in others:
         name, width = crossed.name + _AND + other.name, len(other.groups)
-        used, codes = _renumber(crossed.codes * np.int32(width) + other.codes)
+        used, codes = compact(crossed.codes * np.int32(width) + other.codes)
         if len(used) > MOST_GROUPS:
             raise RealgapError(
                 f'"{name}" has {len(used):,} groups; the limit is {MOST_GROUPS:,}. '
@@ -72,18 +71,6 @@ def intersection(attributes: Sequence[Attribute]) -> Attribute:
         known = tuple(crossed.known[left] and other.known[right] for left, right in pairs)
         crossed = Attribute(name, groups, codes, known)
     return replace(crossed, parts=tuple(attribute.name for attribute in attributes))
-
-
-def take_rows(attribute: Attribute, rows: NDArray[np.intp] | slice = slice(None)) -> Attribute:
-    """The attribute on these rows, less any group that has none of them."""
-    used, codes = _renumber(attribute.codes[rows])
-    groups = tuple(attribute.groups[code] for code in used)
-    # A value in a single row may be a footnote, and is no group.
-    lost = (np.bincount(attribute.codes, minlength=len(attribute.groups)) > 1) & attribute.known
-    lost[used] = False
-    absent = (*attribute.absent, *(attribute.groups[code] for code in np.flatnonzero(lost)))
-    known = tuple(attribute.known[code] for code in used)
-    return replace(attribute, groups=groups, codes=codes, known=known, absent=absent)
 
 
 def with_absent(attribute: Attribute) -> Attribute:
@@ -119,12 +106,6 @@ def find_attribute(attributes: Sequence[Attribute], name: object) -> Attribute:
     raise RealgapError(
         f'"{name}" is not among the --group columns.{did_you_mean(str(name), names)} They are: {listing(names)}.'
     )
-
-
-def _renumber(codes: NDArray[np.int32]) -> tuple[list[int], NDArray[np.int32]]:
-    """The codes that occur, and each row's index into them."""
-    occurs = np.bincount(codes) > 0
-    return np.flatnonzero(occurs).tolist(), (occurs.cumsum(dtype=np.int32) - np.int32(1)).take(codes)
 
 
 def _too_many_values(column: Column, number: int) -> RealgapError:

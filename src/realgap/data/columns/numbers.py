@@ -17,6 +17,8 @@ _FIX = "Correct the cell or, if it stands for a blank, pass its text as --missin
 _CURRENCY = r"(?:US|CA?|AU?|NZ|HK|R)?\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR"
 _FIRST_LOOK = 100
 """So many cells nearly always show a column of words to be one, which spares reading the rest."""
+_HEAVIEST = 1e299
+"""The sum of all rows' weights then still fits a float."""
 Floats = NDArray[np.floating[Any]]
 
 
@@ -126,3 +128,22 @@ def _read(text: pl.Series, *, decimal: str, thousands: str) -> pl.Series:
     numbers = text.str.replace(decimal, ".", literal=True).str.replace(r"\s*%$", "e-2").cast(pl.Float64, strict=False)
     percent = text.str.ends_with("%")
     return numbers.set(~percent & (numbers.abs() > 1), None) if percent.any() else numbers  # 45 beside 45%
+
+
+def to_weights(column: Column) -> NDArray[np.float64]:
+    """Finite weights, none negative and not all zero, in memory of their own."""
+    weights = to_numbers(column).astype(np.float64)
+    for problem, bad in (("blank", np.isnan(weights)), ("negative", weights < 0), ("infinite", weights == np.inf)):
+        if bad.any():
+            raise RealgapError(
+                f'The weight in column "{column.name}" is {problem} in {column.locate(bad)}. '
+                "Give every row its weight, or remove the rows that have none."
+            )
+    if (huge := weights > _HEAVIEST).any():
+        raise RealgapError(
+            f'The weight in column "{column.name}" is too large to add up in {column.locate(huge)}. '
+            "Divide all weights by the same number, which changes no verdict."
+        )
+    if not weights.any():
+        raise RealgapError(f'Every weight in column "{column.name}" is 0. Correct them, or omit --weight.')
+    return weights

@@ -17,7 +17,7 @@ from realgap.data.fingerprint import fingerprint
 from realgap.data.load.inputs import gather_inputs, to_blanks
 from realgap.data.load.outputs import Coding, read_outputs
 from realgap.data.load.rows import to_rows
-from realgap.data.predictions import Predictions
+from realgap.data.predictions import Origin, Predictions
 from realgap.errors import RealgapError
 
 
@@ -104,7 +104,7 @@ def load_predictions(
         kind="decision" if score is None else "score",
         decisions=outputs["prediction"].on_rows(kept) == 1 if len(outputs) > 1 else None,
         seeds=scores.seeds,
-        origin=(len(labels.blank), fingerprint(kept)),
+        origin=Origin(len(labels.blank), fingerprint(kept)),
     )
     refuse_class_lines(predictions)
     return predictions

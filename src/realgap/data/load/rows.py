@@ -1,7 +1,6 @@
 """From the columns that the user named to `Rows`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,9 @@ from realgap.data.clusters.ties import Ties, find_ties
 from realgap.data.clusters.traits import Traits
 from realgap.data.columns.bins import to_ranges
 from realgap.data.columns.column import Column
-from realgap.data.columns.groups import intersection, take_rows, to_attribute
+from realgap.data.columns.groups import intersection, to_attribute
 from realgap.data.columns.labels import Labels
-from realgap.data.columns.weights import to_weights
+from realgap.data.columns.numbers import to_weights
 from realgap.data.load.inputs import Inputs
 from realgap.data.load.left_out import left_out_note, refuse_selective_labels
 from realgap.data.predictions import Attribute, Rows
@@ -52,7 +51,7 @@ def to_rows(
             refuse_selective_labels(labels.blank, scores, attributes)
         kept = np.flatnonzero(~dropped)
         inputs, outcome = inputs.take(kept), outcome[kept]
-        attributes = [take_rows(attribute, kept) for attribute in attributes]
+        attributes = [attribute.take(kept) for attribute in attributes]
 
     roles = inputs.roles
     cluster, remarks = ties.clusters(kept)
@@ -74,15 +73,7 @@ def to_ties(inputs: Inputs, labels: Labels, bins: Bins | None) -> Ties:
     return find_ties(inputs, Traits(_attributes(inputs.groups, bins)[0], labels, None))
 
 
-def select_rows(rows: Rows, chosen: NDArray[np.intp]) -> Rows:
-    """Some of the rows, with their groups and clusters numbered afresh."""
-    return replace(
-        rows,
-        label=rows.label[chosen],
-        attributes=tuple(take_rows(attribute, chosen) for attribute in rows.attributes),
-        cluster=None if rows.cluster is None else np.unique(rows.cluster[chosen], return_inverse=True)[1],
-        weight=None if rows.weight is None else rows.weight[chosen],
-    )
+select_rows = Rows.take  # as tests/study imports it
 
 
 def _attributes(columns: Sequence[Column], bins: Bins | None) -> tuple[list[Attribute], list[Note]]:

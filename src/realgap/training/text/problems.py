@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from realgap.data.load.rows import select_rows
 from realgap.data.load.texts import TextTable
 from realgap.training.run import Problem
 from realgap.training.split import Shares, check_parts
@@ -28,7 +27,7 @@ def split_texts(table: TextTable, shares: Shares, copies: Copies | None, folders
         if joined is not None and is_joined:
             rows = replace(rows, cluster=np.unique(joined[among], return_inverse=True)[1])
         if left_out[among].any():
-            rows, among = select_rows(rows, np.flatnonzero(~left_out[among])), among[~left_out[among]]
+            rows, among = rows.take(np.flatnonzero(~left_out[among])), among[~left_out[among]]
         check_parts(rows, part[among])
         problems.append(Problem(replace(rows, notes=rows.notes + notes), part[among], among, folder, shares.settings))
     return problems
