@@ -1,7 +1,8 @@
 """Checks of the numbers and words that options take."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from numbers import Real
 
 from realgap.errors import RealgapError, did_you_mean
@@ -12,7 +13,8 @@ def check_range(option: str, value: object, low: float, high: float) -> None:
     if value is None or (isinstance(value, Real) and low < float(value) < high):
         return
     wanted = f"a number between {low:g} and {high:g}" if math.isfinite(high) else "a finite number"
-    hint = " For 5%, write 0.05." if high == 1 else ""
+    percent = 95 if low else 5
+    hint = f" For {percent}%, write {percent / 100}." if high == 1 else ""
     raise RealgapError(f"{option} must be {wanted}, not {value!r}.{hint}")
 
 
@@ -26,3 +28,14 @@ def check_choice(option: str, value: str | None, choices: Iterable[str]) -> None
         raise RealgapError(
             f'{option} cannot be "{value}".{did_you_mean(str(value), choices)} Choose from: {", ".join(choices)}.'
         )
+
+
+def between(low: float, high: float) -> Callable[[str, object], None]:
+    return partial(check_range, low=low, high=high)
+
+
+def whole(least: int, most: int = 10**9) -> Callable[[str, int | None], None]:
+    return partial(check_count, least=least, most=most)
+
+
+FINITE, FRACTION = between(-math.inf, math.inf), between(0, 1)

@@ -8,15 +8,16 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _OPTIONS = """
-    base-url baseline batch-size bins cache candidate candidate-threshold categorical chunk-tokens chunks cluster
+    base-url baseline batch-size bins by cache candidate candidate-threshold categorical chunk-tokens chunks cluster
     confidence-level device draws drop embeddings encoder encoder-precision encoding epochs epsilon equal-size exclude
     fail-on file flag-is flag-rate gap horizon init jobs keep label learning-rate min-group-size missing model notes
     only-seed out patience pooling positive power precision prediction preset prevalence random-state reference
-    reference-share resamples row-id rows scheduler score seed seed-sd seeds share split split-seed task test-share
-    tests text threads threshold tolerance validation-share value weight year
+    reference-share resamples row-id rows scheduler score seed seed-sd seeds share split split-seed task test-patients
+    test-share tests text threads threshold tolerance validation-share value weight year
 """.split()  # noqa: SIM905
 _SWITCHES = """
-    blank-is-negative crossed debug households intersect leaky-notes resample-rows resample-train weighted
+    all-races blank-is-negative crossed debug fixed-n group-features households intersect leaky-notes resample-rows
+    resample-train weighted
 """.split()  # noqa: SIM905
 _KEYWORDS = {
     **{f"--{name}": f"{name.replace('-', '_')}=" for name in _OPTIONS},

@@ -8,7 +8,7 @@ import pytest
 from rich.cells import cell_len
 
 import realgap
-from realgap.cli import app
+from realgap.cli.commands import COMMANDS
 from tests.helpers import DATA, from_counts, needs_data, one
 from tests.stats.test_published import CENSUS_POST
 
@@ -96,7 +96,7 @@ def test_plan_equals_its_python_twin(cli):
     assert json.loads(Path("p.json").read_text()) == twin.to_dict()
 
 
-@pytest.mark.parametrize("command", ["", *(each.callback.__name__ for each in app.registered_commands)])
+@pytest.mark.parametrize("command", ["", *(each.__name__ for each in COMMANDS)])
 def test_every_help_has_an_example(cli, command):
     assert f"Example: realgap {command}" in flat(cli(f"{command} --help")[1])
 

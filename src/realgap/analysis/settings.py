@@ -1,43 +1,42 @@
-"""What an audit is asked, checked once."""
+"""What an audit, a study or a plan is asked, checked once."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
-from realgap.checks import check_choice, check_count, check_range
+from realgap.checks import FRACTION, between, check_choice, whole
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS as METRICS  # reports take titles from here, as they may not import stats
 from realgap.metrics import Metric
+from realgap.options.declare import option
+from realgap.options.judging import Confidence, Criteria, Gating, Judging, Named, Thresholds
 from realgap.stats.power import MOST_SEEDS
 
-Named = str | Sequence[str] | Mapping[str, object]
-"""Groups picked by name: "race=White", a list of those, or {"race": "White"}."""
 
+class Settings(Thresholds, Criteria):
+    """The options that concern the judging, with their names of metrics and groups parsed."""
 
-@dataclass(frozen=True)
-class Settings:
-    """The choices of `realgap.audit` that concern the judging, not the reading."""
-
-    threshold: float | None = None
-    flag_rate: float | None = None
     reference: tuple[tuple[str, str], ...] = ()
     metrics: tuple[Metric, ...] = ()
     """Empty for the default set."""
-    tolerance: float | None = None
-    flag_is: str | None = None
     fail_on: str | None = None
     exclude: tuple[tuple[str, str], ...] = ()
-    confidence_level: float = 0.95
+
+    @classmethod
+    def from_options(cls, options: Judging) -> Settings:
+        """With the thresholds and the gate of a verb that has them."""
+        gate = options if isinstance(options, Gating) else Gating()
+        return cls(
+            **options.of(Criteria) | (options.of(Thresholds) if isinstance(options, Thresholds) else {}),
+            reference=named_pairs("--reference", options.reference),
+            metrics=find_metrics(options.metrics),
+            fail_on=gate.fail_on,
+            exclude=named_pairs("--exclude", gate.exclude),
+        )
 
     def __post_init__(self) -> None:
-        check_range("--threshold", self.threshold, -math.inf, math.inf)
-        check_range("--flag-rate", self.flag_rate, 0, 1)
-        check_range("--tolerance", self.tolerance, 0, 1)
-        check_choice("--flag-is", self.flag_is, ("benefit", "harm"))
-        check_choice("--fail-on", self.fail_on, ("gap", "not-equivalent"))
-        if self.threshold is not None and self.flag_rate is not None:
-            raise RealgapError("--threshold and --flag-rate both set the threshold. Give one of them.")
+        super().__post_init__()
         if self.fail_on and not self.metrics:
             raise RealgapError(
                 "A gate needs an explicit --metric, such as --metric tpr. When base rates differ, "
@@ -49,67 +48,77 @@ class Settings:
     @property
     def cut(self) -> dict[str, float | None]:
         """How rows are flagged, as plain numbers."""
-        given = {"threshold": self.threshold, "flag_rate": self.flag_rate}
-        return {name: None if value is None else float(value) for name, value in given.items()}
+        return {name: None if value is None else float(value) for name, value in self.of(Thresholds).items()}
 
 
-@dataclass(frozen=True)
-class StudySettings:
-    """The choices of `realgap.study`."""
+class StudySettings(Confidence):
+    """The options of `realgap.study` that its result records."""
 
-    epsilon: float
-    equal_size: int | None
-    draws: int
-    resamples: int
-    resample_rows: bool
-    random_state: int
-    min_group_size: int = MIN_GROUP_SIZE
-    confidence_level: float = 0.95
+    epsilon: float = option("D", default=0.01, check=FRACTION)
+    """A seed is near-best if its validation AUC is within D of the best."""
+    equal_size: int | None = option("N", default=None, check=whole(2))
+    """Cut groups to N rows, leaving out smaller ones. Default: the smallest of 30 or more, and at most 2,000."""
+    draws: int = option("N", default=5, check=whole(1, 1000))
+    """Equal-size draws for each seed."""
+    resamples: int = option("N", default=1000, check=whole(100, 100_000))
+    """Bootstrap resamples for the gaps in rates."""
+    resample_rows: bool = False
+    """Bootstrap rows even if the run has clusters."""
+    random_state: int = option("N", default=0, check=whole(0, 2**32 - 1))
+    """Fixes the draws and the resamples."""
+    min_group_size: int = option("N", default=MIN_GROUP_SIZE, check=whole(1))
+    """Smaller groups keep their figures, but are compared with none."""
 
     def __post_init__(self) -> None:
-        check_range("--epsilon", self.epsilon, 0, 1)
-        check_count("--equal-size", self.equal_size, 2, 10**9)
-        check_count("--draws", self.draws, 1, 1000)
-        check_count("--resamples", self.resamples, 100, 100_000)
-        check_count("--random-state", self.random_state, 0, 2**32 - 1)
-        check_count("--min-group-size", self.min_group_size, 1, 10**9)
-        for name, value in vars(self).items():  # JSON takes no NumPy scalars
+        super().__post_init__()
+        for name, value in self.of(StudySettings).items():  # JSON takes no NumPy scalars
             plain = {"epsilon": float, "confidence_level": float, "resample_rows": bool}.get(name, int)
             vars(self)[name] = None if value is None else plain(value)
 
 
-@dataclass(frozen=True)
-class PlanSettings:
-    """The choices of `realgap.plan`."""
+class PlanOptions(Confidence):
+    """The options of `realgap.plan`, in the order in which its result records them."""
 
-    share: float
-    gap: float | None
-    prevalence: float | None
-    value: float | None
-    reference_share: float | None
-    flag_rate: float | None
-    seed_sd: float
-    metric: Metric
-    rows: int | None
-    seeds: int
-    tests: int
-    power: float
-    confidence_level: float = 0.95
+    share: float = option("S", check=FRACTION)
+    """The group's share of the rows, such as 0.09."""
+    gap: float | None = option("D", default=None, check=FRACTION)
+    """The gap to detect or rule out, such as 0.05."""
+    prevalence: float | None = option("P", default=None, check=FRACTION)
+    """The share of rows that are positive."""
+    value: float | None = option("V", default=None, check=FRACTION)
+    """The reference's expected value. Default: 0.75 for the AUC, and 0.5, the hardest case, for a rate."""
+    reference_share: float | None = option("S", default=None, check=FRACTION)
+    """The reference's share of the rows. Default: all the others."""
+    flag_rate: float | None = option("R", default=None, check=FRACTION)
+    """The share of rows flagged, for ppv and npv."""
+    seed_sd: float = option("SD", default=0.0)
+    """How much the seed alone moves the gap, as a pilot audit gives it."""
+    metric: str = option("NAME", default="auc", listed=METRICS)
+    """The metric to plan for."""
+    rows: int | None = option("N", default=None, check=whole(2, 10**10))
+    """A test set's size, to find the smallest gap that it can detect."""
+    seeds: int = option("K", default=1, check=whole(1, int(MOST_SEEDS)))
+    """The seeds to be trained."""
+    tests: int = option("T", default=1, check=whole(1, 10**6))
+    """Gaps in the audit: groups compared x metrics."""
+    power: float = option("P", default=0.8, check=between(0.499, 1))
+    """The chance of success to plan for."""
 
     def __post_init__(self) -> None:
-        for name in ("share", "gap", "prevalence", "value", "reference_share", "flag_rate"):
-            check_range(f"--{name.replace('_', '-')}", getattr(self, name), 0, 1)
-        check_range("--seed-sd", self.seed_sd or None, 0, 1)
-        check_range("--power", self.power, 0.499, 1)
-        check_count("--rows", self.rows, 2, 10**10)
-        check_count("--seeds", self.seeds, 1, int(MOST_SEEDS))
-        check_count("--tests", self.tests, 1, 10**6)
+        super().__post_init__()
+        FRACTION("--seed-sd", self.seed_sd or None)
         if self.gap is None and self.rows is None:
             raise RealgapError("Give --gap to learn the rows needed, or --rows to learn the smallest detectable gap.")
         if self.seed_sd and self.seeds == 1:
             raise RealgapError("One seed cannot measure how seeds vary. With --seed-sd, give --seeds 2 or more.")
         if self.share + (self.reference_share or 0) > 1 + 1e-9:
             raise RealgapError("--share and --reference-share add up to more than 1.")
+
+
+class PlanSettings(PlanOptions):
+    """The same, with the metric in the place of its name."""
+
+    metric: Metric  # type: ignore[assignment]
 
 
 def find_metrics(names: str | Iterable[str] | None) -> tuple[Metric, ...]:

@@ -1,4 +1,4 @@
-"""The command line: a thin module per command."""
+"""The command line: its entry point, and what it does with errors."""
 
 import io
 import os
@@ -7,38 +7,20 @@ from typing import Annotated
 
 import typer
 
-from realgap.cli import acs, audit, compare, demo, mimic, plan, remedy, study, sweep, text
-from realgap.cli.command import Command
+import realgap
+from realgap.cli.commands import COMMANDS
+from realgap.cli.parser import add_command
 from realgap.errors import RealgapError
 from realgap.report.progress import tell
-
-# Typer's own tracebacks can show local variables, which here hold patients' rows.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    demo.demo,
-    audit.audit,
-    sweep.sweep,
-    study.study,
-    compare.compare,
-    remedy.remedy,
-    plan.plan,
-    acs.acs,
-    text.text,
-    mimic.mimic,
-):
-    app.command(cls=Command)(command)
 
 
 def _version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"realgap {version('realgap')}")
+        print(f"realgap {realgap.__version__}")
         raise typer.Exit
 
 
-@app.callback()
-def realgap(
+def _about(
     version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
 ) -> None:
     """Is a gap between groups real, luck of the training seed, or luck of a small sample?
@@ -49,12 +31,25 @@ def realgap(
     """
 
 
+def app(arguments: list[str] | None = None, *, standalone_mode: bool = True) -> None:
+    """Run a command line. If it names a command, only that one is loaded."""
+    # Typer's own tracebacks can show local variables, which here hold patients' rows.
+    root = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    root.callback()(_about)
+    first = (sys.argv[1:] if arguments is None else arguments)[:1]
+    for command in [each for each in COMMANDS if each.__name__ in first] or COMMANDS:
+        add_command(root, command)
+    root(arguments, prog_name="realgap", standalone_mode=standalone_mode)
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a group's name may not fit the console's encoding
     try:
         try:
-            app(arguments, prog_name="realgap")
+            app(arguments)
         finally:
             sys.stdout.flush()
     except RealgapError as error:
@@ -66,5 +61,6 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os._exit(1)
     except OSError as error:  # such as a full disk under standard output
-        tell(f"Error: {error.strerror or type(error).__name__}{f': {error.filename}' * bool(error.filename)}.")
+        place = f": {error.filename}" if error.filename else ""
+        tell(f"Error: {error.strerror or type(error).__name__}{place}.")
         os._exit(2)  # an ordinary exit would try to flush that output again

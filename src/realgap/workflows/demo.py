@@ -1,14 +1,18 @@
 """`realgap.demo`."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 
 from realgap.analysis.audit.result import Audit
 from realgap.datasets.simulated import THRESHOLD, simulated_predictions
 from realgap.files import marked_by, write_output
 from realgap.notes import Note
+from realgap.options.declare import Options, option
+from realgap.options.public import takes
+from realgap.options.reading import FilePath
 from realgap.workflows.audit import audit
 
 REPORT = "simulated-report.html"
@@ -19,12 +23,29 @@ SIMULATED = Note(
 )
 
 
-def demo(out: str | PathLike[str] | None = None) -> Audit:
-    """Audit 20 seeds of a simulated model. With `out`, leave the table, audit and report in that folder."""
+class DemoOptions(Options):
+    out: FilePath | None = option("DIR", default=None, kw_only=False)
+    """A folder for the table, audit and report."""
+
+
+@takes(DemoOptions)
+def demo(options: DemoOptions) -> Audit:
+    """Audit 20 seeds of a simulated model, which serves one of four regions worse.
+
+    Returns
+    -------
+    Audit
+        It has one real gap, one within tolerance and one that cannot be told yet.
+
+    Examples
+    --------
+    >>> sorted(demo().gaps.select("group", "verdict").rows())
+    [('East', 'equivalent'), ('Island', 'inconclusive'), ('South', 'gap')]
+    """
     table = simulated_predictions()
     result = audit(table, label="outcome", groups="region", score="seed_*", threshold=THRESHOLD, metrics="tpr")
     result = replace(result, notes=(SIMULATED, *result.notes), settings=result.settings | {"task": "SIMULATED outcome"})
-    if out is not None:
+    if (out := options.out) is not None:
         is_ours = marked_by(rb"\A" + re.escape(table.head().write_csv().encode()))
         write_output(Path(out, "simulated-predictions.csv"), table.write_csv().encode(), is_ours)
         result.to_html(Path(out, REPORT))

@@ -1,15 +1,15 @@
 """`realgap.mimic` and `realgap.load_mimic`."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from realgap.analysis.result import Place
 from realgap.analysis.run import Runs, summarise_runs
 from realgap.analysis.stays import Stays, summarise_stays
 from realgap.data.load.cohort import load_cohort
@@ -21,6 +21,10 @@ from realgap.datasets.mimic.stays import GROUPS, MimicCohort
 from realgap.datasets.mimic.tasks import MimicTask, Window, find_tasks
 from realgap.errors import RealgapError
 from realgap.notes import Note
+from realgap.options.declare import Options, option
+from realgap.options.public import takes
+from realgap.options.reading import FilePath
+from realgap.options.training import Caching, Devices, Heads, Seeds, Workers
 from realgap.report.progress import progress_bar
 from realgap.runs.layout import run_folders
 from realgap.training.run import Problem, train_runs
@@ -34,89 +38,92 @@ from realgap.wording import listing
 ENCODER = "emilyalsentzer/Bio_ClinicalBERT"
 
 
-def load_mimic(
-    folder: Place, *, task: str | Sequence[str] = "all", test_patients: Place | None = None, split_seed: int = 0
-) -> Stays:
+class CohortOptions(Options):
+    folder: FilePath = option("DIR", kw_only=False)
+    """MIMIC-III or MIMIC-IV, as .csv or .csv.gz files."""
+    task: str | Sequence[str] = "all"
+    """ihm; a phenotype such as shock or shock-first-note; any-acute, any-chronic or any-disease; or a set: all (the
+    paper's 26), phenotypes, combined or first-note (the 29 of its Table B.1)."""
+    test_patients: FilePath | None = option("FILE", default=None)
+    """The benchmark's list of test patients."""
+    split_seed: int = option("N", default=0)
+    """The random state of the split by patient."""
+
+
+class MimicOptions(CohortOptions, Seeds, Heads, Caching, Devices, Workers):
+    task: str | Sequence[str] = option("NAME", repeats=True)
+    notes: FilePath | None = option("DIR", default=None)
+    """Where the notes are, if not in the same folder."""
+    leaky_notes: bool = False
+    """Use all of a patient's notes, even later ones, as the paper's code did."""
+    encoder: str | FilePath = option("ID", default=ENCODER)
+    """A Hugging Face id or a folder."""
+
+
+@takes(CohortOptions)
+def load_mimic(options: CohortOptions) -> Stays:
     """The cohort, labels, groups and split of some tasks. It needs neither the notes nor PyTorch.
 
-    Parameters
-    ----------
-    folder
-        MIMIC-III or MIMIC-IV, as .csv or .csv.gz files.
-    task
-        "ihm", a phenotype such as "shock" or "shock-first-note", "any-acute", "any-chronic" or "any-disease"; or a
-        set: "all" (the paper's 26), "phenotypes", "combined" or "first-note" (the 29 of its Table B.1).
-    test_patients, split_seed
-        A file with the benchmark's test patients; and the random state of the split by patient.
+    Returns
+    -------
+    Stays
+        Its ``table`` has a row for each stay, and a column for each task. Print it to see how they were chosen.
+
+    Examples
+    --------
+    >>> load_mimic("mimic-iii", task=["ihm", "shock"]).table.write_parquet("cohort.parquet")  # doctest: +SKIP
     """
-    tasks = find_tasks(task)
-    return _summary(load_stays(folder, test_patients, split_seed), tasks)
+    tasks = find_tasks(options.task)
+    return _summary(load_stays(options.folder, options.test_patients, options.split_seed), tasks)
 
 
-def mimic(
-    folder: Place,
-    *,
-    task: str | Sequence[str],
-    seeds: int,
-    out: Place,
-    test_patients: Place | None = None,
-    split_seed: int = 0,
-    notes: Place | None = None,
-    leaky_notes: bool = False,
-    encoder: Place | None = None,
-    threshold: float | None = None,
-    crossed: bool = False,
-    cache: Place | None = None,
-    device: str | None = None,
-    jobs: int | None = None,
-    scheduler: Any = None,
-    progress: bool = True,
-    **recipe: Any,
-) -> Runs:
+@takes(MimicOptions)
+def mimic(options: MimicOptions) -> Runs:
     """Train the clinical paper's classifier on its MIMIC tasks under many seeds. Needs the extra `text`.
 
-    Arguments that are not listed here are as in `load_mimic` and `text`. The same call resumes or extends the runs.
+    It builds the cohort of `load_mimic`, reads each stay's notes, and trains heads on them as `text` does. The same
+    call resumes or extends the runs.
 
-    Parameters
-    ----------
-    notes
-        The folder of the notes, if they are not in `folder`.
-    leaky_notes
-        Whether to use all of a patient's notes, even those written after the outcome, as the paper's code did.
-    encoder
-        By default Bio_ClinicalBERT.
-    recipe
-        The settings of the chunks and heads that `text` takes, such as `preset` or `batch_size`.
+    Returns
+    -------
+    Runs
+        A `Run` for each task that could be trained, and a note that names any other.
+
+    Examples
+    --------
+    >>> runs = mimic("mimic-iii", task="all", seeds=1000, out="runs", preset="paper")  # doctest: +SKIP
+    >>> runs["ihm"].seeds  # doctest: +SKIP
     """
-    if "keep" in recipe:
-        raise RealgapError("MIMIC's chunks are always the most recent, so there is no `keep`.")
-    recipe |= {"encoder": encoder or ENCODER, "keep": "first"}  # the newest note comes first
-    tasks, settings = find_tasks(task), Recipe.of(**recipe)
-    if leaky_notes and all(each.window == "first note" for each in tasks):
+    tasks, leaky = find_tasks(options.task), options.leaky_notes
+    recipe = Recipe.of(**options.of(Heads), encoder=options.encoder, keep="first")  # the newest note comes first
+    if leaky and all(each.window == "first note" for each in tasks):
         raise RealgapError("A first-note task reads one note, so --leaky-notes does nothing. Leave it out.")
     require("torch", "transformers")
-    sweep, workers = SweepSettings(seeds, crossed, threshold), WorkerSettings(jobs, scheduler=scheduler)
-    get_ready(settings, sweep, workers)
-    folders = dict(zip(tasks, run_folders(out, [each.name for each in tasks]), strict=True))
-    cohort, windows = load_stays(folder, test_patients, split_seed), list(dict.fromkeys(each.window for each in tasks))
-    files = find_notes(Folder(notes or folder), cohort.version, windows)
-    model, bar = load_encoder(settings, device), partial(progress_bar, shown=progress)
-    enough = settings.chunks * model.chunk_tokens  # a wrong encoder should fail before the long read
+    sweep = SweepSettings(options.seeds, options.crossed, options.threshold)
+    workers = WorkerSettings(options.jobs, scheduler=options.scheduler)
+    get_ready(recipe, sweep, workers)
+    folders = dict(zip(tasks, run_folders(options.out, [each.name for each in tasks]), strict=True))
+
+    cohort = load_stays(options.folder, options.test_patients, options.split_seed)
+    windows = list(dict.fromkeys(each.window for each in tasks))
+    files = find_notes(Folder(options.notes or options.folder), cohort.version, windows)
+    encoder, bar = load_encoder(recipe, options.device), partial(progress_bar, shown=options.progress)
+    enough = recipe.chunks * encoder.chunk_tokens  # a wrong encoder should fail before the long read
     with bar("Reading notes", 0, None) as advance:
-        found = read_notes(files, cohort.version, cohort.stays, windows, enough, leaky=leaky_notes, advance=advance)
+        found = read_notes(files, cohort.version, cohort.stays, windows, enough, leaky=leaky, advance=advance)
     if not any(found.values()):
         raise RealgapError(
             f"No stay has a usable note in {listing([file.name for file in files.values()])}. The open demos have "
             "none. For the cohort and labels alone, add --cohort-only."
         )
     stays = _summary(cohort, tasks, found)
-    if progress:
+    if options.progress:
         print(stays, end="\n\n", file=sys.stderr)
 
     ready, refusals = {}, {}
     for each in tasks:
         try:
-            ready[each] = _problem(stays, each, folders[each], split_seed, leaky=leaky_notes)
+            ready[each] = _problem(stays, each, folders[each], options.split_seed, leaky=leaky)
         except RealgapError as error:
             refusals[each.name] = error
     if not ready:
@@ -124,12 +131,11 @@ def mimic(
     for window in windows:
         if own := {each: made for each, made in ready.items() if each.window == window}:
             by_stay, ids = found.pop(window), stays.table.drop_nulls(next(iter(own)).name)["stay_id"]
-            corpus = Corpus.of_texts([by_stay[stay] for stay in ids], model, cache, bar)
-            train_runs(HeadTrainer(settings, corpus, device), list(own.values()), sweep, workers, bar)
+            corpus = Corpus.of_texts([by_stay[stay] for stay in ids], encoder, options.cache, bar)
+            train_runs(HeadTrainer(recipe, corpus, options.device), list(own.values()), sweep, workers, bar)
     skipped = f"Not trained, since a part of the split lacks positives or negatives: {listing(list(refusals), 60)}."
-    return summarise_runs(
-        out, [made.folder for made in ready.values()], [Note("tasks-skipped", skipped)] * bool(refusals)
-    )
+    notes = [Note("tasks-skipped", skipped)] if refusals else []
+    return summarise_runs(options.out, [made.folder for made in ready.values()], notes)
 
 
 def _summary(

@@ -1,56 +1,67 @@
 """`realgap.remedy`."""
 
-from collections.abc import Iterable, Sequence
-from os import PathLike
+from __future__ import annotations
+
+from collections.abc import Sequence
 
 from realgap.analysis.remedy.fixes import REMEDIES
 from realgap.analysis.remedy.result import Remedies, run_remedies
-from realgap.analysis.settings import Named, Settings, find_metrics, named_pairs
+from realgap.analysis.settings import Settings
 from realgap.checks import check_choice
 from realgap.data.columns.groups import find_attribute
-from realgap.data.narrow import only_seed as narrowed
+from realgap.data.narrow import only_seed
 from realgap.errors import RealgapError
+from realgap.options.declare import option
+from realgap.options.judging import Judging, OneSeed
+from realgap.options.public import takes
+from realgap.options.reading import Attributes, FilePath
 from realgap.workflows.source import is_folder, predictions_from
 
 
-def remedy(
-    run: str | PathLike[str],
-    *,
-    by: str | None = None,
-    remedies: str | Sequence[str] | None = None,
-    groups: str | Sequence[str] | None = None,
-    intersect: bool = False,
-    metrics: str | Iterable[str] | None = None,
-    reference: Named | None = None,
-    tolerance: float | None = None,
-    flag_is: str | None = None,
-    only_seed: object = None,
-) -> Remedies:
+class RemedyOptions(Attributes, Judging, OneSeed):
+    run: FilePath = option("RUN", kw_only=False)
+    """A run with validation rows."""
+    by: str | None = option("COL", default=None)
+    """The attribute to close gaps in. Default: the first, or the intersection. All are judged."""
+    remedies: str | Sequence[str] | None = option(
+        "NAME", default=None, spelling="--remedy", repeats=True, listed=REMEDIES
+    )
+    """A remedy to try. Default: all."""
+
+
+@takes(RemedyOptions)
+def remedy(options: RemedyOptions) -> Remedies:
     """Fit remedies on a run's validation rows, and show on its test rows who gains, who loses and at what cost.
 
-    Arguments that are not listed here are as in `audit`.
+    The metrics are by default the rates, and the accuracy is always among them.
 
-    Parameters
-    ----------
-    by
-        The attribute whose groups get their own calibration or threshold. By default the first or, with
-        `intersect`, the intersection. Every attribute is judged.
-    remedies
-        Of "ensemble", "recalibration", "equal-tpr", "equal-fpr" and "equal-selection-rate". By default all.
-    metrics
-        By default the rates. The accuracy is always among them.
+    Returns
+    -------
+    Remedies
+        A comparison's tables for each remedy, beside the model as it is. ``candidates`` has each one's `Predictions`.
+
+    Examples
+    --------
+    >>> import tempfile, numpy as np, realgap
+    >>> rng = np.random.default_rng(0)
+    >>> risk, sex = rng.random(2000), rng.choice(["F", "M"], 2000)
+    >>> table = {"risk": risk, "sex": sex, "died": rng.random(2000) < risk}
+    >>> with tempfile.TemporaryDirectory() as run:
+    ...     _ = realgap.sweep(table, label="died", groups="sex", model="logistic", seeds=1, out=run, progress=False)
+    ...     result = remedy(run, by="sex", remedies="equal-tpr")
+    >>> list(result.candidates)
+    ['equal-tpr']
     """
-    typed = [remedies] if isinstance(remedies, str) else remedies or ()
+    typed = [options.remedies] if isinstance(options.remedies, str) else options.remedies or ()
     names = list(dict.fromkeys(str(name).strip().lower().replace("_", "-") for name in typed))
     for name in names:
         check_choice("--remedy", name, REMEDIES)
-    settings = Settings(None, None, named_pairs("--reference", reference), find_metrics(metrics), tolerance, flag_is)
-    if not is_folder(run):
+    settings = Settings.from_options(options)
+    if not is_folder(options.run):
         raise RealgapError("Remedies are fitted on a run's validation rows. Name a folder that `realgap sweep` made.")
-    predictions = predictions_from(run, groups=groups, intersect=intersect)
-    attribute = (
-        predictions.attributes[-1 if intersect else 0] if by is None else find_attribute(predictions.attributes, by)
-    )
-    return run_remedies(
-        predictions if only_seed is None else narrowed(predictions, only_seed), attribute.name, names, settings
-    )
+    predictions = predictions_from(options.run, **options.of(Attributes))
+    usual = predictions.attributes[-1 if options.intersect else 0]
+    attribute = usual if options.by is None else find_attribute(predictions.attributes, options.by)
+    if options.only_seed is not None:
+        predictions = only_seed(predictions, options.only_seed)
+    return run_remedies(predictions, attribute.name, names, settings)

@@ -15,9 +15,13 @@ def is_folder(data: object) -> bool:
     return isinstance(data, str | os.PathLike) and os.path.isdir(local(data))  # noqa: PTH112 - never raises
 
 
+def is_run(data: object) -> bool:
+    return isinstance(data, Predictions) or is_folder(data)
+
+
 def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any) -> Predictions:
     """`columns` are the arguments of `load_predictions`, none of which a run needs."""
-    if not (isinstance(data, Predictions) or is_folder(data)):
+    if not is_run(data):
         if groups is None:
             there = not isinstance(data, str | os.PathLike) or os.path.lexists(local(data))
             raise RealgapError(
@@ -28,10 +32,7 @@ def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any)
         return load_predictions(data, groups=groups, intersect=intersect, **columns)
     predictions = data if isinstance(data, Predictions) else load_run(data)
     for name, value in columns.items():
-        if (
-            (value is not False or name == "cluster")
-            and value is not None
-            and not (isinstance(value, tuple | list | dict) and not value)
-        ):
+        is_empty = value is None or (isinstance(value, tuple | list | dict) and not value)
+        if not is_empty and (value is not False or name == "cluster"):
             raise RealgapError(f"--{name.replace('_', '-')} is for tables. A run fixed that when it was trained.")
     return with_attributes(predictions, groups, intersect=intersect)

@@ -1,11 +1,12 @@
 """`realgap.study`."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.run import Runs
 from realgap.analysis.settings import StudySettings
 from realgap.analysis.study.result import Study, run_study
@@ -13,46 +14,45 @@ from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.files import local
+from realgap.options.declare import option
+from realgap.options.public import takes
+from realgap.options.reading import FilePath
 from realgap.runs.layout import read_manifest, runs_in
 from realgap.runs.read import load_run
 
-RunLike = str | PathLike[str] | Predictions
+
+class StudyOptions(StudySettings):
+    runs: FilePath | Predictions | Iterable[FilePath | Predictions] = option("RUN...", kw_only=False, repeats=True)
+    """A run for each task, or a folder of them.
+
+    Also what `sweep`, `text` or `mimic` returned.
+    """
+    groups: str | Sequence[str] | None = option("COL", default=None, spelling="--group", repeats=True)
+    """Study this attribute only."""
 
 
-def study(
-    runs: RunLike | Iterable[RunLike],
-    *,
-    groups: str | Sequence[str] | None = None,
-    epsilon: float = 0.01,
-    equal_size: int | None = None,
-    draws: int = 5,
-    resamples: int = 1000,
-    resample_rows: bool = False,
-    random_state: int = 0,
-    min_group_size: int = MIN_GROUP_SIZE,
-) -> Study:
+@takes(StudyOptions)
+def study(options: StudyOptions) -> Study:
     """Say what the training seed does to each group, and whether picking a "fair" seed carries over.
 
-    Parameters
-    ----------
-    runs
-        What `sweep` returned or its folder, or a list or folder of those with one for each task.
-    groups
-        The attributes to study, if not all.
-    epsilon
-        A seed is near-best if its validation AUC is within this of the best.
-    equal_size, draws
-        The rows that each group is cut to, and how often for each seed. By default the size is that
-        of the smallest group with 30 rows or more, and at most 2,000. Smaller groups are left out.
-    resamples, resample_rows
-        The bootstrap of Table B.1. It draws clusters if the run has them, unless told to draw rows.
-    random_state
-        Fixes the draws and the resamples.
-    min_group_size
-        Groups with fewer test rows keep their own figures, but are compared with no other.
+    Returns
+    -------
+    Study
+        Tables of how far each group's AUC and each gap move from seed to seed, for every task.
+
+    Examples
+    --------
+    >>> import tempfile, numpy as np, realgap
+    >>> rng = np.random.default_rng(0)
+    >>> age = rng.normal(60, 10, 1000)
+    >>> stays = {"age": age, "sex": ["F", "M"] * 500, "died": age + rng.normal(0, 10, 1000) > 65}
+    >>> with tempfile.TemporaryDirectory() as out:
+    ...     run = realgap.sweep(stays, label="died", groups="sex", model="boosting", seeds=3, out=out, progress=False)
+    ...     result = study(run, resamples=100)
+    >>> result.by_group["group"].to_list(), len(result.by_seed)
+    (['F', 'M'], 3)
     """
-    settings = StudySettings(epsilon, equal_size, draws, resamples, resample_rows, random_state, min_group_size)
-    runs = runs.runs if isinstance(runs, Runs) else runs
+    runs = options.runs.runs if isinstance(options.runs, Runs) else options.runs
     listed = [runs] if isinstance(runs, str | PathLike) or not isinstance(runs, Iterable) else runs
     sources = [source for run in listed for source in _sources(run)]
     if not sources:
@@ -63,9 +63,9 @@ def study(
     named = zip(_task_names(sources), sources, strict=True)
 
     def load(run: Path | Predictions) -> Predictions:
-        return with_attributes(load_run(run) if isinstance(run, Path) else run, groups, intersect=False)
+        return with_attributes(load_run(run) if isinstance(run, Path) else run, options.groups, intersect=False)
 
-    return run_study(((name, load(run)) for name, run in named), settings)
+    return run_study(((name, load(run)) for name, run in named), StudySettings(**options.of(StudySettings)))
 
 
 def _sources(run: object) -> Sequence[Path | Predictions]:

@@ -1,10 +1,11 @@
 """`realgap.sweep`."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from os import PathLike
-from typing import Any
+from typing import Protocol
 
 import narwhals as nw
 import numpy as np
@@ -12,115 +13,96 @@ import numpy as np
 from realgap.analysis.run import Run, summarise_run
 from realgap.data.load.cohort import load_cohort
 from realgap.data.load.features import Choice, load_features
-from realgap.data.load.predictions import ArrayLike, TableLike
-from realgap.data.load.rows import Bins
 from realgap.errors import RealgapError
 from realgap.files import local
+from realgap.options.declare import option
+from realgap.options.public import takes
+from realgap.options.reading import Reading
+from realgap.options.training import Resampling, Seeds, Splitting, TrainingTable, Workers
 from realgap.report.progress import progress_bar, tell
 from realgap.training.run import Problem, train_runs
 from realgap.training.settings import SweepSettings, WorkerSettings
 from realgap.training.split import Shares, check_parts
 
 
-def sweep(
-    data: TableLike,
-    *,
-    label: str | ArrayLike,
-    groups: Any,
-    model: Any,
-    seeds: int,
-    out: str | PathLike[str],
-    features: str | Sequence[str] = (),
-    drop: str | Sequence[str] = (),
-    categorical: str | Sequence[str] = (),
-    group_features: bool = False,
-    cluster: str | ArrayLike | bool | None = None,
-    weight: str | ArrayLike | None = None,
-    split: str | ArrayLike | None = None,
-    test_share: float | None = None,
-    validation_share: float | None = None,
-    split_seed: int | None = None,
-    threshold: float | None = None,
-    crossed: bool = False,
-    resample_train: bool = False,
-    positive: object = None,
-    missing: Any = (),
-    blank_is_negative: bool = False,
-    encoding: str | None = None,
-    bins: Bins | None = None,
-    jobs: int | None = None,
-    threads: int = 1,
-    scheduler: Any = None,
-    progress: bool = True,
-    debug: bool = False,
-) -> Run:
+class Estimator(Protocol):
+    @property
+    def fit(self) -> Callable[..., object]: ...
+
+
+class SweepOptions(TrainingTable, Seeds, Resampling, Splitting, Reading, Workers):
+    model: str | Estimator | Callable[..., object] = option("NAME")
+    """logistic, mlp, forest, boosting, svc, or your own as module:factory.
+
+    Also a scikit-learn estimator or pipeline; a function ``(shuffle_seed, init_seed)`` that returns one; or a function
+    ``(shuffle_seed, init_seed, data)`` that takes `TrainingData` and returns the validation and test scores.
+    """
+    features: str | Sequence[str] = option("COL", default=(), spelling="--feature", repeats=True)
+    """Learn from these columns or patterns only. Default: all that have no other role and are no ids."""
+    drop: str | Sequence[str] = option("COL", default=(), repeats=True)
+    """Do not learn from this column or pattern."""
+    categorical: str | Sequence[str] = option("COL", default=(), repeats=True)
+    """A column whose numbers are codes, or a pattern such as '*_id'."""
+    group_features: bool = False
+    """Learn from the audited attributes too."""
+    threads: int = option("N", default=1)
+    """Threads for each training."""
+    debug: bool = False
+    """Train in this process, and show a full error, which may quote your data."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.scheduler is not None and self.jobs not in (None, -1):
+            raise RealgapError("The Dask cluster sets how many seeds train at a time, so --scheduler takes no --jobs.")
+        if self.validation_share == 0 and self.threshold is None:
+            raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
+
+
+@takes(SweepOptions)
+def sweep(options: SweepOptions) -> Run:
     """Train one recipe under many seeds on one fixed split, and keep its validation and test scores.
 
     The same call resumes a run that was stopped, and one with more `seeds` extends it.
 
-    Parameters
-    ----------
-    data, label, groups, cluster, weight, positive, missing, bins
-        As in `audit`. Weights count in the threshold and the audit, not in training.
-    model
-        "logistic", "mlp", "forest", "boosting" or "svc"; a scikit-learn estimator or pipeline; a function
-        ``(shuffle_seed, init_seed)`` that returns an estimator; a function ``(shuffle_seed, init_seed,
-        data)`` that returns validation and test scores; or any of those as ``"module:name"``.
-    seeds, crossed
-        How many independent pairs of a shuffle seed and an initialisation seed; or, crossed, the side of a grid.
-    out
-        The run's folder.
-    features, drop, categorical, group_features
-        Columns or patterns. By default every column is a feature but those used above, ids and groups.
-    split, test_share, validation_share, split_seed
-        A column of train, validation and test; or else the shares (0.2) and random state (0) of a stratified split.
-    threshold
-        By default each seed's best F1 on the validation rows.
-    resample_train
-        Whether the shuffle seed also draws the training rows, or clusters, with replacement.
-    jobs, threads, scheduler
-        Trainings at a time (by default, enough to fill the cores) and threads for each; or a Dask
-        scheduler's address or client. Each training runs in a worker process, even with one job.
-    progress, debug
-        Whether to print the features and a progress bar; and whether to train in this process and let
-        errors through, although they may quote the data.
-    """
-    settings, shares = SweepSettings(seeds, crossed, threshold), Shares(test_share, validation_share, split_seed)
-    workers = WorkerSettings(jobs, threads, scheduler, debug)
-    if scheduler is not None and workers.jobs is not None:
-        raise RealgapError("The Dask cluster sets how many seeds train at a time, so --scheduler takes no --jobs.")
-    if validation_share == 0 and threshold is None:
-        raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
+    Returns
+    -------
+    Run
+        A summary of the folder `out`, which `audit`, `study`, `compare` and `remedy` take in the folder's place.
 
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> table = {"age": [20 + row % 61 for row in range(300)], "sex": ["F", "M", "M"] * 100}
+    >>> table["died"] = [age > 60 for age in table["age"]]
+    >>> recipe = {"label": "died", "groups": "sex", "cluster": False, "model": "logistic"}
+    >>> with TemporaryDirectory() as folder:
+    ...     run = sweep(table, **recipe, seeds=2, out=folder, jobs=1, progress=False)
+    >>> run.seeds["validation_auc"].round(2).to_list()
+    [1.0, 1.0]
+    """
+    settings = SweepSettings(options.seeds, options.crossed, options.threshold)
+    shares = Shares(options.test_share, options.validation_share, options.split_seed)
+    workers = WorkerSettings(options.jobs, options.threads, options.scheduler, options.debug)
     workers.start_ahead("realgap.training.tabular.job")
     from realgap.training.tabular.recipes import make_recipe  # scikit-learn is slow to load
     from realgap.training.tabular.trainer import TabularTrainer
 
-    recipe = make_recipe(model)
-    if _names(categorical) and not recipe.matrix and nw.dependencies.is_pandas_dataframe(data):
+    data, recipe = options.data, make_recipe(options.model)
+    choice = Choice(_names(options.features), _names(options.drop), _names(options.categorical), options.group_features)
+    if choice.categorical and not recipe.matrix and nw.dependencies.is_pandas_dataframe(data):
         raise RealgapError("A pipeline gets your pandas columns as they are, so `categorical` does nothing. Omit it.")
-    roles = {"label": label, "cluster": cluster, "weight": weight, "split": split}
-    cohort = load_cohort(
-        data,
-        groups=groups,
-        positive=positive,
-        missing=missing,
-        bins=bins,
-        blank_is_negative=blank_is_negative,
-        encoding=encoding,
-        **roles,
-    )
-    columns = load_features(cohort, Choice(_names(features), _names(drop), _names(categorical), group_features))
+    cohort = load_cohort(**options.of(TrainingTable, Reading), split=options.split)
+    columns = load_features(cohort, choice)
     rows = replace(cohort.rows, notes=(*cohort.rows.notes, *columns.notes))
     part = shares.split(rows, cohort.part)
-    check_parts(rows, part, validated=validation_share != 0)
-    if progress:
+    check_parts(rows, part, validated=options.validation_share != 0)
+    if options.progress:
         tell(*columns.in_words())
-    problem = Problem(rows, part, np.arange(len(part)), local(out), shares.settings)
-    trainer = TabularTrainer(recipe, data, cohort, columns, resample_train)
-    train_runs(trainer, [problem], settings, workers, partial(progress_bar, shown=progress))
+    problem = Problem(rows, part, np.arange(len(part)), local(options.out), shares.settings)
+    trainer = TabularTrainer(recipe, data, cohort, columns, options.resample_train)
+    train_runs(trainer, [problem], settings, workers, partial(progress_bar, shown=options.progress))
     return summarise_run(problem.folder)
 
 
-def _names(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else [str(name) for name in (() if names is None else names)]
+def _names(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]

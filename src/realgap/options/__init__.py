@@ -1,0 +1,13 @@
+"""Options, each declared once: its type, default, help, spelling on the command line and check.
+
+A group is a frozen subclass of `Options`. A verb's options are one more, which inherits the groups that it shares
+with other verbs, and stands beside the verb in `workflows`. Its signature, docstring and command are made from that.
+
+| Module     | Holds                                                          |
+|------------|----------------------------------------------------------------|
+| `declare`  | `Options`, and `option` for its fields                         |
+| `public`   | `takes`, which gives a verb its flat signature and docstring   |
+| `reading`  | The groups that say how to read a table                        |
+| `judging`  | Those that say what is measured, and when it counts as a gap   |
+| `training` | Those of seeds, splits, workers and heads                      |
+"""

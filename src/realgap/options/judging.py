@@ -1,0 +1,65 @@
+"""The options that say what is measured, and when it counts as a gap."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from realgap.checks import FINITE, FRACTION, between
+from realgap.errors import RealgapError
+from realgap.metrics import DEFAULT_METRICS, METRICS
+from realgap.options.declare import Options, option
+
+Named = str | Sequence[str] | Mapping[str, object]
+"""Groups picked by name: "race=White", a list of those, or {"race": "White"}."""
+_METRICS = [name if metric in DEFAULT_METRICS else f"{name} (on request)" for name, metric in METRICS.items()]
+
+
+class Confidence(Options):
+    confidence_level: float = option("LEVEL", default=0.95, check=between(0.5, 1))
+    """The level of the intervals. Tests are at 1 minus this."""
+
+
+class Thresholds(Options):
+    threshold: float | None = option("T", default=None, check=FINITE)
+    """Flag rows with score >= T. There is no default, but a run has its own."""
+    flag_rate: float | None = option("R", default=None, check=FRACTION)
+    """Or else flag each seed's top share R of rows."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.threshold is not None and self.flag_rate is not None:
+            raise RealgapError("--threshold and --flag-rate both set the threshold. Give one of them.")
+
+
+class Criteria(Confidence):
+    tolerance: float | None = option("D", default=None, check=FRACTION)
+    """The largest gap, or change in one, that does not matter. Default: 0.05, and less for rates near 0 or 1."""
+    flag_is: str | None = option(default=None, choices=("benefit", "harm"))
+    """What a flag is to a person, to say who is worse off."""
+
+
+class Judging(Criteria):
+    metrics: str | Iterable[str] | None = option(
+        "NAME", default=None, spelling="--metric", repeats=True, listed=_METRICS
+    )
+    """A metric to judge. Default: those that apply."""
+    reference: Named | None = option("COL=VALUE", default=None, repeats=True)
+    """Compare with this group, or with COL=rest. Default: the largest known group.
+
+    As ``{"race": "White"}``, ``"race=rest"`` or a list of such texts.
+    """
+
+
+class OneSeed(Options):
+    only_seed: str | int | None = option("NAME", default=None)
+    """Judge this one seed, such as the deployed model."""
+
+
+class Gating(Options):
+    fail_on: str | None = option(default=None, choices=("gap", "not-equivalent"))
+    """Fail a release gate, with exit status 3, on such a verdict. It needs the metrics to be named.
+
+    A function does not exit: see the result's ``gate``.
+    """
+    exclude: Named | None = option("COL=VALUE", default=None, repeats=True)
+    """Leave this group out of the gate."""
