@@ -139,7 +139,7 @@ def test_layouts(tmp_path, case):
 
 
 def test_row_names_are_an_index(tmp_path):
-    assert opened(tmp_path, LAYOUTS["write.table"]).index_names == ("(index)",)
+    assert opened(tmp_path, LAYOUTS["write.table"]).header.index_names == ("(index)",)
 
 
 REFUSED = {

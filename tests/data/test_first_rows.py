@@ -44,10 +44,10 @@ def test_head_leaves_odd_columns_out(tmp_path):
 def test_index_levels_are_the_last_columns():
     frame = pd.DataFrame({"y": [0, 1], "who": ["a", "b"], "site": ["x", "z"]})
     table = open_table(frame.set_index("who").set_index("site", append=True, drop=False), [])
-    assert (table.header.names, table.index_names) == (["y", "site", "who"], ("who",))
+    assert (table.header.names, table.header.index_names) == (["y", "site", "who"], ("who",))
     assert texts(table, "who") == table.head(["who"], 5)["who"].to_list() == ["a", "b"]
     assert table.header.match("*") == ["site", "y"]
-    assert open_table(frame, []).index_names == ()
+    assert open_table(frame, []).header.index_names == ()
     assert texts(open_table(frame.set_axis([7, 3]), []), "(index)") == ["7", "3"]
 
 
@@ -55,11 +55,11 @@ def test_index_levels_are_the_last_columns():
 def test_a_saved_index_is_known(tmp_path, file):
     SAVERS[file](pd.DataFrame({"y": [0, 1, 1]}, index=[7, 3, 4]), tmp_path / file)
     table = open_table(tmp_path / file, ["y"])
-    (name,) = table.index_names
+    (name,) = table.header.index_names
     assert texts(table, name) == ["7", "3", "4"]
 
 
 @pytest.mark.parametrize("file", ["t.parquet", "t.feather"])
 def test_a_saved_index_keeps_its_name(tmp_path, file):
     SAVERS[file](pd.DataFrame({"y": [0, 1], "who": ["a", "b"]}).set_index("who"), tmp_path / file)
-    assert open_table(tmp_path / file, ["y"]).index_names == ("who",)
+    assert open_table(tmp_path / file, ["y"]).header.index_names == ("who",)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.columns.spelling import codes_among, key, unknown_among
+from realgap.data.columns.groups import are_known
+from realgap.data.columns.spelling import key
 from realgap.data.parts import PARTS, TEST, VALIDATION
 from realgap.data.predictions import Attribute, Origin, Predictions, Rows
 from realgap.errors import RealgapError
@@ -79,22 +81,17 @@ def _in_words(manifest: dict[str, Any]) -> str:
     settings, rows = manifest["settings"], manifest["rows"]
     shares = ", ".join(f"{n / sum(rows.values()):.0%} {part}" for part, n in rows.items() if n)
     threshold = "each seed's best F1 on the validation rows" if settings["threshold"] is None else settings["threshold"]
-    resampled = " Each seed drew its training rows afresh, with replacement, so the verdicts cover that sample too."
-    return (
-        f"The model ({settings['model']}) was trained on one fixed split: {shares}. The threshold was {threshold}."
-        + resampled * bool(settings.get("resample_train"))
-    )
+    words = f"The model ({settings['model']}) was trained on one fixed split: {shares}. The threshold was {threshold}."
+    if settings.get("resample_train"):
+        words += " Each seed drew its training rows afresh, with replacement, so the verdicts cover that sample too."
+    return words
 
 
 def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
     arrays = _arrays(folder / layout.ROWS)
-    attributes = tuple(
-        Attribute(each["name"], tuple(each["groups"]), codes, _known(each), tuple(each["parts"]))
-        for each, codes in zip(manifest["attributes"], arrays["groups"], strict=True)
-    )
     rows = Rows(
         label=arrays["label"],
-        attributes=attributes,
+        attributes=tuple(starmap(_attribute, zip(manifest["attributes"], arrays["groups"], strict=True))),
         cluster=arrays.get("cluster"),
         cluster_column=layout.cluster_column(manifest),
         weight=arrays.get("weight"),
@@ -104,11 +101,10 @@ def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
     return rows, arrays["part"]
 
 
-def _known(attribute: dict[str, Any]) -> tuple[bool, ...]:
+def _attribute(stored: dict[str, Any], codes: NDArray[np.int32]) -> Attribute:
     """An earlier run calls a group known even if its name is a word for unknown."""
-    keys = [key(group) for group in attribute["groups"]]
-    unknown = unknown_among(keys) | codes_among(keys)
-    return tuple(known and each not in unknown for each, known in zip(keys, attribute["known"], strict=True))
+    known = np.logical_and(stored["known"], are_known([key(group) for group in stored["groups"]]))
+    return Attribute(stored["name"], tuple(stored["groups"]), codes, tuple(known.tolist()), tuple(stored["parts"]))
 
 
 def _for_a_run(code: str, message: str) -> Note:

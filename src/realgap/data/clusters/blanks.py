@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.clusters.judge import Suspect
-from realgap.data.clusters.likeness import Pairs
-from realgap.data.clusters.traits import Traits, fixed_draws
+from realgap.data.clusters.likeness import RowPairs, Traits, fixed_draws
 from realgap.errors import RealgapError
 
 _MANY_BLANKS = 0.1
@@ -33,10 +32,10 @@ def check_blanks(name: str, codes: NDArray[np.int64], traits: Traits) -> None:
     if not len(rows) or not len(strangers):
         return
     pool, places = np.concatenate([rows, rows + 1]), np.arange(len(rows))
-    ours = Pairs(pool, places, places + len(rows), fixed_draws().permutation(places))
+    ours = RowPairs(pool, places, places + len(rows), fixed_draws().permutation(places))
     others = np.concatenate([strangers, strangers + 1])
     places = np.arange(len(strangers))
-    theirs = Pairs(others, places, places + len(strangers), places)
+    theirs = RowPairs(others, places, places + len(strangers), places)
     for among_blanks, among_others in zip(traits.of_outcomes(pool), traits.of_outcomes(others), strict=True):
         likeness = ours.likeness(among_blanks)
         if likeness.z >= _VERY_SURE and likeness.within - max(0, theirs.likeness(among_others).within) >= _ALIKE:

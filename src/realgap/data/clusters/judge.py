@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.clusters.hints import code_like, unit_like
-from realgap.data.clusters.likeness import Likeness, Pairs
-from realgap.data.clusters.traits import Indices, Traits
-from realgap.data.columns.ids import id_like, plainly_id
+from realgap.data.clusters.hints import UNIT, code_like, named_as
+from realgap.data.clusters.likeness import Indices, Likeness, RowPairs, Traits
+from realgap.data.columns.ids import FEW_ROWS, MANY_VALUES, id_like, plainly_id
 
 _SURE, _VERY_SURE = 3, 5
 """Standard errors: for one sign among several, and for one that stands alone."""
@@ -25,9 +24,7 @@ _UNRELATED = 0.35
 """Neighbouring values that are more alike than this are those of a quantity, or of codes in a hierarchy."""
 _PURE = 0.95
 """The likeness of an attribute that differs within a value only by slips."""
-_FEWEST_VALUES, _SOME_VALUES, _MANY_VALUES, _VERY_MANY_VALUES = 8, 20, 50, 200
-FEW_ROWS = 25
-"""With more rows than this to a value, it may be a site or a template as well as a person."""
+_FEWEST_VALUES, _SOME_VALUES, _VERY_MANY_VALUES = 8, 20, 200
 _FINER = 3
 """An id has this many times the values of an attribute that is constant within it. With fewer it is a recoding."""
 _EQUAL, _EVEN, UNEVEN = 1.15, 1.5, 2.5
@@ -82,12 +79,12 @@ class Suspect:
         return self._numbers is None or self._numbers.null_count() < len(self._numbers) / 2
 
     @cached_property
-    def pairs(self) -> Pairs:
+    def pairs(self) -> RowPairs:
         """Numbers that are held as text have their neighbours by size, not by spelling."""
         if self._numbers is None or not self.holds_numbers:
-            return Pairs.of(self.codes)
+            return RowPairs.of(self.codes)
         places = np.argsort(self._numbers.to_numpy(), kind="stable").argsort()
-        return Pairs.of(np.append(places, -1)[self.codes])
+        return RowPairs.of(np.append(places, -1)[self.codes])
 
     @cached_property
     def attributes(self) -> list[Likeness]:
@@ -158,7 +155,7 @@ def may_restart(number: Suspect) -> bool:
 
 def is_id_within_sites(pair: Suspect, number: Suspect) -> bool:
     """Whether a site and a number make an id together, and a clearly better one than the number alone."""
-    enough = max(_MANY_VALUES, _SHARED_NUMBERS * len(number.sizes))
+    enough = max(MANY_VALUES, _SHARED_NUMBERS * len(number.sizes))
     if len(pair.sizes) < enough or pair.unevenness > UNEVEN or not is_id(pair):
         return False
     return (pair.fixes_a_group and not number.nested) or any(
@@ -171,7 +168,7 @@ def is_unit(suspect: Suspect) -> bool:
     """Whether a column that is no id divides the rows into sites, templates or the like."""
     if len(suspect.sizes) < 3 or suspect.sizes.mean() < 2 or code_like(suspect.name):
         return False
-    if unit_like(suspect.name) or id_like(suspect.name):
+    if named_as(UNIT, suspect.name) or id_like(suspect.name):
         return True
     if suspect.purity < _PURE or suspect.unevenness > (_EVEN if suspect.holds_numbers else UNEVEN):
         return False
@@ -183,21 +180,21 @@ def is_unit(suspect: Suspect) -> bool:
 def _bears_out_its_name(suspect: Suspect) -> bool:
     """A count of visits or a masked number is named as an id too, but has a few values with many unlike rows each."""
     values = len(suspect.sizes)
-    if suspect.nested or values / suspect.unevenness >= _MANY_VALUES:
+    if suspect.nested or values / suspect.unevenness >= MANY_VALUES:
         return True
-    if not plainly_id(suspect.name) and values < _MANY_VALUES:
+    if not plainly_id(suspect.name) and values < MANY_VALUES:
         return False
     return suspect.sizes.mean() <= min(FEW_ROWS, values) or (values >= _FEWEST_VALUES and suspect.partly_alike)
 
 
 def _has_the_shape_of_an_id(suspect: Suspect) -> bool:
     """Many values with a few rows each. With many rows each, it takes more values or a label that goes with them."""
-    values, is_a_unit = len(suspect.sizes), unit_like(suspect.name)
-    if values < (_MANY_VALUES if is_a_unit else _FEWEST_VALUES if suspect.unevenness <= _EQUAL else _SOME_VALUES):
+    values, is_a_unit = len(suspect.sizes), named_as(UNIT, suspect.name)
+    if values < (MANY_VALUES if is_a_unit else _FEWEST_VALUES if suspect.unevenness <= _EQUAL else _SOME_VALUES):
         return False
     if suspect.sizes.mean() <= min(FEW_ROWS, values) or suspect.fixes_the_label:
         return True
-    enough = _SOME_VALUES if suspect.rules_outcomes else _MANY_VALUES
+    enough = _SOME_VALUES if suspect.rules_outcomes else MANY_VALUES
     return not is_a_unit and (values >= _VERY_MANY_VALUES or (values >= enough and suspect.fixes_a_group))
 
 
@@ -205,13 +202,13 @@ def _ties_like_rows(suspect: Suspect) -> bool:
     """The fewer the values and the less even their sizes, the more it could be a code, and the more it takes."""
     values, is_pure = len(suspect.sizes), suspect.purity >= _PURE
     if suspect.unevenness > UNEVEN:
-        return is_pure and (suspect.fixes_the_label or (suspect.fixes_a_group and values >= 2 * _MANY_VALUES))
-    if suspect.fixes_a_group and (values >= _MANY_VALUES or (is_pure and suspect.unevenness <= _EVEN)):
+        return is_pure and (suspect.fixes_the_label or (suspect.fixes_a_group and values >= 2 * MANY_VALUES))
+    if suspect.fixes_a_group and (values >= MANY_VALUES or (is_pure and suspect.unevenness <= _EVEN)):
         return True
     if suspect.rules_outcomes:
         return True
     return suspect.sways_outcomes and (
-        is_pure or (values >= _MANY_VALUES and (suspect.nested or suspect.corroborated()))
+        is_pure or (values >= MANY_VALUES and (suspect.nested or suspect.corroborated()))
     )
 
 

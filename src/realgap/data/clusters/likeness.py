@@ -1,17 +1,21 @@
-"""How alike the rows are that share a value, beside rows of neighbouring values.
+"""How alike the rows are that share a value, in their groups, label and score, beside rows of neighbouring values.
 
 The neighbours tell an id from a quantity. People of one age share an age band and a risk, but so do people a year
 apart. Patients with consecutive numbers share nothing.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.clusters.traits import Indices, Trait, fixed_draws
+from realgap.data.columns.labels import Labels
+from realgap.data.predictions import Attribute
 
+Indices = NDArray[np.intp]
 _CONSTANT = 0.8
 """The likeness from which a trait counts as constant. In diabetes130, race has 0.99 within a patient."""
 _FEWEST_EXPECTED = 4
@@ -19,6 +23,67 @@ _FEWEST_EXPECTED = 4
 _PAIRS_PER_VALUE = 16
 """So that a few common values cannot speak for a column."""
 _ENOUGH_ROWS, _ENOUGH_PAIRS = 20_000, 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trait:
+    """A number for each of some rows, with NaN where it is unknown."""
+
+    values: NDArray[np.float32]
+    ordered: bool = False
+    """Whether the numbers are ranks. Otherwise they are codes, which only match or differ."""
+
+    def differences(self, rows: Indices, others: Indices) -> NDArray[np.float32]:
+        """For each pair: the squared distance of two ranks, or 1 if two codes differ."""
+        distances = np.abs(self.values[rows] - self.values[others])
+        return np.asarray(distances**2 if self.ordered else np.sign(distances))
+
+    def chance(self) -> float:
+        """The mean difference of two rows drawn at random."""
+        known = self.values[~np.isnan(self.values)]
+        if len(known) < 2:
+            return 0.0
+        shares = None if self.ordered else np.bincount(known.astype(np.intp)) / len(known)
+        spread = 2 * known.var(dtype=np.float64) if shares is None else 1 - shares @ shares
+        return float(spread * len(known) / (len(known) - 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """The audited attributes, and the outcomes: the label and the first seed's scores, where there are any."""
+
+    attributes: Sequence[Attribute]
+    labels: Labels
+    scores: NDArray[Any] | None
+
+    def __len__(self) -> int:
+        return len(self.labels.blank)
+
+    def of_attributes(self, rows: Indices) -> list[Trait]:
+        return [
+            _coded(each.codes[rows], ~np.array(each.known)[each.codes[rows]])
+            for each in self.attributes
+            if sum(each.known) > 1
+        ]
+
+    def of_outcomes(self, rows: Indices) -> list[Trait]:
+        label = _coded(self.labels.positive[rows], self.labels.blank[rows])
+        return [label] if self.scores is None else [label, ranked(self.scores[rows])]
+
+
+def ranked(numbers: NDArray[Any]) -> Trait:
+    """Ranks from 0 to 1, so that no few extreme scores decide."""
+    ranks = pl.Series(numbers.astype(np.float64), nan_to_null=True).rank().to_numpy() / len(numbers)
+    return Trait(ranks.astype(np.float32), ordered=True)
+
+
+def fixed_draws() -> np.random.Generator:
+    """The same draws every time, from a seed that no simulated table shares, as many share 0."""
+    return np.random.default_rng(0xC1A5_7E25)
+
+
+def _coded(codes: NDArray[Any], unknown: NDArray[np.bool_]) -> Trait:
+    return Trait(np.where(unknown, np.nan, codes).astype(np.float32))
 
 
 @dataclass(frozen=True)
@@ -37,12 +102,12 @@ class Likeness:
 
 
 @dataclass(frozen=True, eq=False)
-class Pairs:
-    """Rows, each with a fellow of the same value and a neighbour of the next. All three index into `pool`."""
+class RowPairs:
+    """Rows, each with a partner that has the same value and a neighbour that has the next. All index into `pool`."""
 
     pool: Indices
     rows: Indices
-    fellows: Indices
+    partners: Indices
     neighbours: Indices
 
     @classmethod
@@ -61,7 +126,7 @@ class Pairs:
 
     def likeness(self, trait: Trait) -> Likeness:
         """Of a trait that is given for the rows of the pool."""
-        within, between = trait.differences(self.rows, self.fellows), trait.differences(self.rows, self.neighbours)
+        within, between = trait.differences(self.rows, self.partners), trait.differences(self.rows, self.neighbours)
         known = ~np.isnan(within + between)
         within, between, chance = within[known], between[known], trait.chance()
         if not (expected := chance * len(within)):

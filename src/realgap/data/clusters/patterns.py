@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.clusters.traits import ranked
+from realgap.data.clusters.likeness import ranked
 
 FEWEST_ROWS = 30
 """A shorter run cannot be told from a pattern."""

@@ -11,12 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.clusters.blanks import filled_down
-from realgap.data.clusters.hints import run_like, unit_like
+from realgap.data.clusters.hints import RUN, UNIT, named_as
 from realgap.data.clusters.judge import Suspect, is_id, is_id_within_sites, is_unit, may_restart
+from realgap.data.clusters.likeness import Traits
 from realgap.data.clusters.patterns import FEWEST_ROWS
 from realgap.data.clusters.stacks import Cells, Stack
 from realgap.data.clusters.strata import Strata
-from realgap.data.clusters.traits import Traits
 from realgap.data.clusters.unused import Unused
 from realgap.data.columns.column import Column
 from realgap.data.columns.ids import id_like, to_cluster_codes
@@ -48,7 +48,7 @@ class Id:
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class IdSearch:
     unused: Unused
     traits: Traits
 
@@ -79,12 +79,12 @@ class Search:
 
     def named_units(self, clusters: Suspect) -> Suspect | None:
         """The sites beside clusters that the user gave. Only a name is reason enough to read on then."""
-        return _best_units(self._read(self.unused.named.units[:_MOST_READ]), clusters)
+        return _best_units(self._read(self.unused.named_units[:_MOST_READ]), clusters)
 
     def runs_of(self, ids: Suspect) -> Stack | None:
         """The runs that each hold all of these ids, if there are such."""
         runs, cases = int(np.median(ids.sizes)), len(ids.sizes)
-        named = [name for name in self.unused.glances[0].names if run_like(name)]
+        named = [name for name in self.unused.glances[0].names if named_as(RUN, name)]
         for run in self._read(named[:_MOST_READ]):
             met = np.count_nonzero(np.bincount(_crossed(run.codes, ids.codes) + 1)[1:])
             if 1 < len(run.sizes) <= runs and met >= _NEARLY * cases * len(run.sizes):
@@ -109,7 +109,7 @@ class Search:
         could_be = glance.in_runs | (in_any_order & (glance.values > 1))
         could_be &= few if is_cheap else glance.values <= max(possible, default=0)
         likely = np.isin(glance.values, possible) | glance.in_runs
-        names = [name for name in glance.named(few) if run_like(name)]
+        names = [name for name in glance.named(few) if named_as(RUN, name)]
         names += glance.named(could_be & likely) + glance.named(could_be & ~likely)
         return self._read(names[:_MOST_READ])
 
@@ -120,7 +120,7 @@ class Search:
         for glance in self.unused.glances:  # the longer look overrules the shorter
             promise |= dict.fromkeys(glance.names, 0) | glance.promise(self.traits)
         likeliest = sorted(filter(promise.get, promise), key=promise.__getitem__, reverse=True)
-        reasons = (self.unused.named.ids, self.unused.named.units, likeliest, self._corroborated(besides=likeliest))
+        reasons = (self.unused.named_ids, self.unused.named_units, likeliest, self._corroborated(besides=likeliest))
         return self._read([*(name for names in reasons for name in names[:_MOST_READ]), *self._unseen()])
 
     def _corroborated(self, besides: Sequence[str]) -> list[str]:
@@ -146,10 +146,8 @@ class Search:
             return
         glance = self.unused.glances[0]
         few = glance.named(glance.in_runs) + glance.named((glance.values > 1) & (glance.values <= glance.repeats))
-        sites: list[Suspect | Attribute] = [
-            *self._read([*self.unused.named.units, *few][:_MOST_READ]),
-            *self.traits.attributes,
-        ]
+        units = self._read([*self.unused.named_units, *few][:_MOST_READ])
+        sites: list[Suspect | Attribute] = [*units, *self.traits.attributes]
         for number, site in product(numbers, sites):
             if site.name != number.name and site.codes.max() < _MOST_SITES and _restarts(number.codes, site.codes):
                 pair = Suspect("", _crossed(site.codes, number.codes), self.traits)
@@ -157,8 +155,7 @@ class Search:
                     yield Id(replace(pair, name=number.name), site.name)
 
     def _read(self, names: Sequence[str]) -> list[Suspect]:
-        columns = self.unused.read(names)
-        return [suspect for column in columns if (suspect := self._to_suspect(column))]
+        return [suspect for column in self.unused.read(names) if (suspect := self._to_suspect(column))]
 
     def _to_suspect(self, column: Column) -> Suspect | None:
         """None for a column in which nothing repeats."""
@@ -178,7 +175,7 @@ class Search:
 
 def _best_units(suspects: Sequence[Suspect], clusters: Suspect | None) -> Suspect | None:
     coarser = [each for each in suspects if clusters is None or len(each.sizes) <= len(clusters.sizes) / 2]
-    return max(filter(is_unit, coarser), key=lambda each: (unit_like(each.name), each.nested), default=None)
+    return max(filter(is_unit, coarser), key=lambda each: (named_as(UNIT, each.name), each.nested), default=None)
 
 
 def _counts_within(number: Suspect, person: Suspect) -> bool:

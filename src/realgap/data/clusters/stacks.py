@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import chdtr
 
-from realgap.data.clusters.hints import fold_like, run_like
+from realgap.data.clusters.hints import FOLD, RUN, named_as
+from realgap.data.clusters.likeness import Indices, Traits, ranked
 from realgap.data.clusters.patterns import FEWEST_ROWS, bits_per_row, go_together, irregular_codes, irregular_numbers
-from realgap.data.clusters.traits import Indices, Traits, ranked
 from realgap.data.columns.ids import renumber
 
 _SUGGESTIVE, _UNLIKELY, _VERY_UNLIKELY = 0.07, 2e-3, 1e-5
@@ -100,7 +101,7 @@ class Cells:
         if self._repeat_in_order(lines):
             return Stack(len(lines), name, in_order=True, copies=self._copies(lines))
         if self._same_counts(lines):
-            are_runs = not fold_like(name) and self._are_the_same_cases(lines, named=run_like(name))
+            are_runs = not named_as(FOLD, name) and self._are_the_same_cases(lines, named=named_as(RUN, name))
         else:
             are_runs = self._are_nearly_the_same_cases(name, values, sizes)
         return Stack(len(lines), name) if are_runs else None
@@ -170,18 +171,16 @@ class Cells:
         So have stratified folds and balanced designs, so the column's name or the scores must bear it out.
         """
         is_even = 1 < len(sizes) <= self.most_runs and sizes.min() >= _NEARLY * sizes.max()
-        if not is_even or fold_like(name) or run.min() < 0 or len(sizes) * len(self.counts) > len(run):
+        if not is_even or named_as(FOLD, name) or run.min() < 0 or len(sizes) * len(self.counts) > len(run):
             return False
-        from scipy.special import chdtr
-
         cells = renumber(self.codes.astype(np.int64))
         table = np.bincount(cells * len(sizes) + run, minlength=len(self.counts) * len(sizes)).reshape(-1, len(sizes))
         expected = np.outer(self.counts, sizes) / len(run)
         freedom = (len(self.counts) - 1) * (len(sizes) - 1)
         counts = chdtr(freedom, (np.square(table - expected) / expected).sum()) if freedom else 1
-        if run_like(name) and counts < _UNLIKELY and not _plainly_chosen(table.max(axis=1)):
+        if named_as(RUN, name) and counts < _UNLIKELY and not _plainly_chosen(table.max(axis=1)):
             return True
-        return bool((run_like(name) or counts < _SUGGESTIVE) and self._chance_of_scores(run) < _VERY_UNLIKELY)
+        return bool((named_as(RUN, name) or counts < _SUGGESTIVE) and self._chance_of_scores(run) < _VERY_UNLIKELY)
 
     def _chance_of_counts(self, runs: int) -> float:
         """How likely it is that `runs` divides every count. 1 if one run's counts look chosen: round, or equal."""
@@ -228,8 +227,6 @@ class Cells:
 
         Each run's sum of a cosine of the ranks is normal under independence, so the squares add up to a chi-square.
         """
-        from scipy.special import chdtr
-
         if self.traits.scores is None or not self._scores_vary:
             return 1
         runs, squares = int(run.max()) + 1, []

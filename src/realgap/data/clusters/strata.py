@@ -14,10 +14,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.clusters.hints import index_like
-from realgap.data.clusters.judge import FEW_ROWS, UNEVEN, Suspect
+from realgap.data.clusters.hints import INDEX, named_as
+from realgap.data.clusters.judge import UNEVEN, Suspect
 from realgap.data.clusters.unused import Unused
-from realgap.data.columns.ids import renumber
+from realgap.data.columns.ids import FEW_ROWS, renumber
 
 Levels = NDArray[np.intp]
 """The level of a factor for each of a column's values, numbered from 0."""
@@ -68,7 +68,7 @@ class Strata:
     def _is_index_of_counts(self) -> bool:
         """Whether it numbers lines that were copied, some often and some seldom, and that share a few scores."""
         suspect, traits = self.suspect, self.suspect.traits
-        if not index_like(suspect.name) or traits.scores is None:
+        if not named_as(INDEX, suspect.name) or traits.scores is None:
             return False
         by_counts = suspect.unevenness > UNEVEN or (suspect.unevenness > 1 and suspect.sizes.mean() > _COUNTED_LINES)
         are_copies = all(map(self._is_constant, (traits.scores, *self._audited)))

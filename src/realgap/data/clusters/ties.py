@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.data.arguments.inputs import Inputs
 from realgap.data.clusters.blanks import check_blanks, filled_down
 from realgap.data.clusters.judge import Suspect
-from realgap.data.clusters.search import Id, Search
+from realgap.data.clusters.likeness import Indices, Traits
+from realgap.data.clusters.search import Id, IdSearch
 from realgap.data.clusters.stacks import Stack
-from realgap.data.clusters.traits import Indices, Traits
 from realgap.data.clusters.unused import Unused
 from realgap.data.columns.ids import renumber, to_cluster_codes
-from realgap.data.load.inputs import Inputs
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.wording import count
@@ -48,7 +48,7 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
     """The clusters that the user named, or else those that the table shows. Stacked runs with no id are refused."""
     if inputs.independent:
         return Ties()
-    search = Search(Unused(inputs), traits)
+    search = IdSearch(Unused(inputs), traits)
     if column := inputs.roles.get("cluster"):
         codes = filled_down(to_cluster_codes(column), traits)
         check_blanks(column.name, codes, traits)
@@ -70,9 +70,9 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
     return Ties(found.name, found.codes, notes)
 
 
-def _check_no_seeds(search: Search) -> None:
+def _check_no_seeds(search: IdSearch) -> None:
     """Refuse a long table that was not declared: its seeds would pass as one model."""
-    for column in search.unused.read(search.unused.named.seeds):
+    for column in search.unused.read(search.unused.named_seeds):
         sizes = column.values.unique_counts()
         if 1 < len(sizes) < len(column) and sizes.n_unique() == 1:
             remedy = (
@@ -86,7 +86,7 @@ def _check_no_seeds(search: Search) -> None:
             )
 
 
-def _check_not_runs(name: str, codes: NDArray[np.int64], search: Search) -> None:
+def _check_not_runs(name: str, codes: NDArray[np.int64], search: IdSearch) -> None:
     """Refuse clusters that are runs: they part the very lines that belong together."""
     if codes.max() < len(codes) ** 0.5 and (stack := search.cells.by_column(name, codes)) and stack.in_order:
         raise RealgapError(

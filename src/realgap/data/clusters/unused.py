@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from realgap.data.clusters.hints import Named, by_name
-from realgap.data.clusters.keys import to_keys
-from realgap.data.clusters.screen import Glance
+from realgap.data.arguments.inputs import Inputs
+from realgap.data.clusters.glance import Glance, glance_at
+from realgap.data.clusters.hints import ANY_HINT, SEED, UNIT, named_as
 from realgap.data.columns.column import Column
-from realgap.data.columns.ids import plainly_id
-from realgap.data.load.inputs import Inputs
+from realgap.data.columns.ids import id_like, plainly_id
 from realgap.data.tables.table import Table, is_plain
 from realgap.errors import RealgapError
 
@@ -39,12 +38,18 @@ class Unused:
         return [name for name in self._all_names if places[name][0] not in fractions]
 
     @cached_property
-    def named(self) -> Named:
-        """The columns whose names are reason to read them. An id may be written as 101.001, or held as bytes."""
-        named = by_name(self._all_names)
-        plain = self._plain(named.ids)
-        ids = [name for name in named.ids if name in plain or (plainly_id(name) and self._can_read(name))]
-        return Named(ids, self._plain(named.units), self._plain(named.seeds))
+    def named_ids(self) -> list[str]:
+        """The columns that are named as ids. One may be written as 101.001, or held as bytes."""
+        plain = self._plain(names := list(filter(id_like, self._hinted)))
+        return [name for name in names if name in plain or (plainly_id(name) and self._can_read(name))]
+
+    @cached_property
+    def named_units(self) -> list[str]:
+        return self._plain([name for name in self._hinted if named_as(UNIT, name)])
+
+    @property
+    def named_seeds(self) -> list[str]:
+        return self._plain([name for name in self._hinted if named_as(SEED, name)])
 
     @property
     def rows(self) -> int:
@@ -91,6 +96,10 @@ class Unused:
     def _all_names(self) -> list[str]:
         return [name for name in self._table.header.places if name not in self.inputs.used] if self._table else []
 
+    @cached_property
+    def _hinted(self) -> list[str]:
+        return [name for name in self._all_names if ANY_HINT.search(name.lower())]
+
     def _plain(self, names: Sequence[str]) -> list[str]:
         """Those of these columns that hold text or whole numbers."""
         return self._glance(names, _FIRST_ROWS).names
@@ -112,6 +121,5 @@ class Unused:
             return Glance([], np.empty((0, len(lines)), np.uint64))
         if "" in names:  # as pandas saves an index; Polars makes a name up for it
             head = head.rename(dict.fromkeys(set(head.columns) - set(names), ""))
-        keys = to_keys(head)
-        matrix = keys.matrix if model.rows is None else keys.matrix[:, lines[lines < len(head)]]
-        return Glance(keys.names, matrix, keys.has_dates)
+        glance = glance_at(head)
+        return glance if model.rows is None else replace(glance, keys=glance.keys[:, lines[lines < len(head)]])

@@ -1,6 +1,7 @@
 """NumPy arrays, tensors, lists and other libraries' series as Polars series."""
 
 import math
+import sys
 from collections.abc import Iterator, MappingView, Set
 from contextlib import suppress
 from enum import Enum
@@ -8,7 +9,6 @@ from itertools import islice
 from operator import length_hint
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -30,11 +30,11 @@ def to_series(values: Any, name: str) -> pl.Series:
         return _from_objects(values.to_list(), name) if values.dtype == pl.Object else values
     if not hasattr(values, "toarray"):
         check_size(f'"{name}"', "rows", length_hint(values) if getattr(values, "ndim", 1) else 0)
-    if nw.dependencies.is_pandas_like_index(values):
+    if is_pandas(values, "Index"):
         values = values.to_series()
-    elif (pandas := nw.dependencies.get_pandas()) and isinstance(values, pandas.api.extensions.ExtensionArray):
+    elif (pandas := sys.modules.get("pandas")) and isinstance(values, pandas.api.extensions.ExtensionArray):
         values = pandas.Series(values)
-    if nw.dependencies.is_pandas_like_series(values):
+    if is_pandas(values, "Series"):
         return _from_pandas(values, name)
     if hasattr(values, "null_count") and is_container(values) and not hasattr(values, "columns"):
         return pl.Series(values)  # Arrow, whose integers NumPy would turn into floats around a null
@@ -71,6 +71,12 @@ def to_array(values: Any, name: str) -> NDArray[Any]:
     except (TypeError, ValueError, RuntimeError):
         raise RealgapError(f'"{name}" cannot be read as an array. Pass a NumPy array with one value per row.') from None
     return from_bfloat(array.astype(np.float32)) if array.dtype.name == "bfloat16" else array
+
+
+def is_pandas(values: object, *classes: str) -> bool:
+    """Whether it is of one of these classes, in pandas or a library like it. One that is not loaded has no objects."""
+    loaded = filter(None, map(sys.modules.get, ("pandas", "modin.pandas", "cudf")))
+    return any(isinstance(values, getattr(library, name)) for library in loaded for name in classes)
 
 
 def is_container(item: object) -> bool:

@@ -25,7 +25,8 @@ _PLACEHOLDER = re.compile(r"\D*0+|-\d+|9{3,}|none|anon(ymous)?|test|tbd|redacted
 _MOST_PLACEHOLDERS = 4
 _OUTSIZED = 2
 """A value that may be a real id is a placeholder if it has this many times the rows of any other."""
-_MANY_IDS, _FEW_ROWS = 50, 25
+MANY_VALUES, FEW_ROWS = 50, 25
+"""With fewer values than this and more rows to each, a column may hold sites or templates as well as people."""
 
 
 def id_like(name: str) -> bool:
@@ -69,7 +70,7 @@ def to_cluster_codes(column: Column) -> NDArray[np.int64]:
     """As `to_id_codes`, with -1 also for a placeholder such as 0 or "unknown", which would tie strangers together."""
     codes = to_id_codes(column)
     sizes = np.bincount(codes + 1)[1:]
-    if len(sizes) < 2 or (len(sizes) < _MANY_IDS and np.median(sizes) > _FEW_ROWS):
+    if len(sizes) < 2 or (len(sizes) < MANY_VALUES and np.median(sizes) > FEW_ROWS):
         return codes  # among a few sites, site 0 may well be the largest
     commonest = np.argpartition(-sizes, min(_MOST_PLACEHOLDERS, len(sizes) - 1))[: _MOST_PLACEHOLDERS + 1]
     spellings = {code: key(column.values[int((codes == code).argmax())]) for code in commonest if sizes[code] > 1}

@@ -19,6 +19,8 @@ from realgap.wording import count, listing
 _YES, _NO = ("1", "+1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
 TRUTH = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 """The words for yes and no."""
+ZERO_ONE = {"0": False, "1": True}
+"""The classes of a column of 0 and 1."""
 TICKS = ("x", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 """Marks that mean yes in a column that holds nothing else."""
 
@@ -138,7 +140,7 @@ def _plain_labels(column: Column) -> Labels | None:
     """The commonest case, without a look at spellings: stored as 0 and 1, and not as 1 or blank."""
     if not (is_typed_number(column.values) and is_zero_one(numbers := to_numbers(column))):
         return None
-    return Labels(numbers == 1, np.isnan(numbers), {"0": False, "1": True}) if (numbers == 0).any() else None
+    return Labels(numbers == 1, np.isnan(numbers), ZERO_ONE) if (numbers == 0).any() else None
 
 
 def _refuse_amounts(column: Column, *, named: bool) -> None:
@@ -212,7 +214,7 @@ def _positive_names(values: Categories, classes: Mapping[str, bool]) -> list[str
 
 def _positive_note(column: Column, values: Categories, labels: Labels, *, named: bool) -> list[Note]:
     names = _positive_names(values, labels.classes)
-    if not names or labels.classes.items() <= {"0": False, "1": True}.items():
+    if not names or labels.classes.items() <= ZERO_ONE.items():
         return []
     positives, rows = int(labels.positive.sum()), int((~labels.blank).sum())
     message = f'Positive label: {listing(names)} in "{column.name}" ({positives:,} of {count(rows, "row")}).'

@@ -8,7 +8,6 @@ import polars as pl
 from realgap.data.columns.column import Column, is_packed_text
 from realgap.data.columns.numbers import holds_numbers, to_numbers
 from realgap.data.columns.spelling import BLANK, NOT_AVAILABLE
-from realgap.data.columns.times import typed_days, written_days
 from realgap.errors import RealgapError
 
 _FEW_CELLS = 0.1
@@ -37,6 +36,8 @@ class Reading:
 
 
 def read_quantity(column: Column) -> Reading:
+    from realgap.data.columns.times import typed_days, written_days  # dateutil is slow to load
+
     values = column.values
     if values.dtype.is_temporal():
         return Reading(typed_days(values), is_time=True)

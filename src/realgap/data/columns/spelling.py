@@ -100,13 +100,6 @@ def unknown_among(keys: Collection[str]) -> set[str]:
     return {each for each in keys if is_unknown(each) and not (each == "-" and "+" in keys)}
 
 
-def codes_among(keys: Collection[str]) -> set[str]:
-    """Those of an attribute's values that are codes for no answer: a lone negative such as -9, or U beside F and M."""
-    negatives = {each for each in keys if re.fullmatch(r"-\d+", each)}
-    lone = {each for each in negatives if re.fullmatch(r"-9+", each)} if len(negatives) == 1 else set()
-    return lone | ({"u"} if {"f", "m", "u"} <= set(keys) and len(keys) <= 5 else set())
-
-
 def natural_order(name: str) -> tuple[list[str | Decimal], str]:
     """A sort key that puts "seed_2" before "seed_10"."""
     parts = _NUMBER.split(name.casefold())

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.columns.bins import check_bins
+from realgap.data.arguments.inputs import gather_inputs
 from realgap.data.columns.categories import to_categories
 from realgap.data.columns.column import Column
+from realgap.data.columns.groups import check_bins
 from realgap.data.columns.labels import to_labels
-from realgap.data.load.inputs import gather_inputs, to_blanks
 from realgap.data.load.rows import Bins, to_rows
 from realgap.data.parts import TEST, TRAIN, VALIDATION
 from realgap.data.predictions import Rows
@@ -50,9 +50,8 @@ def load_cohort(
     """`roles` are the label and, each optional, the cluster, weight and split."""
     if data is None:
         raise RealgapError("Training needs a table of features. Pass one as data.")
-    given, blanks = {role: spec for role, spec in roles.items() if spec is not None}, to_blanks(missing)
     check_bins(bins)
-    inputs = gather_inputs(data, given, groups, {}, blanks, encoding)
+    inputs = gather_inputs(data, roles, groups, {}, missing, encoding)
     assert inputs.table is not None
     labels = to_labels(inputs.roles["label"], positive, blank_is_negative=blank_is_negative)
     rows, kept = to_rows(inputs, labels, bins)
@@ -63,7 +62,7 @@ def load_cohort(
     if rows.cluster_column and inputs.table.header.holds(rows.cluster_column):
         named.setdefault(rows.cluster_column, "cluster")
     in_table = [column.name for column in inputs.groups if inputs.table.header.holds(column.name)]
-    return Cohort(rows, part, inputs.table, kept, blanks, named, in_table)
+    return Cohort(rows, part, inputs.table, kept, inputs.missing, named, in_table)
 
 
 def to_parts(column: Column) -> NDArray[np.int8]:

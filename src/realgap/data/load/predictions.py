@@ -8,15 +8,15 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from realgap.data.columns.bins import check_bins
-from realgap.data.columns.classes import refuse_class_lines
+from realgap.data.arguments.inputs import gather_inputs
 from realgap.data.columns.column import Column
+from realgap.data.columns.groups import check_bins
 from realgap.data.columns.labels import Labels
-from realgap.data.columns.scores import Scores
 from realgap.data.fingerprint import fingerprint
-from realgap.data.load.inputs import gather_inputs, to_blanks
-from realgap.data.load.outputs import Coding, read_outputs
 from realgap.data.load.rows import to_rows
+from realgap.data.outputs.classes import refuse_class_lines
+from realgap.data.outputs.read import Coding, read_outputs
+from realgap.data.outputs.scores import Scores
 from realgap.data.predictions import Origin, Predictions
 from realgap.errors import RealgapError
 
@@ -88,12 +88,10 @@ def load_predictions(
     given = {role: spec for role, spec in {"score": score, "prediction": prediction}.items() if spec is not None}
     if not given:
         raise RealgapError("Give either --score, for risks or other numbers, or --prediction, for 0/1 decisions.")
-    optional = {"label": label, "cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
-    roles = {role: spec for role, spec in optional.items() if spec is not None}
+    roles = {"label": label, "cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
     check_bins(bins)
-    coding = Coding(positive, to_blanks(missing), blank_is_negative)
-    inputs = gather_inputs(data, roles, groups, given, coding.missing, encoding)
-    inputs, labels, outputs = read_outputs(replace(inputs, takes_seed=takes_seed), coding)
+    inputs = gather_inputs(data, roles, groups, given, missing, encoding)
+    inputs, labels, outputs = read_outputs(replace(inputs, takes_seed=takes_seed), Coding(positive, blank_is_negative))
     scores = outputs["prediction" if score is None else "score"]
     labels = replace(labels, notes=(*labels.notes, *(note for each in outputs.values() for note in each.notes)))
     lacking = _lacking(outputs, labels, inputs.groups[0])

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.columns.bins import check_bins
+from realgap.data.arguments.inputs import gather_inputs
 from realgap.data.columns.column import Column
+from realgap.data.columns.groups import check_bins
 from realgap.data.columns.labels import no_labels, to_labels
 from realgap.data.columns.numbers import holds_numbers
 from realgap.data.load.cohort import to_parts
-from realgap.data.load.inputs import gather_inputs, to_blanks
 from realgap.data.load.rows import Bins, to_rows, to_ties
 from realgap.data.predictions import Rows
 from realgap.errors import RealgapError
@@ -49,11 +49,10 @@ def load_texts(
     **roles: Any,
 ) -> TextTable:
     """`roles` are the text, cluster, weight and split. Without a text, `embedded` marks the rows that have vectors."""
-    given = {role: spec for role, spec in roles.items() if spec is not None}
     label_roles = ["label", *(f"label {number}" for number in range(2, len(labels) + 1))]
-    given |= dict(zip(label_roles, labels, strict=True))
+    roles |= dict(zip(label_roles, labels, strict=True))
     check_bins(bins)
-    inputs = gather_inputs(data, given, groups, {}, to_blanks(missing), encoding)
+    inputs = gather_inputs(data, roles, groups, {}, missing, encoding)
     n, texts = len(inputs.groups[0]), None if embedded is not None else _texts(inputs.roles["text"])
     if embedded is not None and len(embedded) != n:
         raise RealgapError(f"--embeddings has {len(embedded):,} rows and the table {n:,}. Give one for each, in order.")

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.columns.column import Column, is_packed_text, packed_text
-from realgap.data.tables.table import Places, Table, is_plain, joined
+from realgap.data.tables.table import Places, Table, is_plain, whole_columns
 from realgap.data.tables.totals import left_out_note, may_have_non_cases, non_cases
 
 _COLUMNS_COMPARED = 12
@@ -57,7 +57,7 @@ class Cases(Table):
         width, used = len(self.header.names), self.header.places_of(self._names)[:_COLUMNS_COMPARED]
         places = {str(place): place for place in sorted({*range(width)[:_COLUMNS_COMPARED], *used, width - 1})}
         plain = [each.name for each in self._source.head_at(places, _ROWS_LOOKED_AT) if is_plain(each.dtype)]
-        whole = joined(self._source.pieces_at({name: places[name] for name in plain}))
+        whole = whole_columns(self._source.pieces_at({name: places[name] for name in plain}))
         columns = [column.values.alias(name) for name, column in whole.items() if len(column) == rows]
         found = non_cases(columns, set(map(str, used))) if columns else {}
         if (left_out := np.logical_or.reduce(list(found.values()))).any() and not left_out.all():

@@ -10,7 +10,7 @@ import polars as pl
 
 from realgap.data.columns.column import Column
 from realgap.data.tables.failures import reading
-from realgap.data.tables.grid import empty_rows, suspects
+from realgap.data.tables.header_row import empty_rows, suspects
 from realgap.data.tables.layout import find_layout
 from realgap.data.tables.quoting import Block, blocks
 from realgap.data.tables.ragged import Ragged

@@ -11,21 +11,11 @@ import numpy as np
 import polars as pl
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from realgap.data.tables import header_row
 from realgap.data.tables.cells import is_number, is_summary_phrase
 from realgap.data.tables.failures import reading
 from realgap.data.tables.frames import PolarsFrame
-from realgap.data.tables.grid import (
-    HEADER_ROWS,
-    ROWS_BELOW,
-    Row,
-    are_positions,
-    as_header,
-    check_title,
-    empty_rows,
-    is_data,
-    is_filled,
-    nearest_header,
-)
+from realgap.data.tables.header_row import HEADER_ROWS, ROWS_BELOW, Row, as_header, is_filled
 from realgap.data.tables.names import Header, by_position
 from realgap.data.tables.sheet_xml import check_workbook, find_unseen
 from realgap.data.tables.table import Table
@@ -57,7 +47,7 @@ def open_excel(path: Path, names: Sequence[str]) -> Table:
 
 
 @dataclass(frozen=True)
-class _Found:
+class _HeaderRow:
     header: Header
     first_row: int
     """How many rows come before the first of data."""
@@ -76,16 +66,16 @@ class _Sheet:
         self.top = [[_text(cell) for cell in row] for row in self._rows(HEADER_ROWS + ROWS_BELOW)]
 
     @cached_property
-    def found(self) -> _Found | None:
+    def found(self) -> _HeaderRow | None:
         """The first row that holds all the named columns."""
         for index, row in enumerate(self.top[:HEADER_ROWS]):
             header = as_header(row, self.path.name)
             if all(map(header.holds, self._names)) and is_filled(row):
                 below = list(islice(filter(is_filled, self.top[index + 1 :]), ROWS_BELOW))
-                if not is_data(header, self._names, below):
-                    check_title(self.top[:index], below, self.path.name)
-                    return _Found(header, index + 1)
-        return self._without_header() if are_positions(self._names) and self.top else None
+                if not header_row.is_data(header, self._names, below):
+                    header_row.check_title(self.top[:index], below, self.path.name)
+                    return _HeaderRow(header, index + 1)
+        return self._without_header() if header_row.are_positions(self._names) and self.top else None
 
     @cached_property
     def cells(self) -> pl.DataFrame:
@@ -97,7 +87,7 @@ class _Sheet:
         self._blank_uncalculated(rows, map(self._within, unseen.uncalculated))
         columns = list(zip(*rows[first:], strict=True)) or [()] * len(rows[0])
         cells = pl.DataFrame({str(place): _texts(column) for place, column in enumerate(columns)})
-        filled = ~empty_rows(cells, self.found.header.names)
+        filled = ~header_row.empty_rows(cells, self.found.header.names)
         in_sheet = np.flatnonzero(filled) + first + self._corner[0]
         self._check_none_hidden(unseen.hidden_rows.intersection(in_sheet.tolist()))
         return cells.filter(filled)
@@ -118,12 +108,14 @@ class _Sheet:
                     row[left] = rows[top][left]
         return rows
 
-    def _without_header(self) -> _Found:
+    def _without_header(self) -> _HeaderRow:
         """Column A is the first, even if it is empty. Anything above the first row of numbers is a title."""
         first = next(
             (index for index, row in enumerate(self.top) if sum(map(bool, row)) > 1 or any(map(is_number, row))), 0
         )
-        return _Found(Header(by_position(self._corner[1] + len(self.top[0]))[self._corner[1] :], self.path.name), first)
+        return _HeaderRow(
+            Header(by_position(self._corner[1] + len(self.top[0]))[self._corner[1] :], self.path.name), first
+        )
 
     def _blank_uncalculated(self, rows: list[list[Any]], cells: Iterable[tuple[int, int]]) -> None:
         assert self.found
@@ -166,7 +158,7 @@ def _nearest(sheets: Sequence[_Sheet], names: Sequence[str]) -> Table:
     """No sheet holds all the names, so the header that comes nearest says which it lacks."""
     rows: list[Row] = [row for sheet in sheets for row in sheet.top[:HEADER_ROWS]]
     distinct = list(dict.fromkeys(map(tuple, rows)))
-    header = nearest_header(distinct, names, sheets[0].path.name)[1]
+    header = header_row.nearest_header(distinct, names, sheets[0].path.name)[1]
     return PolarsFrame(pl.DataFrame(schema=dict.fromkeys(map(str, range(len(header.names))), pl.String)), header)
 
 

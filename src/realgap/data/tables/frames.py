@@ -8,12 +8,11 @@ from dataclasses import fields, is_dataclass
 from itertools import chain, compress
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.columns.arrays import to_series
+from realgap.data.columns.arrays import is_pandas, to_series
 from realgap.data.columns.column import Column
 from realgap.data.columns.numbers import is_typed_number
 from realgap.data.tables.names import Header, unnamed_index
@@ -25,20 +24,24 @@ _SOURCES = "a path, a dataframe, a dictionary of arrays or a list of records"
 
 def is_frame(data: object) -> bool:
     """Whether it is a dataframe or a dictionary of arrays."""
-    if isinstance(data, Mapping) or nw.dependencies.is_pandas_like_dataframe(data):  # whose names may repeat
+    import narwhals as nw
+
+    if isinstance(data, Mapping) or is_pandas(data, "DataFrame"):  # whose names may repeat
         return True
     return isinstance(nw.from_native(data, pass_through=True), nw.DataFrame | nw.LazyFrame)
 
 
 def open_frame(data: Any, *, with_index: bool = False) -> Table:
     """A dictionary of arrays, a list of records, or a dataframe of any library that narwhals knows."""
+    import narwhals as nw
+
     if isinstance(data, Mapping):
-        return Arrays(data)
+        return ArrayDictionary(data)
     if isinstance(data, np.ndarray) and data.dtype.names:
-        return Arrays({name: data[name] for name in data.dtype.names})
+        return ArrayDictionary({name: data[name] for name in data.dtype.names})
     if isinstance(data, list | tuple):
         return Records(data)
-    if nw.dependencies.is_pandas_like_dataframe(data):
+    if is_pandas(data, "DataFrame"):
         return PandasFrame(data, _index_columns(data) if with_index else {})
     if not is_frame(data):
         raise RealgapError(f"The data must be {_SOURCES}, not {type(data).__name__}.")
@@ -66,7 +69,7 @@ class Frame(Table):
         return np.ascontiguousarray(block.T) if block is not None and block.dtype.kind in "biuf" else None
 
 
-class Arrays(Frame):
+class ArrayDictionary(Frame):
     """A dictionary of arrays."""
 
     def __init__(self, arrays: Mapping[Any, Any]) -> None:

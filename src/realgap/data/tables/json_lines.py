@@ -12,9 +12,8 @@ import polars as pl
 from realgap.data.columns.column import Column
 from realgap.data.tables.failures import reading
 from realgap.data.tables.names import Header
-from realgap.data.tables.sizes import JSON_FIX
 from realgap.data.tables.table import Places, Table
-from realgap.data.tables.text import encoding_notes, find_encoding, open_text
+from realgap.data.tables.text import JSON_FIX, encoding_notes, find_encoding, open_text
 from realgap.errors import RealgapError
 from realgap.limits import MOST, check_size
 from realgap.wording import listing

@@ -6,18 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from realgap.data.tables import header_row
 from realgap.data.tables.cells import Kind, is_number, kind_of
-from realgap.data.tables.grid import (
-    HEADER_ROWS,
-    ROWS_BELOW,
-    Row,
-    are_positions,
-    as_header,
-    check_title,
-    is_data,
-    is_filled,
-    nearest_header,
-)
+from realgap.data.tables.header_row import HEADER_ROWS, ROWS_BELOW, Row, as_header, is_filled
 from realgap.data.tables.names import Header, by_position
 from realgap.data.tables.quoting import Dialect, first_record
 from realgap.errors import RealgapError
@@ -29,7 +20,7 @@ _ID_NAME = re.compile(r"id\W*$|name|^\W*(no|nr|row|mrn|index)\W*$", re.IGNORECAS
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     header: Header
     dialect: Dialect
     first_line: int
@@ -38,7 +29,7 @@ class Layout:
     """About how long a row is."""
 
 
-def find_layout(stream: Iterator[str], names: Sequence[str], source: str) -> Layout:
+def find_layout(stream: Iterator[str], names: Sequence[str], source: str) -> TextLayout:
     """The header is the first row that holds all the named columns, under whichever separator."""
     opening = _Opening(stream)
     for line in opening.top():
@@ -48,11 +39,11 @@ def find_layout(stream: Iterator[str], names: Sequence[str], source: str) -> Lay
             header = as_header(opening.row(line, separator)[0], source)
             if all(map(header.holds, names)) and _is_header(header, names, opening.below(line, separator)):
                 return _with_header(opening, line, separator, header)
-    if are_positions(names) and (layout := _without_header(opening, names, source)):
+    if header_row.are_positions(names) and (layout := _without_header(opening, names, source)):
         return layout
     separators = [next(opening.separators(line)) for line in opening.top()]
     rows = [opening.row(line, separator)[0] for line, separator in enumerate(separators)]
-    line, header = nearest_header(rows, names, source)
+    line, header = header_row.nearest_header(rows, names, source)
     return _with_header(opening, line, separators[line], header)
 
 
@@ -64,7 +55,7 @@ def _is_header(header: Header, names: Sequence[str], below: Sequence[Row]) -> bo
         and all(map(following.holds, names))
         and not any(map(is_number, following.names))
     )
-    return not lists_them and not is_data(header, names, below)
+    return not lists_them and not header_row.is_data(header, names, below)
 
 
 class _Opening:
@@ -119,9 +110,9 @@ class _Opening:
         return line < len(self.lines)
 
 
-def _with_header(opening: _Opening, line: int, separator: str, header: Header) -> Layout:
+def _with_header(opening: _Opening, line: int, separator: str, header: Header) -> TextLayout:
     below = opening.below(line, separator)
-    check_title([opening.row(title, separator)[0] for title in range(line)], below, header.source)
+    header_row.check_title([opening.row(title, separator)[0] for title in range(line)], below, header.source)
     if _start_with_names(below, header, separator, is_quoted=opening.lines[line].startswith('"')):
         header = as_header(["", *header.names], header.source)
     return _layout(opening, header, separator, opening.row(line, separator)[1])
@@ -140,7 +131,7 @@ def _start_with_names(rows: Sequence[Row], header: Header, separator: str, *, is
     return is_quoted or all(kind_of(row[0]) == Kind.WHOLE for row in rows)
 
 
-def _without_header(opening: _Opening, names: Sequence[str], source: str) -> Layout | None:
+def _without_header(opening: _Opening, names: Sequence[str], source: str) -> TextLayout | None:
     """Under the separator that gives the most rows the same number of cells, starting with the first row of data."""
     found = []
     for separator in _SEPARATORS:
@@ -153,8 +144,8 @@ def _without_header(opening: _Opening, names: Sequence[str], source: str) -> Lay
     return max(found, key=lambda each: each[0])[1] if found else None
 
 
-def _layout(opening: _Opening, header: Header, separator: str, first_line: int) -> Layout:
+def _layout(opening: _Opening, header: Header, separator: str, first_line: int) -> TextLayout:
     line = opening.lines[max(0, first_line - 1)]
     is_spaced = separator != " " and 2 * line.count(f"{separator} ") > line.count(separator)
     row_letters = sum(map(len, opening.lines)) // min(len(opening.lines), first_line + ROWS_BELOW) + 1
-    return Layout(header, Dialect(separator, len(header.names), header.source, is_spaced), first_line, row_letters)
+    return TextLayout(header, Dialect(separator, len(header.names), header.source, is_spaced), first_line, row_letters)

@@ -26,7 +26,7 @@ class Header:
 
     @cached_property
     def index_names(self) -> tuple[str, ...]:
-        """The columns that are a dataframe's index, or were before it was saved."""
+        """The columns that are a dataframe's index, or were. They may be named or tie rows, but are no features."""
         return tuple(name for name in self.names if name in self._index or _SAVED_INDEX.fullmatch(name))
 
     @cached_property

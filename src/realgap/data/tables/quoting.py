@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.tables.cells import Kind, is_number, kind_of
-from realgap.data.tables.marks import Marks
+from realgap.data.tables.punctuation import Punctuation
 from realgap.errors import RealgapError
 from realgap.limits import MOST
 
@@ -102,18 +102,18 @@ def _whole_rows(text: str, dialect: Dialect, line: int, *, is_last: bool) -> tup
         text = text[: footer.start()] + text[footer.end() :]
     is_cut = not text.endswith("\n")
     text = text + "\n" if is_cut else text
-    marks = Marks(text.encode(), dialect.separator)
+    marks = Punctuation(text.encode(), dialect.separator)
     if is_last and marks.are_in_place:
         _check_last_cell(marks, dialect, line)
     if not _keeps_the_rules(marks, dialect, is_last=is_last) or not _is_unambiguous(marks, dialect, line):
         rewritten, rest = _rewritten(text, dialect, line, is_last=is_last)
-        marks = Marks(rewritten.encode(), dialect.separator)
+        marks = Punctuation(rewritten.encode(), dialect.separator)
     else:
         rest = marks.text[marks.end :].decode()
     return Block(marks.text[: marks.end], marks.widths, marks.lines, is_last, is_cut), rest
 
 
-def _check_last_cell(marks: Marks, dialect: Dialect, line: int) -> None:
+def _check_last_cell(marks: Punctuation, dialect: Dialect, line: int) -> None:
     """Refuse a file that ends inside a quoted cell, unless the lines after the open mark are rows."""
     unclosed = list(
         islice(filter(str.strip, map(marks.line, range(marks.lines, len(marks.line_ends)))), _LINES_COMPARED)
@@ -125,14 +125,14 @@ def _check_last_cell(marks: Marks, dialect: Dialect, line: int) -> None:
         )
 
 
-def _keeps_the_rules(marks: Marks, dialect: Dialect, *, is_last: bool) -> bool:
+def _keeps_the_rules(marks: Punctuation, dialect: Dialect, *, is_last: bool) -> bool:
     """Whether quotation marks only enclose whole cells or are doubled, and no spaces align the cells."""
     if dialect.separator == " " and (b"  " in marks.text or b" \n" in marks.text or b"\n " in b"\n" + marks.text):
         return False
     return marks.are_in_place and not (is_last and marks.end < len(marks.text))
 
 
-def _is_unambiguous(marks: Marks, dialect: Dialect, line: int) -> bool:
+def _is_unambiguous(marks: Punctuation, dialect: Dialect, line: int) -> bool:
     """Whether the cells that run over several lines are cells, and no rows between two stray quotation marks.
 
     Most files with tabs are written with no quoting, so there they are rows. Elsewhere there is no telling.
@@ -149,7 +149,7 @@ def _is_unambiguous(marks: Marks, dialect: Dialect, line: int) -> bool:
     return True
 
 
-def _suspect_spans(marks: Marks, dialect: Dialect) -> list[list[int]]:
+def _suspect_spans(marks: Punctuation, dialect: Dialect) -> list[list[int]]:
     """The first and last line of each row whose several lines have enough separators to be rows themselves."""
     if len(marks.widths) == marks.lines:
         return []

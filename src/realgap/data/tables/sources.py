@@ -1,15 +1,17 @@
 """Opening whatever the user calls a table."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from realgap.data.columns.spelling import key
 from realgap.data.tables.cases import Cases
+from realgap.data.tables.delimited import Delimited
 from realgap.data.tables.failures import reading
 from realgap.data.tables.frames import open_frame
+from realgap.data.tables.json_lines import JsonLines
 from realgap.data.tables.table import Table
+from realgap.data.tables.text import inner_suffix
 from realgap.errors import RealgapError, did_you_mean
 from realgap.files import local
 
@@ -28,40 +30,28 @@ def open_table(source: Any, names: Sequence[str], encoding: str | None = None) -
 
 
 def _open_file(path: Path, names: Sequence[str], encoding: str | None) -> Table:
-    from realgap.data.tables.text import inner_suffix
-
     with reading(path, "what its name says"):
         suffix = inner_suffix(path)
     if suffix in _COLUMNAR:
-        from realgap.data.tables.columnar import Columnar
+        from realgap.data.tables.columnar import Feather, Parquet
 
         _check_no_encoding(encoding, f"a {_COLUMNAR[suffix]} file")
-        return Columnar(path, _COLUMNAR[suffix])
+        return Parquet(path) if _COLUMNAR[suffix] == "Parquet" else Feather(path)
     if suffix in _WORKBOOKS:
         from realgap.data.tables.excel import open_excel
 
         _check_no_encoding(encoding, "a workbook")
         return open_excel(path, names)
     if suffix in _JSON:
-        from realgap.data.tables.json_lines import JsonLines
-
         return JsonLines(path, names, encoding)
     if suffix in _NOT_READ:
         raise RealgapError(f"realgap does not read {suffix} files. Save it as CSV, or load it and pass the dataframe.")
-    from realgap.data.tables.delimited import Delimited
-
     return Delimited(path, names, encoding)
 
 
 def _check_no_encoding(encoding: str | None, source: str) -> None:
     if encoding is not None:
         raise RealgapError(f"--encoding is for CSV and JSON files, and does not apply to {source}. Leave it out.")
-
-
-def missing_keys(missing: object) -> frozenset[str]:
-    """The keys of the one value, or several, that the user calls blank."""
-    values = missing if isinstance(missing, Iterable) and not isinstance(missing, str) else [missing]
-    return frozenset(filter(None, map(key, values)))
 
 
 def existing_file(location: str) -> Path:

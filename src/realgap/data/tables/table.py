@@ -38,11 +38,6 @@ class Table(ABC):
     def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
         """The first rows of the columns at these positions. Odd columns may be left out."""
 
-    @property
-    def index_names(self) -> tuple[str, ...]:
-        """The columns that are a dataframe's index. They may be named or tie rows together, but are no features."""
-        return self.header.index_names
-
     def pieces(self, names: Sequence[str]) -> Iterator[Column]:
         """These columns, each whole or as runs of rows in order, so that a large file never sits in memory."""
         self._check_copies(names)
@@ -72,7 +67,7 @@ class Table(ABC):
     def read(self, names: Mapping[str, str], missing: frozenset[str] = frozenset()) -> dict[str, Column]:
         """Whole columns. `names` maps what each is to be called to its name in the header."""
         wanted = list(dict.fromkeys(names.values()))
-        whole = joined(self.pieces(wanted))
+        whole = whole_columns(self.pieces(wanted))
         if any(not whole.get(name) for name in wanted):
             raise RealgapError(f"There are no rows in {self.header.source}, only column names.")
         return {name: replace(whole[own], name=tidy(name), missing=missing) for name, own in names.items()}
@@ -82,7 +77,7 @@ class Table(ABC):
 
     def _check_copies(self, names: Sequence[str]) -> None:
         for name in (name for name in names if len(self.header.places[name]) > 1):
-            if not _are_equal([each.values for each in joined(self.pieces_at(self._copies(name))).values()]):
+            if not _are_equal([each.values for each in whole_columns(self.pieces_at(self._copies(name))).values()]):
                 raise RealgapError(
                     f'"{name}" could be any of {len(self.header.places[name])} columns in {self.header.source}, '
                     "which differ. Give each its own name."
@@ -94,8 +89,8 @@ def is_plain(dtype: pl.DataType) -> bool:
     return dtype.is_numeric() or isinstance(dtype, _PLAIN_TYPES)
 
 
-def joined(pieces: Iterable[Column]) -> dict[str, Column]:
-    """Whole columns, by name."""
+def whole_columns(pieces: Iterable[Column]) -> dict[str, Column]:
+    """The runs of rows of each column put together, by name."""
     runs = defaultdict(list)
     for piece in pieces:
         runs[piece.name].append(piece)

@@ -1,4 +1,4 @@
-"""Files as text, whatever their compression, encoding and line ends."""
+"""Files as text, whatever their compression, encoding and line ends. One past the limits is refused unread."""
 
 import bz2
 import codecs
@@ -13,10 +13,10 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path, PurePath
 from typing import IO, Any, TextIO
 
-import charset_normalizer
+import numpy as np
 
-from realgap.data.tables.sizes import check_text
 from realgap.errors import RealgapError
+from realgap.limits import MOST, check_size
 from realgap.notes import Note
 
 if sys.version_info >= (3, 14):
@@ -32,6 +32,11 @@ _EXAMPLES = "utf-8, cp1252, cp1250, cp1251, mac-roman, gbk or shift-jis"
 _NAME_IT = f"name its encoding with --encoding, such as {_EXAMPLES}."
 _SAMPLE_BYTES = 2**18
 _NOT_ASCII = bytes(range(128, 256))
+MOST_PACKING, _TRUSTED_BYTES = 500, 2**29
+"""No real table shrinks this much, so one that does is refused once it passes half a gigabyte."""
+JSON_FIX = "Write one object per line."
+_BLOCK = 2**22
+_UTF_16 = {b"\xff\xfe": "<u2", b"\xfe\xff": ">u2"}
 
 
 def _open_zip(file: IO[bytes]) -> IO[bytes]:
@@ -58,7 +63,7 @@ def inner_suffix(path: Path) -> str:
 def find_encoding(path: Path, given: str | None = None, *, is_json: bool = False) -> str:
     """The codec to read a file with: the user's or else a judged one. Refuses a file that is too large."""
     with _open_bytes(path) as (file, stream):
-        check_text(path, file, stream, is_json=is_json)
+        _check_limits(path, file, stream, is_json=is_json)
     codec = _judged(path) if given is None else _codec(given)
     return _UTF_8 if codec == "utf-8" else codec
 
@@ -88,6 +93,10 @@ def _judged(path: Path) -> str:
     """On the first stretch of the file that is not plain ASCII, which may come late."""
     with _open_bytes(path) as (_, stream):
         sample = next((part for part in iter(lambda: stream.read(_SAMPLE_BYTES), b"") if not part.isascii()), b"")
+    if not sample:
+        return _UTF_8
+    import charset_normalizer
+
     whole_letters = sample.rstrip(_NOT_ASCII) if len(sample) == _SAMPLE_BYTES else sample
     matches = charset_normalizer.from_bytes(whole_letters, cp_isolation=list(_MOST_CHAOS), threshold=math.inf)
     chaos = {match.encoding: match.chaos for match in matches}
@@ -125,3 +134,28 @@ def _only_member(path: Path) -> str:
     if len(files) != 1:
         raise RealgapError(f"{path.name} holds {len(files)} files. Unzip it and name the one to read.")
     return files[0]
+
+
+def _check_limits(path: Path, file: IO[bytes], stream: IO[bytes], *, is_json: bool) -> None:
+    """Count the bytes of a file's unpacked `stream`, and its rows, whose ends in CSV are those outside quotes."""
+    on_disk, longest = path.stat().st_size, "bytes in one JSON value" if is_json else "bytes in one row"
+    check_size(path.name, "bytes unpacked", on_disk)
+    if stream is file and on_disk <= min(MOST["rows"], MOST[longest]):
+        return
+    size, rows, row_start, quotes, unit = 0, 0, 0, 0, np.dtype(np.uint8)
+    while block := stream.read(_BLOCK):
+        unit = unit if size else np.dtype(_UTF_16.get(block[:2], "u1"))
+        letters = np.frombuffer(block, unit, len(block) // unit.itemsize)
+        ends = np.flatnonzero(letters == ord("\n" if b"\n" in block else "\r"))
+        row_start = size + unit.itemsize * int(ends[-1]) if len(ends) else row_start
+        marks = ends[:0] if is_json else np.flatnonzero(letters == ord('"'))
+        if len(marks) or quotes % 2:
+            ends = ends[(marks.searchsorted(ends) + quotes) % 2 == 0]
+        size, rows, quotes = size + len(block), rows + len(ends), quotes + len(marks)
+        check_size(path.name, "rows", rows - 1)
+        check_size(path.name, longest, size - row_start, JSON_FIX if is_json else "Check that it is a table of text.")
+        check_size(path.name, "bytes unpacked", size)
+        if size > max(_TRUSTED_BYTES, MOST_PACKING * file.tell()):
+            raise RealgapError(
+                f"{path.name} unpacks to over {MOST_PACKING} times its size. If that is right, unpack it."
+            )

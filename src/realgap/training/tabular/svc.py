@@ -44,13 +44,13 @@ class Model:
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchResult:
     best: float
     table: list[dict[str, Any]]
     """For each C: the `folds` it ran, its `accuracy` there, and its `lead` over the best on the folds that both ran."""
 
 
-def search(features: Floats, label: Ints, cores: int = 1) -> Search:
+def search(features: Floats, label: Ints, cores: int = 1) -> SearchResult:
     """Five-fold search over the coarse grid, then over multiples of its winner. The values race, fold by
     fold, and one is dropped once the remaining folds are unlikely to give it a lead worth finding."""
     if np.bincount(label, minlength=2).min() < FOLDS.n_splits:
@@ -82,7 +82,7 @@ def search(features: Floats, label: Ints, cores: int = 1) -> Search:
         lead = own[: len(chosen)].mean() - chosen[: len(own)].mean()
         return {"C": c, "folds": len(right[c]), "accuracy": float(own.mean()), "lead": float(lead), "chosen": c == best}
 
-    return Search(best, [summary(c) for c in sorted(right)])
+    return SearchResult(best, [summary(c) for c in sorted(right)])
 
 
 def _may_lead(right: Bools, leader: Bools, n_rows: int) -> bool:

@@ -45,7 +45,7 @@ def count_rows(columns: Iterable[Any], others: Iterable[Any]) -> int | None:
     return None
 
 
-def joined(values: Any, rows: int | None, name: str) -> Any:
+def join_batches(values: Any, rows: int | None, name: str) -> Any:
     """One value per row, from batches of them if that is what these are."""
     if not is_nested(values) or set(lengths := _lengths(values)) == {1}:
         return values
@@ -67,7 +67,7 @@ def to_columns(values: Any, rows: int | None, name: str) -> list[Any]:
             return list(values)
         if len(values) == rows and len(set(_lengths(values))) == 1:
             return [list(column) for column in zip(*values, strict=True)]
-        values = joined(values, rows, name)
+        values = join_batches(values, rows, name)
     if getattr(values, "ndim", 1) != 2:
         return [values]
     array = to_array(values, name)
@@ -85,7 +85,7 @@ def to_matrix(values: Any, rows: int | None, name: str) -> Any:
                 f"The arrays in {name} have different numbers of rows from the label. Give each seed one value per "
                 "row or, if they are batches, give them all."
             )
-        values = joined(values, rows, name)
+        values = join_batches(values, rows, name)
     if getattr(values, "ndim", 1) < 2:
         return values
     array = to_array(values, name)

@@ -25,7 +25,7 @@ class _Lines:
     are_in_place: bool
 
 
-class Marks:
+class Punctuation:
     """Each quotation mark is paired with the next, as Polars does it. The text ends with a line end."""
 
     def __init__(self, text: bytes, separator: str) -> None:

@@ -1,15 +1,22 @@
-"""A look at the first rows of all unused columns at once, to pick the few that are worth reading whole."""
+"""A look at the first rows of all unused columns at once, to pick the few that are worth reading whole.
 
+The cells become one matrix of hashes, so that every column is looked at in a few array operations. Polars' hashes
+differ between its versions, so they only ever say which cells are equal.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.clusters.keys import SPARE_BITS
-from realgap.data.clusters.traits import Indices, Trait, Traits, fixed_draws
+from realgap.data.clusters.hints import BIRTH, named_as
+from realgap.data.clusters.likeness import Indices, Trait, Traits, fixed_draws
 
-_ROW_BITS = np.uint64(SPARE_BITS)
 _FEWEST_VALUES, _SEVERAL_VALUES = 4, 15
 """A column with fewer than several values is no id, but may hold sites that each lie within a group."""
 _FEWEST_PAIRS = 4
@@ -19,6 +26,14 @@ _SPREAD_OF_RANKS = 1.2
 _PAIRS_PER_COLUMN, _ENOUGH_PAIRS = 48, 50_000
 _RARELY = 100
 """Chance alone is to send a column on to be read whole in about one of so many tables."""
+_ROW_BITS = 20
+"""A key leaves this many bits free, for the number of its row."""
+_BLANKS = ["", "NA", "NaN", "nan", "null", "NULL", "None", "?", "unknown", "Unknown", "UNKNOWN"]
+_FRACTION = r"(?-u)^\s*[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?\s*$"
+_DATE = r"(?-u)^\s*(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.](\d\d?|[A-Za-z]{3})[-/.](\d\d|\d{4}))([ T]|$)"
+_CELLS_SNIFFED = 8
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+"""An odd multiplier that mixes a hash's low bits into the high ones, which are kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +51,7 @@ class Glance:
         The bits give each row a random place, so that equal keys are not paired as they stand in a sorted table.
         """
         shuffled = fixed_draws().permutation(self.keys.shape[1])
-        packed = self.keys << _ROW_BITS
+        packed = self.keys << np.uint64(_ROW_BITS)
         packed |= shuffled.argsort().astype(np.uint64)
         packed.sort(axis=1)
         keys = packed >> _ROW_BITS
@@ -64,7 +79,7 @@ class Glance:
         drawn = fixed_draws().random(repeated.shape[1]) < share[:, None]
         which, place = np.divmod(np.flatnonzero(repeated[columns] & drawn), max(1, repeated.shape[1]))
         at = columns[which] * packed.shape[1] + place
-        last_bits = np.uint64(2**SPARE_BITS - 1)
+        last_bits = np.uint64(2**_ROW_BITS - 1)
         one, other = (shuffled[(packed.ravel()[each] & last_bits).view(np.int64)] for each in (at, at + 1))
         return which, one, other
 
@@ -133,3 +148,43 @@ def _likeness(trait: Trait, pairs: tuple[Indices, Indices, Indices], columns: in
     sure = likeness * np.sqrt(counts) / spread >= np.sqrt(2 * np.log(_RARELY * max(1, columns)))
     unrefuted = (likeness == 1) & (counts * chance >= 1 + np.log10(max(1, columns)))
     return np.asarray(np.where(sure & (likeness >= _LEAST_LIKENESS), likeness, _LEAST_LIKENESS * unrefuted))
+
+
+def glance_at(head: pl.DataFrame) -> Glance:
+    """The columns of text or whole numbers. Fractions and dates identify no one, but for a date of birth."""
+    by_type: dict[pl.DataType, list[tuple[str, pl.Series]]] = defaultdict(list)
+    for dtype, name, series in zip(head.dtypes, head.columns, head.get_columns(), strict=True):
+        if isinstance(dtype, pl.Categorical | pl.Enum):
+            dtype, series = pl.String(), series.cast(pl.String)
+        by_type[dtype].append((name, series))
+    parts = [_of_one_type(*zip(*columns, strict=True)) for columns in by_type.values()]
+    names = [name for part in parts for name in part.names]
+    return Glance(names, np.concatenate([part.keys for part in parts]), any(part.has_dates for part in parts))
+
+
+def _of_one_type(names: Sequence[str], columns: Sequence[pl.Series]) -> Glance:
+    cells, rows = pl.concat(columns), len(columns[0])
+    if cells.dtype.is_integer():
+        return Glance(list(names), _hashes(cells).reshape(-1, rows))
+    cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+    starts = np.arange(len(names))[:, None] * rows
+    sniffed = cells.gather((starts + np.arange(min(rows, _CELLS_SNIFFED))).ravel()).cast(pl.String)
+    fractions, dates = (_mostly(sniffed.str.contains(pattern), len(names)) for pattern in (_FRACTION, _DATE))
+    wanted = ~fractions
+    wanted[dates] = [named_as(BIRTH, name) for name in compress(names, dates)]
+    if not wanted.any():
+        return Glance([], np.empty((0, rows), np.uint64), bool(dates.any()))
+    return Glance(list(compress(names, wanted)), _hashes(cells).reshape(-1, rows)[wanted], bool(dates.any()))
+
+
+def _mostly(fits: pl.Series, columns: int) -> NDArray[np.bool_]:
+    """For each column, whether most of its cells that are not null fit."""
+    votes = (2 * fits.cast(pl.Int8) - 1).fill_null(0).to_numpy()
+    return np.asarray(votes.reshape(columns, -1).sum(axis=1) > 0)
+
+
+def _hashes(cells: pl.Series) -> NDArray[np.uint64]:
+    keys: NDArray[np.uint64] = cells.hash().to_numpy() * _SCRAMBLE >> _ROW_BITS
+    blank = cells.is_in(_BLANKS).fill_null(True) if cells.dtype == pl.String else cells.is_null()
+    keys[blank.to_numpy()] = 0
+    return keys

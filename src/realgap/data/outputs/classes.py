@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.columns.labels import TRUTH, Labels, as_truths
-from realgap.data.columns.scores import Scores
 from realgap.data.columns.spelling import bare_key, fold
+from realgap.data.outputs.scores import Scores
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.notes import Note

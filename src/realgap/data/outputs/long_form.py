@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from realgap.data.arguments.inputs import Inputs
 from realgap.data.clusters.patterns import FEWEST_ROWS, go_together
 from realgap.data.columns.categories import Categories, to_categories
 from realgap.data.columns.column import Column
 from realgap.data.columns.ids import to_id_codes
 from realgap.data.columns.numbers import Floats, to_numbers
-from realgap.data.columns.scores import Scores, check_scores
 from realgap.data.columns.spelling import BLANK
-from realgap.data.load.inputs import Inputs
+from realgap.data.outputs.scores import Scores, check_scores
 from realgap.errors import RealgapError
 from realgap.wording import count
 

@@ -1,4 +1,4 @@
-"""A table inside a grid of text: the header may have a title above it or be absent, and rows may be empty."""
+"""Which row of a sheet or text file is its header. It may have a title above it, come again or be absent."""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile

@@ -1,21 +1,21 @@
-"""A model's scores and predictions as seeds × rows, from any of the layouts that they come in."""
+"""Reading the labels and a model's outputs together, since each helps to make sense of the other."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from realgap.data.arguments.inputs import Inputs, ScoreColumns, ScoreSource
 from realgap.data.columns.categories import to_categories
-from realgap.data.columns.classes import positive_class
 from realgap.data.columns.codes import as_number
 from realgap.data.columns.column import Column
-from realgap.data.columns.decisions import to_decisions
 from realgap.data.columns.labels import Labels, no_labels, to_labels
-from realgap.data.columns.scores import Scores, to_scores
 from realgap.data.columns.spelling import fold
-from realgap.data.load.inputs import Inputs, ScoreColumns, ScoreSource
-from realgap.data.load.long_form import check_unique, widen
-from realgap.data.load.seed_names import check_pattern
+from realgap.data.outputs.classes import positive_class
+from realgap.data.outputs.decisions import to_decisions
+from realgap.data.outputs.long_form import check_unique, widen
+from realgap.data.outputs.scores import Scores, to_scores
+from realgap.data.outputs.seed_names import check_pattern
 from realgap.errors import RealgapError
 from realgap.wording import count
 
@@ -25,7 +25,6 @@ class Coding:
     """What the caller says of how values are written."""
 
     positive: object
-    missing: frozenset[str]
     blank_is_negative: bool
 
 
@@ -70,9 +69,9 @@ def _read(role: str, inputs: Inputs, labels: Labels, coding: Coding) -> Scores:
 
     def read(source: ScoreSource) -> Scores:
         if role == "score":
-            return to_scores(source, rows, coding.missing, _codes_elsewhere(inputs, coding.missing))
+            return to_scores(source, rows, inputs.missing, _codes_elsewhere(inputs))
         if coding.positive is None or "label" in inputs.roles or not isinstance(source, Column):
-            return to_decisions(source, labels, coding.missing, blank_is_negative=coding.blank_is_negative)
+            return to_decisions(source, labels, inputs.missing, blank_is_negative=coding.blank_is_negative)
         flags = to_labels(source, coding.positive, blank_is_negative=coding.blank_is_negative)
         matrix = np.where(flags.blank, np.float32(np.nan), flags.positive)[None]
         return Scores(matrix, (source.name,), ours=True, notes=flags.notes)
@@ -97,9 +96,9 @@ def _from_class_columns(array: np.ndarray, labels: Labels, read: Callable[[Score
     )
 
 
-def _codes_elsewhere(inputs: Inputs, missing: frozenset[str]) -> frozenset[str]:
-    """The numbers among `missing` that occur in the label or a group column."""
-    codes = frozenset(each for each in missing if as_number(each) is not None)
+def _codes_elsewhere(inputs: Inputs) -> frozenset[str]:
+    """The numbers among the values for a blank that occur in the label or a group column."""
+    codes = frozenset(each for each in inputs.missing if as_number(each) is not None)
     columns = [*inputs.groups, *(column for role, column in inputs.roles.items() if role == "label")] if codes else []
     return codes & {each for column in columns for each in to_categories(replace(column, missing=frozenset())).keys}
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.data.arguments.inputs import ScoreColumns, ScoreSource
 from realgap.data.columns.arrays import to_series
 from realgap.data.columns.codes import as_number, code_advice, may_hold_codes, stray_codes
 from realgap.data.columns.column import Column, check_rows
-from realgap.data.columns.ladders import levels_note, to_ranks
 from realgap.data.columns.numbers import Floats, as_floats, to_numbers
 from realgap.data.columns.precision import as_doubles, may_mix_precisions
 from realgap.data.columns.spelling import spell, tidy
-from realgap.data.load.inputs import ScoreColumns, ScoreSource
+from realgap.data.outputs.ladders import levels_note, to_ranks
 from realgap.errors import RealgapError
 from realgap.limits import check_size
 from realgap.notes import Note

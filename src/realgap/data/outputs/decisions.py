@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from realgap.data.arguments.inputs import ScoreSource
 from realgap.data.columns.categories import Categories, to_categories
-from realgap.data.columns.classes import positive_class
 from realgap.data.columns.codes import as_number, class_codes, code_advice
 from realgap.data.columns.column import Column
 from realgap.data.columns.labels import (
     TICKS,
     TRUTH,
+    ZERO_ONE,
     Labels,
     as_truths,
     blank_keys,
@@ -22,14 +23,13 @@ from realgap.data.columns.labels import (
     is_zero_one,
 )
 from realgap.data.columns.numbers import Floats, is_typed_number, to_numbers
-from realgap.data.columns.scores import Scores, read_matrix
 from realgap.data.columns.spelling import BLANK, bare_key, is_unknown
-from realgap.data.load.inputs import ScoreSource
+from realgap.data.outputs.classes import positive_class
+from realgap.data.outputs.scores import Scores, read_matrix
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.wording import listing
 
-_PLAIN = {"0": False, "1": True}
 _MOST_VALUES = 10_000
 """A column with more holds scores, and is refused before each of them is looked at."""
 _AS_SCORES = "If it holds scores, pass it as --score, with a --threshold."
@@ -42,8 +42,8 @@ def to_decisions(source: ScoreSource, labels: Labels, missing: frozenset[str], *
     declared = words.declared & set(words.sizes)
     blanks = declared | blank_keys(set(words.sizes) - declared) - set(labels.classes)
     known = set(words.sizes) - blanks
-    if known == set(_PLAIN) and (one_hot := positive_class(coded, labels, decisions=True)):
-        return _decoded(one_hot, words, _PLAIN)
+    if known == set(ZERO_ONE) and (one_hot := positive_class(coded, labels, decisions=True)):
+        return _decoded(one_hot, words, ZERO_ONE)
 
     name = coded.seeds[0]
     check_declared(name, declared, known)
@@ -155,7 +155,7 @@ def _flags_note(name: str, flags: Mapping[str, bool], classes: Mapping[str, bool
 
 def _decoded(coded: Scores, words: _Words, meanings: Mapping[str, bool]) -> Scores:
     """Each code's meaning, with NaN for those that have none."""
-    if set(words.sizes) - {BLANK} == set(meanings) and meanings.items() <= _PLAIN.items():
+    if set(words.sizes) - {BLANK} == set(meanings) and meanings.items() <= ZERO_ONE.items():
         return coded
     # The blank's code is NaN, which stands in the last place.
     in_order = [*(each for each in words.codes if each != BLANK), BLANK]

@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 from numbers import Integral
 from typing import Any
 
-import narwhals as nw
 import numpy as np
 
+from realgap.data.columns.arrays import is_pandas
 from realgap.errors import RealgapError
 
 
@@ -21,7 +21,7 @@ def align(arguments: Mapping[str, Any]) -> dict[str, Any]:
     unindexed: list[str] = []
 
     def in_order(name: str, values: Any) -> Any:
-        if not is_indexed(values):
+        if not _is_indexed(values):
             unindexed.append(name)
             return values
         for first, index in indexes.items():
@@ -44,17 +44,13 @@ def _each_array(name: str, values: Any, change: Callable[[str, Any], Any]) -> An
     """An argument with each array in it changed. A column's name is no array."""
     if isinstance(values, Mapping):
         return {key: _each_array(f'"{key}"', each, change) for key, each in values.items()}
-    if isinstance(values, list | tuple) and values and _lists_arrays(values):
+    if isinstance(values, list | tuple) and values and (_is_indexed(values[0]) or _is_indexed(values[-1])):
         return [_each_array(name, each, change) for each in values]
     return values if values is None or isinstance(values, str | Integral) else change(name, values)
 
 
-def _lists_arrays(values: list[Any] | tuple[Any, ...]) -> bool:
-    return is_indexed(values[0]) or is_indexed(values[-1])
-
-
-def is_indexed(values: object) -> bool:
-    return nw.dependencies.is_pandas_like_series(values) or nw.dependencies.is_pandas_like_dataframe(values)
+def _is_indexed(values: object) -> bool:
+    return is_pandas(values, "Series", "DataFrame")
 
 
 def _are_same_rows(name: str, index: Any, first: str, order: Any) -> bool:

@@ -7,19 +7,18 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.columns.arrays import is_container, listed, to_series
+from realgap.data.arguments.alignment import align
+from realgap.data.arguments.shapes import count_rows, join_batches, to_columns, to_matrix
+from realgap.data.columns.arrays import is_container, is_pandas, listed, to_series
 from realgap.data.columns.column import Column, check_rows
 from realgap.data.columns.ids import id_like, says_independent
-from realgap.data.columns.shapes import count_rows, joined, to_columns, to_matrix
-from realgap.data.columns.spelling import fold, tidy
-from realgap.data.load.alignment import align, is_indexed
+from realgap.data.columns.spelling import fold, key, tidy
 from realgap.data.tables.frames import is_frame, open_frame
 from realgap.data.tables.names import is_pattern
-from realgap.data.tables.sources import missing_keys, open_table
+from realgap.data.tables.sources import open_table
 from realgap.data.tables.table import Table
 from realgap.errors import RealgapError
 
@@ -48,6 +47,8 @@ class Inputs:
     outputs: Mapping[str, ScoreSource]
     """The model's: whichever of score and prediction were given."""
     table: Table | None
+    missing: frozenset[str]
+    """The keys of the values that the caller calls blank."""
     used: frozenset[str] = frozenset()
     """The table's columns that the caller named, as its header spells them."""
     independent: bool = False
@@ -62,20 +63,16 @@ class Inputs:
         """The scores or else the predictions, unless a model is yet to be trained."""
         return next(iter(self.outputs.values()), None)
 
+    @property
+    def columns(self) -> list[Column]:
+        """The arguments that are one column each."""
+        outputs = (each for each in self.outputs.values() if isinstance(each, Column))
+        return [*self.roles.values(), *self.groups, *outputs]
+
     def take(self, rows: NDArray[np.intp]) -> "Inputs":
         """These rows of everything but the outputs."""
-        return replace(
-            self,
-            roles={role: column.take(rows) for role, column in self.roles.items()},
-            groups=[column.take(rows) for column in self.groups],
-        )
-
-
-def to_blanks(missing: object) -> frozenset[str]:
-    """The keys of the values that the caller calls blank."""
-    if isinstance(missing, Mapping) or hasattr(missing, "detach"):
-        raise RealgapError("missing applies to every column used, so it takes a plain value or a list of them.")
-    return missing_keys(missing)
+        roles = {role: column.take(rows) for role, column in self.roles.items()}
+        return replace(self, roles=roles, groups=[column.take(rows) for column in self.groups])
 
 
 def gather_inputs(
@@ -83,12 +80,13 @@ def gather_inputs(
     roles: Mapping[str, Any],
     groups: Any,
     outputs: Mapping[str, Any],
-    missing: frozenset[str],
+    blanks: object,
     encoding: str | None = None,
 ) -> Inputs:
-    """Read the columns that are named, and convert the arrays."""
+    """Read the columns that are named, and convert the arrays. A role that is None was not given."""
+    missing = _missing_keys(blanks)
     independent = says_independent(roles.get("cluster"))
-    roles = {role: spec for role, spec in roles.items() if not (independent and role == "cluster")}
+    roles = {role: spec for role, spec in roles.items() if spec is not None and not (independent and role == "cluster")}
     data, specs = _in_one_order(data, {**roles, "groups": groups, **outputs})
     roles, outputs = ({role: specs[role] for role in given} for given in (roles, outputs))
     group_specs = _group_specs(specs["groups"], data)
@@ -107,18 +105,25 @@ def gather_inputs(
         groups=_attributes(group_specs, found.named, rows, missing),
         outputs={role: found.outputs.get(role) or _output(role, spec, rows, missing) for role, spec in outputs.items()},
         table=found.table,
+        missing=missing,
         independent=independent,
     )
-    _check_lengths(inputs)
-    _check_missing(inputs, missing)
+    _check(inputs)
     index = None if found.table else _index_of(specs.values(), len(inputs.groups[0]))
     return replace(inputs, used=found.used | _namesakes(inputs), index=index)
+
+
+def _missing_keys(blanks: object) -> frozenset[str]:
+    if isinstance(blanks, Mapping) or hasattr(blanks, "detach"):
+        raise RealgapError("missing applies to every column used, so it takes a plain value or a list of them.")
+    values = blanks if isinstance(blanks, Iterable) and not isinstance(blanks, str) else [blanks]
+    return frozenset(filter(None, map(key, values)))
 
 
 def _index_of(arguments: Iterable[Any], rows: int) -> Table | None:
     """The first pandas index among the arguments that labels the rows, as a table."""
     for argument in arguments:
-        if is_indexed(argument) and len(argument) == rows:
+        if is_pandas(argument, "Series", "DataFrame") and len(argument) == rows:
             no_columns = (argument.to_frame() if argument.ndim == 1 else argument).iloc[:, :0]
             if (table := open_frame(no_columns, with_index=True)).header.names:
                 return table
@@ -180,7 +185,7 @@ def _names_in(spec: Any, data: object) -> list[str]:
     """The column names that an argument gives, or none if it gives values. Values repeat; names do not."""
     if _is_name(spec):
         return [str(spec)]
-    is_list = isinstance(spec, list | tuple | range) or nw.dependencies.is_pandas_like_index(spec)
+    is_list = isinstance(spec, list | tuple | range) or is_pandas(spec, "Index")
     if data is None or not is_list or not all(map(_is_name, spec)):
         return []
     typed_twice = isinstance(data, str | os.PathLike) and all(isinstance(each, str) for each in spec)
@@ -245,7 +250,7 @@ def _one_column(role: str, values: Any, rows: int | None, missing: frozenset[str
         return replace(column, name=role) if rename or column.name.isdigit() else column
     name = None if rename else getattr(values, "name", None)
     name = tidy(name if isinstance(name, str) and name.strip() else role)
-    return Column(name, to_series(joined(listed(values, name), rows, name), name), missing)
+    return Column(name, to_series(join_batches(listed(values, name), rows, name), name), missing)
 
 
 def _output(role: str, values: Any, rows: int | None, missing: frozenset[str]) -> ScoreSource:
@@ -258,30 +263,20 @@ def _output(role: str, values: Any, rows: int | None, missing: frozenset[str]) -
 
 def _namesakes(inputs: Inputs) -> set[str]:
     """The table's columns that were passed as arrays under their own names, such as frame["died"]."""
-    if inputs.table is None:
-        return set()
-    arguments = (*inputs.roles.values(), *inputs.groups, *inputs.outputs.values())
-    names = [each.name for each in arguments if isinstance(each, Column)]
-    names += [name for each in arguments if isinstance(each, ScoreColumns) for name in each.names]
-    folded = set(map(fold, names))
-    return {name for name in inputs.table.header.names if fold(name) in folded}
+    of_seeds = [name for each in inputs.outputs.values() if isinstance(each, ScoreColumns) for name in each.names]
+    passed = {*map(fold, of_seeds), *(fold(column.name) for column in inputs.columns)}
+    return {name for name in inputs.table.header.names if fold(name) in passed} if inputs.table else set()
 
 
-def _check_lengths(inputs: Inputs) -> None:
+def _check(inputs: Inputs) -> None:
+    """Refuse columns of unequal length, and --missing COLUMN=VALUE, which would match no cell."""
     label = inputs.roles.get("label", inputs.groups[0])
     if not len(label):
         raise RealgapError(f'There are no rows: "{label.name}" is empty.')
-    for column in (*inputs.roles.values(), *inputs.groups, *inputs.outputs.values()):
-        if isinstance(column, Column):
-            check_rows(column.name, len(column), len(label))
-
-
-def _check_missing(inputs: Inputs, missing: frozenset[str]) -> None:
-    """Refuse COLUMN=VALUE, which other options take, and which would match no cell."""
-    columns = (*inputs.roles.values(), *inputs.groups, *inputs.outputs.values())
-    names = {fold(each.name) for each in columns if isinstance(each, Column)}
-    for name, equals, value in (each.partition("=") for each in missing):
-        if equals and name in names:
+    for column in inputs.columns:
+        check_rows(column.name, len(column), len(label))
+    for name, equals, value in (each.partition("=") for each in inputs.missing):
+        if equals and any(name == fold(column.name) for column in inputs.columns):
             raise RealgapError(
                 f"--missing applies to every column used, so it takes only the value: --missing={value}."
             )

@@ -1,0 +1,1 @@
+"""The caller's arguments, each a column name or an array of some shape, as columns of equal length."""
