@@ -16,7 +16,7 @@ import realgap
 from realgap import RealgapError
 from realgap.data.load.cohort import load_cohort
 from realgap.data.load.features import Choice, load_features
-from realgap.training.tabular.returned import to_scores
+from realgap.training.tabular.job import to_scores
 from tests.helpers import codes
 
 N = 600

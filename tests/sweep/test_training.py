@@ -22,7 +22,7 @@ from realgap.data.load.cohort import load_cohort
 from realgap.runs.read import load_run
 from realgap.stats.thresholds import best_f1
 from realgap.training.seeds import seed_pairs
-from realgap.training.split import split_rows
+from realgap.training.split import Shares
 from tests.helpers import codes
 from tests.sweep import recipes
 from tests.sweep.recipes import scores, stays, sweep
@@ -128,7 +128,7 @@ def test_a_label_given_as_an_array_is_not_learnt_from_its_column(tmp_path):
 def test_the_split_is_stratified_and_keeps_clusters_whole(state, clustered):
     table = stays(state=state)
     rows = load_cohort(table, label="died", groups="sex", cluster="patient_id" if clustered else False).rows
-    table = table.with_columns(part=split_rows(rows, state=state))
+    table = table.with_columns(part=Shares(seed=state).split(rows))
     if clustered:
         assert table.group_by("patient_id").agg(pl.col("part").n_unique())["part"].max() == 1
         table = table.group_by("patient_id", "sex", "part").agg(pl.col("died").max())

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from realgap.data.fingerprint import fingerprint
 from realgap.data.parts import PARTS, TEST, TRAIN
-from realgap.data.predictions import Rows
+from realgap.data.predictions import Attribute, Rows
 from realgap.errors import RealgapError
 from realgap.files import DRAFTS, local, write_whole
 from realgap.runs import layout
@@ -48,18 +48,12 @@ class Writer:
     n_finished: int
 
     def save(
-        self,
-        pair: Pair,
-        validation: NDArray[Any],
-        test: NDArray[Any],
-        threshold: float,
-        warnings: Sequence[str],
-        remarks: Mapping[str, Any],
+        self, pair: Pair, scores: Sequence[ArrayLike], threshold: float, warnings: Sequence[str], remarks: object
     ) -> None:
+        """`scores` are those of the validation rows and of the test rows."""
+        validation, test = scores
         arrays = {"validation": validation, "test": test, "threshold": threshold, "warnings": np.array(warnings, str)}
-        _write_arrays(
-            layout.scores_file(self.folder, pair), arrays | {"remarks": json.dumps(remarks, default=float).encode()}
-        )
+        _write_arrays(layout.scores_file(self.folder, pair), arrays | {"remarks": json.dumps(remarks).encode()})
         layout.failure_file(self.folder, pair).unlink(missing_ok=True)
 
     def fail(self, pair: Pair, cause: str) -> None:
@@ -133,55 +127,40 @@ def _take_over(folder: Path, stored: dict[str, Any], manifest: dict[str, Any]) -
 
 
 def _write_rows(folder: Path, description: Description) -> None:
-    rows, kept = description.rows, description.part != TRAIN
-    arrays: dict[str, Any] = {
-        "part": description.part,
-        "label": rows.label,
-        "cluster": rows.cluster,
-        "weight": rows.weight,
-    }
-    arrays["groups"] = np.array([attribute.codes for attribute in rows.attributes])
-    held_out = {name: values[..., kept] for name, values in arrays.items() if values is not None}
+    rows, part = description.rows, description.part
+    groups = np.array([attribute.codes for attribute in rows.attributes])
+    arrays = {"part": part, "label": rows.label, "groups": groups, "cluster": rows.cluster, "weight": rows.weight}
+    held_out = {name: values[..., part != TRAIN] for name, values in arrays.items() if values is not None}
     if "cluster" in held_out:
         held_out["cluster"] = np.unique(held_out["cluster"], return_inverse=True)[1]
     _write_arrays(folder / layout.ROWS, held_out)
 
 
 def _manifest(description: Description, pairs: Sequence[Pair], versions: Mapping[str, str]) -> dict[str, Any]:
-    rows, train = description.rows, description.part == TRAIN
-    attributes = [
-        {
-            "name": attribute.name,
-            "groups": attribute.groups,
-            "known": attribute.known,
-            "parts": attribute.parts,
-            "training_rows": np.bincount(attribute.codes[train], minlength=len(attribute.groups)).tolist(),
-            "training_positives": np.bincount(
-                attribute.codes[train & rows.label], minlength=len(attribute.groups)
-            ).tolist(),
-        }
-        for attribute in rows.attributes
-    ]
+    rows, part = description.rows, description.part
     groups = [(attribute.name, attribute.groups, attribute.codes) for attribute in rows.attributes]
-    data = fingerprint([description.features, rows.label, groups, rows.cluster, rows.weight, description.part])
+    data = fingerprint([description.features, rows.label, groups, rows.cluster, rows.weight, part])
     manifest = {
         "format": layout.FORMAT,
         "rules": RULES,
         "task": rows.task,
         "cluster_column": rows.cluster_column,
         "settings": description.settings,
-        "fingerprints": {
-            "data": data,
-            "recipe": description.recipe,
-            "test_rows": fingerprint(description.part == TEST),
-        },
+        "fingerprints": {"data": data, "recipe": description.recipe, "test_rows": fingerprint(part == TEST)},
         "versions": [versions],
-        "rows": dict(zip(PARTS, np.bincount(description.part, minlength=3).tolist(), strict=True)),
-        "attributes": attributes,
+        "rows": dict(zip(PARTS, np.bincount(part, minlength=3).tolist(), strict=True)),
+        "attributes": [_about(attribute, part == TRAIN, rows.label) for attribute in rows.attributes],
         "notes": [asdict(note) for note in rows.notes],
         "pairs": pairs,
     }
     return dict(json.loads(json.dumps(manifest)))  # as it will read back
+
+
+def _about(attribute: Attribute, train: NDArray[np.bool_], label: NDArray[np.bool_]) -> dict[str, Any]:
+    about = {"name": attribute.name, "groups": attribute.groups, "known": attribute.known, "parts": attribute.parts}
+    for key, counted in (("training_rows", train), ("training_positives", train & label)):
+        about[key] = np.bincount(attribute.codes[counted], minlength=len(attribute.groups)).tolist()
+    return about
 
 
 def _write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:

@@ -115,11 +115,11 @@ def _record(outcomes: Iterable[Outcome], writers: Sequence[Writer], advance: Cal
 
 def _save(writer: Writer, outcome: Outcome) -> None:
     """With a threshold: the user's, or else the best F1 on the validation rows."""
-    description, (validation, test) = writer.description, outcome.scores
+    description, validation = writer.description, outcome.scores[0]
     rows, chosen, threshold = description.rows, description.part == VALIDATION, description.settings["threshold"]
     if threshold is None:
         threshold = best_f1(validation, rows.label[chosen], None if rows.weight is None else rows.weight[chosen])
-    writer.save(outcome.training.pair, validation, test, threshold, outcome.warnings, outcome.remarks)
+    writer.save(outcome.training.pair, outcome.scores, threshold, outcome.warnings, outcome.remarks)
 
 
 def _versions() -> dict[str, str]:
@@ -128,6 +128,5 @@ def _versions() -> dict[str, str]:
 
     optional = [name for name in ("torch", "transformers", "xgboost", "lightgbm", "catboost") if name in sys.modules]
     found = {name: version(name) for name in ("realgap", "numpy", "scipy", "scikit-learn", "polars")}
-    return (
-        {"python": platform.python_version()} | found | {name: str(sys.modules[name].__version__) for name in optional}
-    )
+    found |= {name: str(sys.modules[name].__version__) for name in optional}
+    return {"python": platform.python_version()} | found

@@ -38,11 +38,18 @@ class Shares:
             "split_seed": int(self.seed or 0),
         }
 
-    def split(self, rows: Rows, given: NDArray[np.int8] | None) -> NDArray[np.int8]:
-        if given is not None:
-            self._check_all_used(validated=bool((given == VALIDATION).any()))
+    def split(self, rows: Rows, given: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
+        """Each row's part. A given split is kept, but one with no validation rows lends them from training."""
         test, validation, seed = self.settings.values()
-        return split_rows(rows, given, test_share=test, validation_share=validation, state=seed)
+        cluster = np.arange(len(rows.label)) if rows.cluster is None else rows.cluster
+        place = _places(rows, cluster, seed)
+        if given is not None:
+            self._check_all_used(validated=(validated := VALIDATION in given))
+            _check_clusters(given, cluster, rows.cluster_column)
+            return given if validated else np.where((given == TRAIN) & (place < validation), VALIDATION, given)
+        if test + validation >= 1:
+            raise RealgapError("--test-share and --validation-share leave no rows to train on.")
+        return np.select([place < test, place < test + validation], [TEST, VALIDATION], TRAIN).astype(np.int8)
 
     def _check_all_used(self, *, validated: bool) -> None:
         """Beside the user's own split, they serve only to lend validation rows."""
@@ -52,28 +59,6 @@ class Shares:
             raise RealgapError("--split has its own validation rows, so it takes no --validation-share.")
         if self.seed is not None and (validated or self.validation == 0):
             raise RealgapError("--split leaves nothing to chance here, so it takes no --split-seed.")
-
-
-def split_rows(
-    rows: Rows,
-    given: NDArray[np.int8] | None = None,
-    *,
-    test_share: float = SHARE,
-    validation_share: float = SHARE,
-    state: int = 0,
-) -> NDArray[np.int8]:
-    """Each row's part. A given split is kept, but one with no validation rows lends them from training."""
-    cluster = np.arange(len(rows.label)) if rows.cluster is None else rows.cluster
-    place = _places(rows, cluster, state)
-    if given is not None:
-        _check_clusters(given, cluster, rows.cluster_column)
-        lent = (given == TRAIN) & (place < validation_share) & (given != VALIDATION).all()
-        return np.where(lent, VALIDATION, given).astype(np.int8)
-    if test_share + validation_share >= 1:
-        raise RealgapError("--test-share and --validation-share leave no rows to train on.")
-    return np.select([place < test_share, place < test_share + validation_share], [TEST, VALIDATION], TRAIN).astype(
-        np.int8
-    )
 
 
 def check_parts(rows: Rows, part: NDArray[np.int8], *, validated: bool = True) -> None:

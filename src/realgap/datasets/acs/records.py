@@ -83,9 +83,8 @@ def _values(piece: Column, *, is_target: bool) -> pl.Series:
         texts, codes = piece.distinct
         if set(words := [*map(key, texts)]) <= {BLANK, *TRUTH}:
             return pl.Series(np.array([TRUTH.get(word, np.nan) for word in words], float)[codes], nan_to_null=True)
-    return pl.Series(
-        to_numbers(piece, "Correct the cell, or empty it.").astype(np.float64, copy=False), nan_to_null=True
-    )
+    numbers = to_numbers(piece, "Correct the cell, or empty it.")
+    return pl.Series(numbers.astype(np.float64, copy=False), nan_to_null=True)
 
 
 def usual_split(n_rows: int) -> NDArray[np.str_]:

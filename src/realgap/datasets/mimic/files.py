@@ -27,9 +27,8 @@ class Folder:
         self._files = sorted(file for depth in ("*", "*/*", "*/*/*") for file in self.path.glob(depth))
 
     def find(self, name: str) -> Path | None:
-        found = [
-            file for file in self._files if file.name.lower() in (f"{name}.csv", f"{name}.csv.gz") and file.is_file()
-        ]
+        spellings = f"{name}.csv", f"{name}.csv.gz"
+        found = [file for file in self._files if file.name.lower() in spellings and file.is_file()]
         if len(places := sorted({str(file.parent) for file in found})) > 1:
             raise RealgapError(f"{name} is in both {places[0]} and {places[1]}. Name the folder of one MIMIC release.")
         return found[0] if found else None
@@ -70,12 +69,11 @@ def _as(kind: type, column: Column) -> pl.Series:
         return text
     spaced = pl.lit(text).str.replace("T", " ").str.replace_all("/", "-").str.strip_suffix("Z")
     four_digit_year = pl.when(spaced.str.contains(r"^\d{4}-")).then(spaced)
-    times = pl.select(
-        pl.coalesce(four_digit_year.str.to_datetime(form, time_unit="us", strict=False) for form in _TIMES)
-    )
-    if (unread := times.to_series().is_null() & text.is_not_null()).any():
+    readings = (four_digit_year.str.to_datetime(form, time_unit="us", strict=False) for form in _TIMES)
+    times = pl.select(pl.coalesce(readings)).to_series()
+    if (unread := times.is_null() & text.is_not_null()).any():
         raise RealgapError(
             f'Column "{column.name}" must hold times such as 2164-10-23 21:09:00, year first, but '
             f"{column.locate(unread.to_numpy())} does not. {_FIX}"
         )
-    return times.to_series()
+    return times

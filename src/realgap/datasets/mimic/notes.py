@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,11 @@ _NOISE = r"\[\*\*(?s:.*?)\*\*\]|[-_=]{2,}"  # de-identification tags and rules
 _GRACE = 0.001  # hours, as in the benchmark
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class _Packed(Sequence[str]):
     """Notes that stay compressed until they are read."""
 
-    def __init__(self, notes: list[bytes]) -> None:
-        self._notes = notes
+    _notes: list[bytes]
 
     def __len__(self) -> int:
         return len(self._notes)
@@ -33,20 +34,22 @@ class _Packed(Sequence[str]):
         return zstd.decompress(self._notes[index]).decode()
 
 
+@dataclass(repr=False, slots=True)
 class _Newest:
     """The newest notes, as few as hold enough words. No word is less than a token."""
 
-    __slots__ = ("notes", "words")
-
-    def __init__(self) -> None:
-        self.notes: list[tuple[Any, ...]] = []
-        self.words = 0
+    notes: list[tuple[tuple[float, ...], bytes, int]] = field(default_factory=list)
+    """A heap of each one's rank, text and number of words."""
+    words: int = 0
 
     def add(self, rank: tuple[float, ...], words: int, text: bytes, enough: int) -> None:
         heapq.heappush(self.notes, (rank, text, words))
         self.words += words
         while self.words - self.notes[0][2] >= enough:
             self.words -= heapq.heappop(self.notes)[2]
+
+    def packed(self) -> Document:
+        return _Packed([text for _, text, _ in sorted(self.notes, reverse=True)])
 
 
 def read_notes(
@@ -79,12 +82,7 @@ def read_notes(
                     kept[window][stay].add((category != "nursing/other", -time), 1, text, 1)
                 else:
                     kept[window][stay].add((float("-inf") if time is None else time,), len(words), text, enough)
-    return {
-        window: {
-            stay: _Packed([text for _, text, _ in sorted(own.notes, reverse=True)]) for stay, own in by_stay.items()
-        }
-        for window, by_stay in kept.items()
-    }
+    return {window: {stay: own.packed() for stay, own in by_stay.items()} for window, by_stay in kept.items()}
 
 
 def find_notes(folder: Folder, version: int, windows: Collection[Window]) -> dict[str, Path]:

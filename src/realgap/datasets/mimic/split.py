@@ -34,13 +34,10 @@ def split_patients(subjects: pl.Series, test_list: str | PathLike[str] | None, s
 
 def _test_patients(file: str | PathLike[str]) -> set[int]:
     """An id a line, or the benchmark's own id and 0/1 flag. A header or title is passed over."""
-    with (
-        reading(path := existing_file(str(file)), "a list of patients"),
-        open_text(path, find_encoding(path)) as stream,
-    ):
-        lines = (
-            pl.Series(stream.read().splitlines(), dtype=pl.String).str.replace_all(r'["\s,;|]+', " ").str.strip_chars()
-        )
+    path = existing_file(str(file))
+    with reading(path, "a list of patients"), open_text(path, find_encoding(path)) as stream:
+        lines = pl.Series(stream.read().splitlines(), dtype=pl.String)
+    lines = lines.str.replace_all(r'["\s,;|]+', " ").str.strip_chars()
     found = lines.str.extract_groups(r"^(?<subject>\d{1,15})(?:\.0+)?(?: (?<flag>[01])(?:\.0+)?)?$").struct.unnest()
     listed = found["subject"].is_not_null()
     unread = ~listed & (lines != "") & ((listed.cum_sum() > 0) | lines.str.contains(r"^\d"))

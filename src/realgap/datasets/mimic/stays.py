@@ -37,21 +37,15 @@ def select_stays(folder: Folder) -> MimicCohort:
     version = 3 if has_column(icu, "icustay_id") else 4
     time, ids = pl.Datetime, dict.fromkeys(_ADMISSION, int)
     places = [(f"first_{place}", f"last_{place}") for place in ("careunit", "wardid")[: 2 if version == 3 else 1]]
-    stay_id, race = (
-        "icustay_id" if version == 3 else "stay_id",
-        "race" if has_column(admissions, "race") else "ethnicity",
-    )
+    stay_id = "icustay_id" if version == 3 else "stay_id"
+    race = "race" if has_column(admissions, "race") else "ethnicity"
     stays = read(icu, ids | {stay_id: int, "intime": time, "los": float} | {c: str for pair in places for c in pair})
     admitted = _read_admissions(admissions, race)
     birth = {"dob": time} if version == 3 else {"anchor_age": int, "anchor_year": int}
     people = read(patients, {"subject_id": int, "gender": str, "dod": time} | birth)
-    for table, key, file in (
-        (stays, stay_id, icu),
-        (admitted, "hadm_id", admissions),
-        (people, "subject_id", patients),
-    ):
-        if table[key].is_duplicated().any():
-            raise RealgapError(f"{key} repeats in {file.name}, which has one row for each.")
+    for file, ids_in_it in ((icu, stays[stay_id]), (admissions, admitted["hadm_id"]), (patients, people["subject_id"])):
+        if ids_in_it.is_duplicated().any():
+            raise RealgapError(f"{ids_in_it.name} repeats in {file.name}, which has one row for each.")
     diagnoses, notes = read_diagnoses(folder, version)
 
     flow = [("ICU stays", stays)]
@@ -60,9 +54,8 @@ def select_stays(folder: Folder) -> MimicCohort:
         flow.append((name, left))
         return left
 
-    stays = step(
-        "with no transfer", stays.filter(col(a).str.to_lowercase() == col(b).str.to_lowercase() for a, b in places)
-    )
+    unmoved = (col(first).str.to_lowercase() == col(last).str.to_lowercase() for first, last in places)
+    stays = step("with no transfer", stays.filter(unmoved))
     stays = stays.join(admitted, _ADMISSION).join(people, "subject_id")
     stays = step("alone in their admission", stays.filter(col("hadm_id").is_unique()))
     if version == 3:  # in microseconds, which hold the 300 years that stand for an age over 89
@@ -103,9 +96,8 @@ def is_eligible(task: MimicTask) -> pl.Expr:
 
 
 def outcome(task: MimicTask) -> pl.Expr:
-    return (
-        col("categories").list.eval(pl.element().is_in(task.categories)).list.any() if task.categories else col("died")
-    )
+    is_diagnosed = col("categories").list.eval(pl.element().is_in(task.categories)).list.any()
+    return is_diagnosed if task.categories else col("died")
 
 
 def _groups(race: str) -> list[pl.Expr]:
@@ -115,9 +107,8 @@ def _groups(race: str) -> list[pl.Expr]:
     spoken = pl.when(language.is_in(["ENGL", "ENGLISH"])).then(pl.lit("English")).otherwise(pl.lit("Other"))
     insurance = col("insurance").str.to_titlecase()
     # Before version 3, MIMIC-IV had only Medicare, Medicaid and Other, and Other was mostly private.
-    compared = insurance.is_in(["Medicare", "Medicaid", "Private"]) | (
-        (insurance == "Other") & (insurance != "Private").all()
-    )
+    stands_for_private = (insurance == "Other") & (insurance != "Private").all()
+    compared = insurance.is_in(["Medicare", "Medicaid", "Private"]) | stands_for_private
     return [
         col("gender").str.to_uppercase().replace_strict({"M": "Male", "F": "Female"}, default=None).alias("sex"),
         pl.when(~stated.is_in(_UNKNOWN)).then(named).alias("ethnicity"),

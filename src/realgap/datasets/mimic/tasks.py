@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from realgap.errors import RealgapError, did_you_mean
@@ -20,60 +20,55 @@ class MimicTask:
     """The CCS categories, any of which makes a stay positive. Mortality has none."""
     window: Window = "whole stay"
 
-
-def _phenotype(name: str, abbreviation: str, category: int, title: str) -> MimicTask:
-    return MimicTask(name, abbreviation, title, (category,))
+    def from_first_note(self) -> "MimicTask":
+        name, abbreviation = f"{self.name}-first-note", f"{self.abbreviation}-first-note"
+        return MimicTask(name, abbreviation, f"{self.title}, first note", self.categories, "first note")
 
 
 MORTALITY = MimicTask("ihm", "IHM", "In-hospital mortality", window="first 48 hours")
 PHENOTYPES = (
-    _phenotype("renal-failure", "AAURF", 157, "Acute and unspecified renal failure"),
-    _phenotype("cerebrovascular", "ACD", 109, "Acute cerebrovascular disease"),
-    _phenotype("myocardial-infarction", "AMI", 100, "Acute myocardial infarction"),
-    _phenotype("dysrhythmias", "CD", 106, "Cardiac dysrhythmias"),
-    _phenotype("kidney-disease", "CKD", 158, "Chronic kidney disease"),
-    _phenotype("copd", "COPDAB", 127, "Chronic obstructive pulmonary disease and bronchiectasis"),
-    _phenotype("complications-of-care", "COSPOMC", 238, "Complications of surgical procedures or medical care"),
-    _phenotype("conduction", "CD-2", 105, "Conduction disorders"),
-    _phenotype("heart-failure", "CHFN", 108, "Congestive heart failure; nonhypertensive"),
-    _phenotype("atherosclerosis", "CAAOHD", 101, "Coronary atherosclerosis and other heart disease"),
-    _phenotype("diabetes-complicated", "DMWC", 50, "Diabetes mellitus with complications"),
-    _phenotype("diabetes", "DMWC-2", 49, "Diabetes mellitus without complication"),
-    _phenotype("lipid-disorders", "DOLM", 53, "Disorders of lipid metabolism"),
-    _phenotype("hypertension", "EH", 98, "Essential hypertension"),
-    _phenotype("fluid-disorders", "FAED", 55, "Fluid and electrolyte disorders"),
-    _phenotype("gi-hemorrhage", "GH", 153, "Gastrointestinal hemorrhage"),
-    _phenotype("hypertension-complicated", "HWCASH", 99, "Hypertension with complications and secondary hypertension"),
-    _phenotype("liver", "OLD", 151, "Other liver diseases"),
-    _phenotype("lower-respiratory", "OLRD", 133, "Other lower respiratory disease"),
-    _phenotype("upper-respiratory", "OURD", 134, "Other upper respiratory disease"),
-    _phenotype("pleurisy", "PPPC", 130, "Pleurisy; pneumothorax; pulmonary collapse"),
-    _phenotype(
-        "pneumonia", "PTCBTOSTD", 122, "Pneumonia (except that caused by tuberculosis or sexually transmitted disease)"
+    MimicTask("renal-failure", "AAURF", "Acute and unspecified renal failure", (157,)),
+    MimicTask("cerebrovascular", "ACD", "Acute cerebrovascular disease", (109,)),
+    MimicTask("myocardial-infarction", "AMI", "Acute myocardial infarction", (100,)),
+    MimicTask("dysrhythmias", "CD", "Cardiac dysrhythmias", (106,)),
+    MimicTask("kidney-disease", "CKD", "Chronic kidney disease", (158,)),
+    MimicTask("copd", "COPDAB", "Chronic obstructive pulmonary disease and bronchiectasis", (127,)),
+    MimicTask("complications-of-care", "COSPOMC", "Complications of surgical procedures or medical care", (238,)),
+    MimicTask("conduction", "CD-2", "Conduction disorders", (105,)),
+    MimicTask("heart-failure", "CHFN", "Congestive heart failure; nonhypertensive", (108,)),
+    MimicTask("atherosclerosis", "CAAOHD", "Coronary atherosclerosis and other heart disease", (101,)),
+    MimicTask("diabetes-complicated", "DMWC", "Diabetes mellitus with complications", (50,)),
+    MimicTask("diabetes", "DMWC-2", "Diabetes mellitus without complication", (49,)),
+    MimicTask("lipid-disorders", "DOLM", "Disorders of lipid metabolism", (53,)),
+    MimicTask("hypertension", "EH", "Essential hypertension", (98,)),
+    MimicTask("fluid-disorders", "FAED", "Fluid and electrolyte disorders", (55,)),
+    MimicTask("gi-hemorrhage", "GH", "Gastrointestinal hemorrhage", (153,)),
+    MimicTask(
+        "hypertension-complicated", "HWCASH", "Hypertension with complications and secondary hypertension", (99,)
     ),
-    _phenotype("respiratory-failure", "RFIA", 131, "Respiratory failure; insufficiency; arrest (adult)"),
-    _phenotype("septicemia", "SIL", 2, "Septicemia (except in labor)"),
-    _phenotype("shock", "S", 249, "Shock"),
+    MimicTask("liver", "OLD", "Other liver diseases", (151,)),
+    MimicTask("lower-respiratory", "OLRD", "Other lower respiratory disease", (133,)),
+    MimicTask("upper-respiratory", "OURD", "Other upper respiratory disease", (134,)),
+    MimicTask("pleurisy", "PPPC", "Pleurisy; pneumothorax; pulmonary collapse", (130,)),
+    MimicTask(
+        "pneumonia",
+        "PTCBTOSTD",
+        "Pneumonia (except that caused by tuberculosis or sexually transmitted disease)",
+        (122,),
+    ),
+    MimicTask("respiratory-failure", "RFIA", "Respiratory failure; insufficiency; arrest (adult)", (131,)),
+    MimicTask("septicemia", "SIL", "Septicemia (except in labor)", (2,)),
+    MimicTask("shock", "S", "Shock", (249,)),
 )
 CATEGORIES = tuple(task.categories[0] for task in PHENOTYPES)
 _CHRONIC = (49, 50, 53, 98, 99, 101, 105, 106, 127, 158)
+_ACUTE = tuple(each for each in CATEGORIES if each not in _CHRONIC)
 COMBINED = (
-    MimicTask(
-        "any-acute", "any-acute", "Any acute phenotype", tuple(each for each in CATEGORIES if each not in _CHRONIC)
-    ),
+    MimicTask("any-acute", "any-acute", "Any acute phenotype", _ACUTE),
     MimicTask("any-chronic", "any-chronic", "Any chronic phenotype", _CHRONIC),
     MimicTask("any-disease", "any-disease", "Any phenotype", CATEGORIES),
 )
-FIRST_NOTE = tuple(
-    replace(
-        task,
-        name=f"{task.name}-first-note",
-        abbreviation=f"{task.abbreviation}-first-note",
-        title=f"{task.title}, first note",
-        window="first note",
-    )
-    for task in (*PHENOTYPES, *COMBINED)
-)
+FIRST_NOTE = tuple(task.from_first_note() for task in (*PHENOTYPES, *COMBINED))
 TASKS = (MORTALITY, *PHENOTYPES, *COMBINED, *FIRST_NOTE)
 SETS = {
     "all": (MORTALITY, *PHENOTYPES),

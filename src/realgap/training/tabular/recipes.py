@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from realgap.data.fingerprint import fingerprint
 from realgap.errors import RealgapError, did_you_mean
 from realgap.training.tabular.data import TrainingData
-from realgap.training.tabular.models import MODELS, SEEDLESS
+from realgap.training.tabular.models import MODELS, SEEDLESS, svc
 from realgap.training.work import describe
 
 
@@ -34,15 +34,9 @@ class TabularRecipe:
 
 def make_recipe(model: Any) -> TabularRecipe:
     if isinstance(model, str) and (built_in := MODELS.get(model.strip().lower())):
-        train = partial(_run_built_in, built_in)
-        return TabularRecipe(
-            built_in.__name__,
-            fingerprint(built_in),
-            train,
-            frame=False,
-            scaled=built_in is not MODELS["svc"],
-            seedless=built_in in SEEDLESS,
-        )
+        train, scaled, seedless = partial(_run_built_in, built_in), built_in is not svc, built_in in SEEDLESS
+        name, identity = built_in.__name__, fingerprint(built_in)
+        return TabularRecipe(name, identity, train, frame=False, scaled=scaled, seedless=seedless)
     model = _imported(model) if isinstance(model, str) else model
     if hasattr(model, "fit") and not isinstance(model, type):
         if not any(hasattr(model, method) for method in ("predict_proba", "decision_function", "predict")):
@@ -129,13 +123,12 @@ def _fit(estimator: Any, init_seed: int, data: TrainingData, *, reseed: bool) ->
     """Seed every random state, or only those left unset, and keep to one core: the sweep fills the others."""
     for name, value in _nested(estimator).items():
         parameter = name.rpartition("__")[2]
+        is_random_splitter = hasattr(value, "get_n_splits") and hasattr(value, "random_state")
         if parameter == "random_state" and (reseed or value is None):
             estimator.set_params(**{name: init_seed})
         elif parameter == "n_jobs" and value is not None:
             estimator.set_params(**{name: 1})
-        elif (
-            hasattr(value, "get_n_splits") and hasattr(value, "random_state") and (reseed or value.random_state is None)
-        ):
+        elif is_random_splitter and (reseed or value.random_state is None):
             value.random_state = init_seed  # a splitter's is no parameter
     form = "frame" if _takes_frames(estimator) else "matrix"
     estimator.fit(getattr(data.train, form), data.train.label)

@@ -35,10 +35,8 @@ def encoded(
             store.execute("CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, hash UNIQUE, tokens, total)")
             slots = np.full((len(documents), encoder.recipe.chunks), -1)
             for window in _windows(documents):
-                for row, numbers in zip(
-                    slots[window], _encode(documents[window], encoder, store, advance), strict=True
-                ):
-                    row[: len(numbers)] = numbers
+                for row, numbers in enumerate(_encode(documents[window], encoder, store, advance), window.start):
+                    slots[row, : len(numbers)] = numbers
             yield Embeddings(slots, lambda numbers: _fetch(store, numbers, encoder.recipe.pooling))
     except (OSError, sqlite3.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error

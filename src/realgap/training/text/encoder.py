@@ -23,6 +23,8 @@ from realgap.wording import listing
 
 Tokens = NDArray[np.int32]
 BATCH_TOKENS, _STEP = 2048, 8
+_BEYOND_WEIGHTS = ("model_type", "num_attention_heads", "hidden_act", "layer_norm_eps")
+"""The settings that change an encoder's vectors without changing its weights."""
 
 
 class Encoder:
@@ -39,10 +41,8 @@ class Encoder:
                 layer.forward = partial(linear, right=layer.weight, bias=layer.bias)  # type: ignore[method-assign]
 
         probe = self.tokenizer("a", return_special_tokens_mask=True)
-        ids, ordinary = (
-            np.array(probe["input_ids"], np.int32),
-            np.flatnonzero(np.equal(probe["special_tokens_mask"], 0)),
-        )
+        ids = np.array(probe["input_ids"], np.int32)
+        ordinary = np.flatnonzero(np.equal(probe["special_tokens_mask"], 0))
         self._opening, self._closing = ids[: ordinary[0]], ids[ordinary[-1] + 1 :]
         # RoBERTa and its kin count positions from after their padding index.
         padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
@@ -122,9 +122,6 @@ def _load(name: str) -> tuple[Any, Any, str]:
     weights = {key: each.numpy() for key, each in encoder.state_dict().items() if "pooler" not in key}
     shape = {key: each for key, each in model.config.to_dict().items() if key in _BEYOND_WEIGHTS}
     return tokenizer, encoder, fingerprint([weights, shape])
-
-
-_BEYOND_WEIGHTS = ("model_type", "num_attention_heads", "hidden_act", "layer_norm_eps")
 
 
 @contextmanager

@@ -15,9 +15,8 @@ from realgap.data.parts import TEST, TRAIN, VALIDATION
 from realgap.runs.layout import EPOCH_LIMIT
 from realgap.stats.arrays import Bools, Ints
 from realgap.training.text.aggregate import log_likelihood
-from realgap.training.text.batches import Batch, Batches
+from realgap.training.text.batches import Batch, Batches, PackedPart, arrange, standardise
 from realgap.training.text.devices import find_device, room
-from realgap.training.text.parts import PackedPart, arrange, standardise
 from realgap.training.text.recipe import Recipe
 from realgap.training.work import Outcome, Training
 

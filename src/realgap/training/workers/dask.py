@@ -31,9 +31,8 @@ def on_cluster(
             f"The model cannot be sent to a cluster: {describe(error)}. Use --jobs 1 in place of --scheduler."
         ) from None
     try:
-        connection = (
-            nullcontext(scheduler) if isinstance(scheduler, Client) else Client(scheduler, set_as_default=False)
-        )
+        is_theirs = isinstance(scheduler, Client)  # which stays open
+        connection = nullcontext(scheduler) if is_theirs else Client(scheduler, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise RealgapError(f"Cannot reach the Dask scheduler at {scheduler}: {error}") from None
 

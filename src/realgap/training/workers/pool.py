@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 
 _KILLED = -9
 """The status that SIGKILL leaves, which is how the system takes memory back."""
+_DYING_SECONDS = 5
+"""How long a worker that has hung up may take to exit by itself."""
 _PULSE_SECONDS = 1
 """How often to look for a dead worker whose own children hold its line open."""
 
@@ -116,7 +118,7 @@ class _Shift:
         return [*reply.results, Crash(item, reply.error)] if reply.error else [*reply.results]
 
     def _bury(self, worker: Worker) -> list[Crash[Any]]:
-        item, status = self.busy.pop(worker), worker.last_status()
+        item, status = self.busy.pop(worker), worker.stop(_DYING_SECONDS)
         if worker in self.loading and not worker.is_new:  # it had quit, or died, before it was hired
             self.waiting.appendleft(item)
         elif worker in self.loading and status > 0:

@@ -65,11 +65,9 @@ class Worker:
 
     def reply(self) -> Reply | None:
         """None if the worker has died."""
-        try:
-            reply: Reply | None = self.line.recv() if self.line.poll() else None
-        except (EOFError, OSError):
-            return None
-        return reply
+        with suppress(EOFError, OSError):
+            return self.line.recv() if self.line.poll() else None
+        return None
 
     @property
     def is_alive(self) -> bool:
@@ -83,27 +81,24 @@ class Worker:
         with _lock:
             _idle.append(self)
 
-    def stop(self) -> int:
-        """End it, if it has not ended. Gives its exit status, which for a signal is negative."""
+    def stop(self, patience: float = 0) -> int:
+        """End it, unless it ends within so many seconds. Gives its exit status, which for a signal is negative."""
+        self._process.join(patience)
         self._lifeline.close()
         self._process.terminate()
         self._process.join()
         self.line.close()
         return int(self._process.exitcode or 0)
 
-    def last_status(self) -> int:
-        """The exit status of a worker that has hung up."""
-        self._process.join(timeout=5)
-        return self.stop()
-
 
 def hire(threads: int) -> Worker:
     """An idle worker, or else a new one."""
     with _lock:
-        found = next((worker for worker in _idle if worker.threads == threads), None)
-        if found:
-            _idle.remove(found)
-    return found or Worker(threads)
+        for worker in _idle:
+            if worker.threads == threads:
+                _idle.remove(worker)
+                return worker
+    return Worker(threads)
 
 
 def start_ahead(threads: int, *imports: str) -> None:
