@@ -1,18 +1,18 @@
-"""From a command's declared options to Typer's parser for them."""
+"""From the commands' declared options to Typer's parser for them."""
 
 from collections import Counter
 from dataclasses import MISSING
 from inspect import Parameter, Signature
 from pathlib import Path
 from types import GenericAlias
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 import realgap
 from realgap.analysis.settings import named_pairs
-from realgap.cli.commands import OWN_OPTIONS, Command
+from realgap.cli.commands import COMMANDS, OWN_OPTIONS, Command
 from realgap.errors import RealgapError
 from realgap.options.declare import Option, Options
 
@@ -21,7 +21,36 @@ _TYPES = {"bool": bool, "int": int, "float": float, "FilePath": Path}
 _MODELS = ("--score", "--prediction", "--baseline", "--candidate")
 
 
-def add_command(root: typer.Typer, command: Command) -> None:
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"realgap {realgap.__version__}")
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
+) -> None:
+    """Is a gap between groups real, luck of the training seed, or luck of a small sample?
+
+    Exit status: 0 done, 2 bad input or usage, 3 --fail-on tripped.
+
+    Example: realgap demo
+    """
+
+
+def make_parser(first: str) -> typer.Typer:
+    """For a line that starts with this word. If that is a command, no other is loaded."""
+    # Typer's own tracebacks can show local variables, which here hold patients' rows.
+    root = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    root.callback()(_about)
+    for command in [each for each in COMMANDS if each.__name__ == first] or COMMANDS:
+        _add_command(root, command)
+    return root
+
+
+def _add_command(root: typer.Typer, command: Command) -> None:
     options = {each.name: each for each in getattr(realgap, command.__name__).options if each.name != "progress"}
     options |= OWN_OPTIONS.get(command, Options).declared
 
