@@ -15,8 +15,7 @@ from realgap.analysis.result import Reportable
 from realgap.cli.outputs import JsonOutput, Outputs
 from realgap.errors import RealgapError
 from realgap.files import local
-from realgap.options.declare import Options, option
-from realgap.options.reading import FilePath
+from realgap.options.declare import FilePath, Options, option
 from realgap.report.terminal import show
 
 Given = dict[str, Any]

@@ -6,8 +6,7 @@ from realgap.analysis.result import IS_RESULT, Reportable, is_report
 from realgap.checks import check_choice, whole
 from realgap.errors import RealgapError
 from realgap.files import check_replaceable, local
-from realgap.options.declare import Options, option
-from realgap.options.reading import FilePath
+from realgap.options.declare import FilePath, Options, option
 from realgap.report.progress import tell
 from realgap.report.table_formats import TABLE_FORMATS
 from realgap.report.terminal import show

@@ -8,9 +8,13 @@ from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cache
 from inspect import get_annotations, getsource
 from itertools import pairwise
-from typing import Any, ClassVar, dataclass_transform
+from os import PathLike
+from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 from realgap.checks import check_choice
+
+FilePath = str | PathLike[str]
+Group = TypeVar("Group", bound="Options")
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,10 @@ class Options:
     def of(self, *groups: type["Options"]) -> dict[str, Any]:
         """The values of some of the groups that this inherits, by name."""
         return {name: getattr(self, name) for group in groups for name in group.declared}
+
+    def part(self, group: type[Group]) -> Group:
+        """One of those groups on its own, without the table or any other option."""
+        return group(**self.of(group))
 
 
 @cache

@@ -8,10 +8,9 @@ from textwrap import fill, indent
 from typing import ParamSpec, TypeVar, cast, get_type_hints
 
 from realgap.errors import did_you_mean
-from realgap.options.declare import Option, Options
+from realgap.options.declare import Group, Option, Options
 
 Keywords = ParamSpec("Keywords")
-Group = TypeVar("Group", bound=Options)
 Result = TypeVar("Result")
 
 

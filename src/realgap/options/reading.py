@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from typing import Literal
 
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.options.declare import Options, option
-
-FilePath = str | PathLike[str]
 
 
 class Labels(Options):

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from realgap.data.load.predictions import ArrayLike, TableLike
-from realgap.options.declare import Options, option
-from realgap.options.reading import FilePath
+from realgap.options.declare import FilePath, Options, option
 
 _PRECISIONS = "float32|bfloat16"
 

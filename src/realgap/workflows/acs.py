@@ -18,10 +18,9 @@ from realgap.datasets.acs.download import check, fetch
 from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task, usual_split
 from realgap.datasets.acs.tasks import QUANTITIES, TASKS, find_task
 from realgap.errors import RealgapError
-from realgap.options.declare import option
+from realgap.options.declare import FilePath, option
 from realgap.options.judging import Confidence
 from realgap.options.public import takes
-from realgap.options.reading import FilePath
 from realgap.options.training import Caching, Progress, Resampling, Workers
 from realgap.report.progress import progress_bar
 from realgap.workflows.audit import audit

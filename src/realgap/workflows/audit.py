@@ -9,10 +9,10 @@ from realgap.analysis.settings import Settings
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.narrow import only_seed
 from realgap.data.predictions import Predictions
-from realgap.options.declare import Options, option
+from realgap.options.declare import FilePath, Options, option
 from realgap.options.judging import Gating, Judging, OneSeed, Thresholds
 from realgap.options.public import takes
-from realgap.options.reading import Attributes, FilePath, Labels, Reading
+from realgap.options.reading import Attributes, Labels, Reading
 from realgap.workflows.source import predictions_from
 
 

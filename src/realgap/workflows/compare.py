@@ -21,10 +21,10 @@ from realgap.data.matching import as_decisions, on_same_rows, with_same_clusters
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
-from realgap.options.declare import option
+from realgap.options.declare import FilePath, option
 from realgap.options.judging import Judging, Thresholds
 from realgap.options.public import takes
-from realgap.options.reading import Attributes, FilePath, Labels, Reading
+from realgap.options.reading import Attributes, Labels, Reading
 from realgap.wording import listing
 from realgap.workflows.source import is_run, predictions_from
 

@@ -10,9 +10,8 @@ from realgap.analysis.audit.result import Audit
 from realgap.datasets.simulated import THRESHOLD, simulated_predictions
 from realgap.files import marked_by, write_output
 from realgap.notes import Note
-from realgap.options.declare import Options, option
+from realgap.options.declare import FilePath, Options, option
 from realgap.options.public import takes
-from realgap.options.reading import FilePath
 from realgap.workflows.audit import audit
 
 REPORT = "simulated-report.html"

@@ -21,9 +21,8 @@ from realgap.datasets.mimic.stays import GROUPS, MimicCohort
 from realgap.datasets.mimic.tasks import MimicTask, Window, find_tasks
 from realgap.errors import RealgapError
 from realgap.notes import Note
-from realgap.options.declare import Options, option
+from realgap.options.declare import FilePath, Options, option
 from realgap.options.public import takes
-from realgap.options.reading import FilePath
 from realgap.options.training import Caching, Devices, Heads, Seeds, Workers
 from realgap.report.progress import progress_bar
 from realgap.runs.layout import run_folders

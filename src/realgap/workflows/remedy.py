@@ -11,10 +11,10 @@ from realgap.checks import check_choice
 from realgap.data.columns.groups import find_attribute
 from realgap.data.narrow import only_seed
 from realgap.errors import RealgapError
-from realgap.options.declare import option
+from realgap.options.declare import FilePath, option
 from realgap.options.judging import Judging, OneSeed
 from realgap.options.public import takes
-from realgap.options.reading import Attributes, FilePath
+from realgap.options.reading import Attributes
 from realgap.workflows.source import is_folder, predictions_from
 
 

@@ -14,9 +14,8 @@ from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.files import local
-from realgap.options.declare import option
+from realgap.options.declare import FilePath, option
 from realgap.options.public import takes
-from realgap.options.reading import FilePath
 from realgap.runs.layout import read_manifest, runs_in
 from realgap.runs.read import load_run
 
@@ -65,7 +64,7 @@ def study(options: StudyOptions) -> Study:
     def load(run: Path | Predictions) -> Predictions:
         return with_attributes(load_run(run) if isinstance(run, Path) else run, options.groups, intersect=False)
 
-    return run_study(((name, load(run)) for name, run in named), StudySettings(**options.of(StudySettings)))
+    return run_study(((name, load(run)) for name, run in named), options.part(StudySettings))
 
 
 def _sources(run: object) -> Sequence[Path | Predictions]:
