@@ -1,11 +1,14 @@
 """Simulated results that strain a report."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
 
 import realgap
+from realgap.analysis.remedy.result import run_remedies
+from realgap.analysis.settings import Settings
 from realgap.data.load.predictions import load_predictions
 
 HOSTILE = [
@@ -47,3 +50,24 @@ def study_of(tasks, sizes=(1373, 529, 95, 7), **options):
 
     runs = [replace(part(2 * n), task=task, validation=part(2 * n + 1)) for n, task in enumerate(tasks)]
     return realgap.study(runs, resamples=200, **options)
+
+
+@cache
+def one_of_each_kind():
+    """Small results that are quick to draw, each with the withheld group Rockall."""
+
+    def part(state, seeds):
+        rng = np.random.default_rng(state)
+        group, label = np.repeat(["Mainland", "Coast", "Rockall"], [500, 300, 7]), rng.random(807) < 0.4
+        score = expit(2 * label - 1 - (group == "Coast") + rng.normal(size=807) + rng.normal(0, 0.3, (seeds, 807)))
+        predictions = load_predictions(None, label=label, groups=group, score=score)
+        return replace(predictions, thresholds=np.full(seeds, 0.5))
+
+    run = replace(part(0, 3), validation=part(1, 3))
+    remedies = run_remedies(run, run.attributes[0].name, ["equal-tpr"], Settings())
+    return {
+        "audit": realgap.audit(run, metrics="tpr"),
+        "comparison": realgap.compare(run, remedies.candidates["equal-tpr"], metrics="tpr"),
+        "remedies": remedies,
+        "study": realgap.study(run, resamples=100),
+    }

@@ -67,6 +67,17 @@ def test_forty_intersections_fit(browser, tmp_path):
     assert page.locator(".cards").bounding_box()["y"] + page.locator(".cards").bounding_box()["height"] <= 800
 
 
+def test_a_folded_table_opens_from_its_link_and_in_print(browser, tmp_path):
+    cases.audit_of({"a": 900, "b": 500}, metrics="tpr").to_html(tmp_path / "r.html")
+    page = visit(browser, tmp_path / "r.html")
+    gaps, groups = page.locator("details table").first, page.locator("details table").last
+    assert not gaps.is_visible()
+    page.get_by_role("link", name="Cannot tell yet").click()
+    assert (gaps.is_visible(), groups.is_visible()) == (True, False)
+    page.emulate_media(media="print")
+    assert page.locator("details:not([open])").evaluate("each => each.offsetHeight") > 100
+
+
 def test_a_study_draws_every_figure(browser, tmp_path):
     study = cases.study_of(["<script>", "$x^2$ 汉族"])
     study.to_html(tmp_path / "r.html")

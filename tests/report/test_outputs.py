@@ -19,7 +19,7 @@ from tests.report import cases
 def everything(result, folder, **options):
     """All the text that leaves the analyst's desk, less the figures' coordinates."""
     files = [*result.export_tables(folder, **options), *result.export_figures(folder, "svg", **options)]
-    text = result.to_html(**options) + "".join(path.read_text() for path in files)
+    text = result.to_html(**options) + result.to_markdown(**options) + "".join(path.read_text() for path in files)
     return re.sub(r"<[a-z/][^>]*>", " ", text)
 
 

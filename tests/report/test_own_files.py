@@ -32,7 +32,7 @@ def test_a_file_of_the_users_is_not_replaced_under_any_name(cli, tmp_path, monke
     assert {each: each.read_bytes() for each in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize("method", ["to_json", "to_html"])
+@pytest.mark.parametrize("method", ["to_json", "to_html", "to_markdown"])
 def test_python_replaces_an_earlier_result_or_an_empty_file_and_nothing_else(tmp_path, method):
     write = getattr(audit_counts(GROUPS), method)
     (path := tmp_path / "out").touch()
@@ -107,3 +107,13 @@ def test_an_output_that_the_user_has_added_to_is_theirs(tmp_path):
     for write in (lambda: result.to_html(page), lambda: result.export_tables(tmp_path)):
         with pytest.raises(RealgapError, match="would be overwritten"):
             write()
+
+
+def test_markdown_replaces_neither_an_edited_copy_nor_a_page(tmp_path):
+    result, path = audit_counts(GROUPS), tmp_path / "report.md"
+    ours = result.to_markdown()
+    for theirs in (ours + "Signed off.\n", ours.replace("## Method", "## How"), "# Notes\n", result.to_html()):
+        path.write_text(theirs)
+        with pytest.raises(RealgapError, match="would be overwritten"):
+            result.to_markdown(path)
+        assert path.read_text() == theirs

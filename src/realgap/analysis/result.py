@@ -1,6 +1,5 @@
-"""What every result can do: print itself, and write itself as versioned JSON."""
+"""What every result can do: print itself and write itself as versioned JSON. Most can write a report too."""
 
-import hashlib
 import json
 from abc import ABC, abstractmethod
 from dataclasses import asdict, fields, is_dataclass
@@ -13,26 +12,13 @@ import polars as pl
 
 from realgap.analysis.disclosure.published import Published
 from realgap.checks import check_count
-from realgap.files import marked_by, write_output
+from realgap.files import Recogniser, marked_by, write_output
+from realgap.report import exports, outputs
+from realgap.report.outputs import is_report as is_report
 
 FORMAT = 1
 Place = str | PathLike[str]
 IS_RESULT = marked_by(rb'\A\{"format": \d+, "kind": "(audit|comparison|remedies|study|plan|runs?|stays)", "')
-_IS_PAGE = marked_by(rb'<body>\n<main class="realgap">')
-_SEAL = "<!-- realgap sha256 {} -->\n"
-
-
-def is_report(path: Path) -> bool:
-    """Whether a file is one of our pages, and has not been edited since it was sealed."""
-    if not _IS_PAGE(path):
-        return False
-    text = path.read_bytes().decode(errors="replace")
-    page, sealed, _ = text.rpartition(_SEAL.partition("{")[0])
-    return not sealed or _sealed(page) == text
-
-
-def _sealed(page: str) -> str:
-    return page + _SEAL.format(hashlib.sha256(page.encode(errors="replace")).hexdigest())
 
 
 class Result:
@@ -44,31 +30,79 @@ class Result:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain data, with each table as a list of records."""
+        """The result as plain data, with nothing withheld.
+
+        Returns
+        -------
+        dict
+            The `format`, the `kind` and each part of the result. A table is a list of records.
+
+        Examples
+        --------
+        >>> import realgap
+        >>> result = realgap.audit(groups=["a", "b"] * 100, prediction=[1, 1, 1, 0, 1, 0, 0, 0] * 25)
+        >>> result.to_dict()["gaps"][0]["estimate"]
+        -0.5
+        """
         return {"format": FORMAT, "kind": self.kind} | {name: _plain(getattr(self, name)) for name in self.parts}
 
     @property
     def parts(self) -> list[str]:
+        """The names of what the JSON holds, after its format and kind."""
         return [*(each.name for each in fields(self) if each.repr), *self.further]
 
     def to_json(self, path: Place | None = None) -> str:
-        """The result as JSON text, also written to `path` if one is given."""
+        """The result as JSON, with nothing withheld.
+
+        Parameters
+        ----------
+        path : str or path-like, optional
+            A file to write it to. Only an earlier result is replaced.
+
+        Returns
+        -------
+        str
+            What `to_dict` gives, as JSON. What is undefined is null.
+
+        Examples
+        --------
+        >>> import realgap
+        >>> result = realgap.audit(groups=["a", "b"] * 100, prediction=[1, 1, 1, 0, 1, 0, 0, 0] * 25)
+        >>> result.to_json()[:29]
+        '{"format": 1, "kind": "audit"'
+        """
         text = json.dumps(self.to_dict(), allow_nan=False, ensure_ascii=False)
         if path is not None:
             write_output(path, f"{text}\n".encode(), IS_RESULT)
         return text
 
     def __repr__(self) -> str:
-        from realgap.report.terminal import as_text
-
-        return as_text(self)
+        return outputs.as_text(self)
 
 
 class Reportable(Result, ABC):
-    """A result that others may read. Groups under `min_group_size` rows (11 by default) are withheld."""
+    """A result that others may read, with its small groups and counts withheld."""
 
     def publish(self, min_group_size: int | None = None) -> Published:
-        """The result as the page, the figures and the exports show it."""
+        """The result as the page, the figures and the exports show it.
+
+        Parameters
+        ----------
+        min_group_size : int, optional
+            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+
+        Returns
+        -------
+        Published
+            Index it by a table's name. Counts are text, and figures keep the digits that give nothing away.
+
+        Examples
+        --------
+        >>> import realgap
+        >>> result = realgap.audit(groups=["a", "b"] * 100, prediction=[1, 1, 1, 0, 1, 0, 0, 0] * 25)
+        >>> result.publish()["by_group"]["n"].to_list()
+        ['100', '100']
+        """
         check_count("--min-group-size", min_group_size, 1, 10**9)
         if min_group_size not in self._published:
             self._published[min_group_size] = self._publish(min_group_size)
@@ -84,30 +118,127 @@ class Reportable(Result, ABC):
     def to_html(
         self, path: Place | None = None, *, context: str | None = None, min_group_size: int | None = None
     ) -> str:
-        """The report as one self-contained page. `context` is your own words on the model's intended use."""
-        from realgap.report.html import render_page
+        """The report as one self-contained page, for readers who are no statisticians.
 
-        page = _sealed(render_page(self.publish(min_group_size), context) + "\n")
-        if path is not None:
-            write_output(path, page.encode(errors="replace"), is_report)
-        return page
+        Parameters
+        ----------
+        path : str or path-like, optional
+            A file to write it to. Only an earlier report of this format, unedited, is replaced.
+        context : str, optional
+            Your own words on the model's intended use.
+        min_group_size : int, optional
+            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+
+        Returns
+        -------
+        str
+            The page.
+
+        Examples
+        --------
+        >>> import realgap
+        >>> result = realgap.audit(groups=["a", "b"] * 100, prediction=[1, 1, 1, 0, 1, 0, 0, 0] * 25)
+        >>> "Ranks referrals." in result.to_html(context="Ranks referrals.")
+        True
+        """
+        return _written(outputs.as_html(self.publish(min_group_size), context), path, is_report)
+
+    def to_markdown(
+        self, path: Place | None = None, *, context: str | None = None, min_group_size: int | None = None
+    ) -> str:
+        """The page's words and tables as Markdown, without its figures.
+
+        Parameters
+        ----------
+        path : str or path-like, optional
+            A file to write it to. Only an earlier report of this format, unedited, is replaced.
+        context : str, optional
+            Your own words on the model's intended use.
+        min_group_size : int, optional
+            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+
+        Returns
+        -------
+        str
+            The report, with tables as GitHub writes them.
+
+        Examples
+        --------
+        >>> import realgap
+        >>> result = realgap.audit(groups=["a", "b"] * 100, prediction=[1, 1, 1, 0, 1, 0, 0, 0] * 25)
+        >>> result.to_markdown().splitlines()[0]
+        '# Is the gap real?'
+        """
+        return _written(outputs.as_markdown(self.publish(min_group_size), context), path, outputs.is_markdown)
 
     def export_figures(self, folder: Place, format: str = "png", *, min_group_size: int | None = None) -> list[Path]:
-        """Write every figure that applies as "png", "svg" or "pdf"."""
-        from realgap.report.exports import export_figures
+        """Write every figure that applies, each as a file.
 
-        return export_figures(self.publish(min_group_size), Path(folder), format)
+        Parameters
+        ----------
+        folder : str or path-like
+            Where to write them. Only earlier exports are replaced, and those that no longer apply are removed.
+        format : {"png", "svg", "pdf"}, default "png"
+            The files' format.
+        min_group_size : int, optional
+            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+
+        Returns
+        -------
+        list of pathlib.Path
+            The files that were written.
+
+        Examples
+        --------
+        >>> import realgap
+        >>> result = realgap.audit(groups=["a", "b"] * 100, prediction=[1, 1, 1, 0, 1, 0, 0, 0] * 25)
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     result.export_figures(folder, "svg")[0].name
+        'forest.svg'
+        """
+        return exports.export_figures(self.publish(min_group_size), Path(folder), format)
 
     def export_tables(self, folder: Place, format: str = "csv", *, min_group_size: int | None = None) -> list[Path]:
-        """Write every table that applies as "csv", "md" or "tex"."""
-        from realgap.report.exports import export_tables
+        """Write every table that applies, each as a file.
 
-        return export_tables(self.publish(min_group_size), Path(folder), format)
+        Parameters
+        ----------
+        folder : str or path-like
+            Where to write them. Only earlier exports are replaced, and those that no longer apply are removed.
+        format : {"csv", "md", "tex"}, default "csv"
+            The files' format.
+        min_group_size : int, optional
+            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+
+        Returns
+        -------
+        list of pathlib.Path
+            The files that were written.
+
+        Examples
+        --------
+        >>> import realgap
+        >>> result = realgap.audit(groups=["a", "b"] * 100, prediction=[1, 1, 1, 0, 1, 0, 0, 0] * 25)
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     result.export_tables(folder)[0].name
+        'overall.csv'
+        """
+        return exports.export_tables(self.publish(min_group_size), Path(folder), format)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """A notebook saves a text beside the HTML. Left to itself it would save `repr`, which withholds nothing."""
+        return {"text/plain": outputs.as_notebook_text(self.publish())}
 
     def _repr_html_(self) -> str:
-        from realgap.report.html import render_notebook
+        return outputs.as_notebook_html(self.publish())
 
-        return render_notebook(self.publish())
+
+def _written(report: str, path: Place | None, is_ours: Recogniser) -> str:
+    if path is not None:
+        write_output(path, report.encode(errors="replace"), is_ours)
+    return report
 
 
 def _plain(value: Any) -> Any:

@@ -1,9 +1,4 @@
-"""Impact ratios in plain words, the same in every output."""
-
-from collections.abc import Callable
-
-from realgap.report import words
-from realgap.report.words import Row
+"""Impact ratios in plain words."""
 
 MEASURES = {
     "selected": "Selection rate",
@@ -32,12 +27,3 @@ def side(four_fifths: str | None, beyond_noise: bool | None) -> str:
         return four_fifths or "withheld"
     place = "below four fifths" if four_fifths == "below" else "at or above four fifths"
     return place + {True: ", beyond noise", False: ", but may be luck", None: ""}[beyond_noise]
-
-
-COLUMNS: dict[str, Callable[[Row], str]] = {
-    "Rate": lambda row: words.percent(row, "rate"),
-    "Impact ratio": lambda row: "1" if row["group"] == row["reference"] else words.ratio(row).removeprefix("ratio "),
-    "Four fifths": lambda row: (
-        "" if row["group"] == row["reference"] else side(row["four_fifths"], row["beyond_noise"])
-    ),
-}

@@ -4,14 +4,11 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from realgap.report.terminal.page import Page
+from realgap.report.render.terminal import plain, say
 
 
 def tell(*paragraphs: str) -> None:
-    page = Page()
-    for paragraph in paragraphs:
-        page.say(paragraph, hang=2)
-    print(page, file=sys.stderr)
+    print(*(plain(say(paragraph, hang=2)) for paragraph in paragraphs), sep="\n", file=sys.stderr)
 
 
 @contextmanager

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from realgap.report import latex
-from realgap.report.terminal.page import visible
+from realgap.report.render import markdown
+from realgap.report.text import visible
 
 _PRINTED_DIGITS = 4
 _CSV_CELL = r'(?>(?:"[^"]*")+|true|false|[-+.\deE]*)'
@@ -38,24 +38,17 @@ def _csv(table: pl.DataFrame) -> str:
 
 
 def _cells(table: pl.DataFrame, escape: Callable[[str], str]) -> Iterable[list[str]]:
-    def cell(value: Any) -> str:
-        return (
-            ""
-            if value is None
-            else f"{value:.{_PRINTED_DIGITS}g}"
-            if isinstance(value, float)
-            else escape(visible(str(value)))
-        )
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.{_PRINTED_DIGITS}g}"
+        return "" if value is None else escape(visible(str(value)))
 
     return ([*map(cell, row)] for row in (table.columns, *table.iter_rows()))
 
 
 def _markdown(table: pl.DataFrame) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)
-
-    header, *rows = (f"| {' | '.join(row)} |\n" for row in _cells(table, escape))
-    return "".join([header, "|" + " --- |" * table.width + "\n", *rows])
+    header, *rows = _cells(table, markdown.escape)
+    return markdown.pipe_table(header, rows) + "\n"
 
 
 def _latex(table: pl.DataFrame) -> str:

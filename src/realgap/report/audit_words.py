@@ -1,0 +1,115 @@
+"""An audit's findings in plain words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from realgap.analysis.audit.gaps import REAL_BUT_SMALL
+from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, Figure, least, most
+from realgap.analysis.gate import Gate
+from realgap.report import numbers, words
+from realgap.report.numbers import Row, about, times
+from realgap.report.view import View
+from realgap.wording import count
+
+
+def subject(view: View) -> str:
+    """What was audited."""
+    settings = view.settings
+    parts = [words.rows(view.n_rows), "1 model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} seeds"]
+    if settings["threshold"] is not None:
+        parts.append(f"flagged at score >= {settings['threshold']:.10g}")
+    if settings["seed_thresholds"]:
+        parts.append("flagged at the run's thresholds")
+    if settings["flag_rate"] is not None:
+        parts.append(f"top {100 * settings['flag_rate']:g}% flagged")
+    return words.subject(settings, *parts)
+
+
+def headline(view: View) -> str:
+    verdicts = view["gaps"]["verdict"].to_list()
+    if not view.settings["metrics"]:
+        return "No gap was tested: these scores have neither a label nor a threshold. See the impact ratios."
+    if not verdicts:
+        withheld = "No gap can be shown: in each, the group or its reference is withheld."
+        return withheld if len(view.result.gaps) else "There are no two groups to compare."
+    whom = "this model" if view.settings["n_seeds"] == 1 else "this training recipe"
+    if real := verdicts.count("gap"):
+        found = _so_many(real, "real")
+    else:
+        found = f"none is shown to be {'beyond tolerance' if REAL_BUT_SMALL in view['gaps']['reason'] else 'real'}"
+    rest = ", ".join(
+        f"{n:,} cannot be told yet" if verdict == "inconclusive" else _so_many(n, words.VERDICTS[verdict])
+        for verdict in ("equivalent", "inconclusive", "undefined", WITHHELD)
+        if (n := verdicts.count(verdict))
+    )
+    return words.sentences(f"Of {count(len(verdicts), 'gap')} measured for {whom}, {found}.", rest and f"{rest}.")
+
+
+def _so_many(n: int, what: str) -> str:
+    return f"{n:,} {'is' if n == 1 else 'are'} {what}"
+
+
+def base_rates(row: Row) -> str:
+    """Beside a gap in the selection rate, where they are known."""
+    own, other = row["base_rate"], row["reference_base_rate"]
+    return "" if row["metric"] != "selection_rate" or None in (own, other) else f"base rates {own:.1%} vs {other:.1%}"
+
+
+def seed_story(row: Row) -> str:
+    """How the seeds' own gaps range, and why one model's gap varies."""
+    if row["seed_share"] is None or row["seed_low"] is None:
+        return ""
+    low, high = numbers.difference(row, "seed_low", unit=False), numbers.difference(row, "seed_high")
+    return (
+        f"by seed {low} to {high}; variance: seed {row['seed_share']:.0%}, "
+        f"sampling {row['sampling_share']:.0%}, interaction {row['interaction_share']:.0%}"
+    )
+
+
+def needs(row: Row, n_rows: Figure) -> str:
+    """What it would take to settle an inconclusive gap."""
+    confirm, rule_out = (_need(row, goal, n_rows) for goal in ("confirm", "rule_out"))
+    if row["rule_out_if"] == "as seen":
+        return f"if it is as seen: {confirm} to confirm, {rule_out} to show it small"
+    return f"if it is as seen: {confirm} to confirm; if there is none: {rule_out} to rule out"
+
+
+def _need(row: Row, goal: str, n_rows: Figure) -> str:
+    rows, seeds = row[f"rows_to_{goal}"], row[f"seeds_to_{goal}"]
+    if any(each is not None and math.isnan(most(each)) for each in (rows, seeds)):
+        return "more data"
+    if rows is None:
+        return "no number of rows" if seeds is None else f"{about(most(seeds))}+ seeds"
+    fewest, enough = times(least(rows) / most(n_rows)), times(most(rows) / least(n_rows))
+    return f"{enough} rows" if fewest == enough else f"up to {enough} rows"
+
+
+def to_rule_out(rows: Sequence[Row], n_rows: Figure) -> str:
+    """What it would take to rule out each of some inconclusive gaps."""
+    sizes, seeds = ([most(row[f"{what}_to_rule_out"] or 0) for row in rows] for what in ("rows", "seeds"))
+    needed = []
+    if factors := [n / least(n_rows) for n in sizes if n > 0]:
+        needed.append(" to ".join(dict.fromkeys((times(min(factors)), times(max(factors))))) + " the rows")
+    if seeds := [n for n in seeds if n > 0]:
+        needed.append(f"{about(max(seeds))} or more seeds")
+    return f"ruling out would take {' and '.join(needed)}" if needed else "see below for what it would take"
+
+
+def criterion(row: Row) -> str:
+    """The verdict on a criterion of fairness."""
+    verdict, gaps = row["verdict"], row["n_groups_with_gap"]
+    if verdict != "gap":
+        return ("met, " if verdict == "equivalent" else "") + words.VERDICTS[verdict]
+    if isinstance(gaps, Bounded) or isinstance(row["n_groups"], Bounded):
+        or_more = " or more" if least(gaps) < most(gaps) else ""
+        return f"not met: real gaps in {count(int(least(gaps)), 'group')}{or_more}"
+    return f"not met: real gaps in {gaps} of {count(row['n_groups'], 'group')}"
+
+
+def gate_outcome(gate: Gate) -> Iterator[str]:
+    yield words.gate_counts(asdict(gate))
+    if gate.passed and (unsettled := gate.inconclusive + gate.undefined):
+        yield f"{unsettled} of {unsettled + gate.equivalent} remain open, so this does not show the groups equal."
+    if not gate.passed and gate.fail_on == "not-equivalent" and gate.undefined:
+        yield "An undefined gap fails this gate unless --exclude names its group."

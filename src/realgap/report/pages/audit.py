@@ -1,0 +1,134 @@
+"""An audit: what is real, what is within tolerance and what cannot be told yet, and then the evidence."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from realgap.analysis.audit.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.metrics import METRICS
+from realgap.report import audit_words, numbers, words
+from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section
+from realgap.report.numbers import Row
+from realgap.report.pages import audit_evidence, parts, withheld
+from realgap.report.plots import gaps
+from realgap.report.view import View
+
+
+def layout(view: View) -> Document:
+    gate = view.result.gate
+    members = "every defined gap in this audit, with mirror images counted once"
+    family = words.family(view.settings, members, "A gap is the group minus its reference.")
+    return Document(
+        "Is the gap real?",
+        audit_words.subject(view),
+        parts.headline(view, audit_words.headline(view)),
+        parts.alerts(view.notes),
+        gate and withheld.gate(view, "gaps", audit_words.gate_outcome(gate), gate.excluded),
+        summary=[
+            withheld.groups(view),
+            withheld.findings(view, "gaps", "gap", "real gap"),
+            Detail(_first_screen(view)),
+        ],
+        findings=_findings(view),
+        evidence=audit_evidence.sections(view),
+        method=parts.method(_method(view), view.notes, family),
+    )
+
+
+def _meanings(view: View) -> dict[str, str]:
+    on_average = ", on average over seeds" if view.settings["n_seeds"] > 1 else ""
+    return {
+        "gap": 'Real means "not noise". Whether it is unfair depends on what the model is used for.',
+        "inconclusive": "Too little evidence either way. "
+        "The rows needed are for a fresh test set with the same mix of groups.",
+        "equivalent": f"A gap beyond the tolerance is ruled out{on_average}.",
+    }
+
+
+def _first_screen(view: View) -> Iterator[Block]:
+    def unsettled(rows: list[Row]) -> list[str]:
+        needs = audit_words.to_rule_out(rows, view.settings["n_rows"])
+        return [_in_brief(rows[0]), needs] if len(rows) == 1 else [f"{len(rows)} measures; {needs}"]
+
+    if view.settings["n_seeds"] == 1:
+        yield Paragraph("One model was audited. The same recipe, trained again, may show other gaps.", "remark")
+    card, meanings = partial(parts.card, view, "gaps"), _meanings(view)
+    settled = [card(verdict, meanings[verdict], lambda rows: map(_in_brief, rows)) for verdict in ("gap", "equivalent")]
+    yield Cards([*settled, card("inconclusive", "This is not the same as no gap.", unsettled)])
+
+
+def _in_brief(row: Row) -> str:
+    values = f"{METRICS[row['metric']].plain}: {numbers.both_values(row)}"
+    asides = "; ".join(filter(None, (audit_words.base_rates(row), _worse_off(row))))
+    return f"{values} ({asides})" if asides and row["verdict"] == "gap" else values
+
+
+def _worse_off(row: Row) -> str:
+    return f"worse off: {row['worse_off']}" if row["worse_off"] else ""
+
+
+def _findings(view: View) -> Iterator[Block]:
+    caption = words.sentences(
+        "Each mark is a group minus its reference, and its line spans the gaps that fit the data "
+        f"({words.level(view.settings)}). A gap is real if it stays clear of zero even after allowing for how many "
+        "were tested. It is within tolerance if the whole line is inside the grey band.",
+        "The small ticks are single seeds." if view.settings["n_seeds"] > 1 else "",
+    )
+    yield Section("The gaps", [view.figure(caption, gaps.forest)])
+    columns: Columns = {
+        "measure": parts.measure,
+        "group vs reference": lambda row: row["reason"] or "" if row["estimate"] is None else numbers.both_values(row),
+        f"gap ({words.level(view.settings)} interval)": _gap,
+        "adjusted p": partial(parts.p_value, view, "p_adjusted"),
+    }
+    yield from parts.by_verdict(view, "gaps", _meanings(view), columns, partial(_remarks, view))
+    if not view.settings["labelled"]:
+        yield audit_evidence.impact(view)
+
+
+def _gap(row: Row) -> Cell:
+    """A real gap's ratio is among its remarks."""
+    return Cell(numbers.gap(row), "" if row["verdict"] in ("gap", "undefined") else numbers.ratio(row))
+
+
+def _remarks(view: View, row: Row) -> Iterator[Paragraph]:
+    if row["estimate"] is not None:
+        yield Paragraph(audit_words.base_rates(row))
+        yield from (Paragraph(text, "remark") for text in (*_reasons(view, row), audit_words.seed_story(row)))
+
+
+def _reasons(view: View, row: Row) -> Iterator[str]:
+    """Why a gap has its verdict, or what it would take to settle it."""
+    verdict, reason = row["verdict"], row["reason"]
+    if verdict == "gap":
+        yield "; ".join(filter(None, (numbers.ratio(row), reason, _worse_off(row))))
+    elif verdict == "equivalent":
+        inside = f"inside the tolerance of {numbers.difference(row, 'tolerance', signed=False)}"
+        yield "; ".join(filter(None, (inside, reason if reason == REAL_BUT_SMALL else "", _worse_off(row))))
+    elif verdict == "inconclusive":
+        if reason == LOST_TO_CORRECTION:
+            alone, tests = parts.p_value(view, "p_value", row), words.tests(view.settings["n_tests"])
+            yield f"excludes 0 ({alone} alone), but does not survive the correction for {tests}"
+        if reason == AT_THE_EDGE:
+            yield reason
+        yield audit_words.needs(row, view.settings["n_rows"])
+
+
+def _method(view: View) -> Iterator[str]:
+    settings, names = view.settings, words.VERDICTS
+    models = "one model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} independently seeded trainings"
+    metrics = ", ".join(METRICS[name].title for name in settings["metrics"])
+    shown = dict(view["gaps"].select("attribute", "reference").rows())
+    references = "; ".join(f"{attribute}: {name}" for attribute, name in shown.items()) or "none is shown"
+    designs = {"clustered": "clustered rows", "weighted": "sampling weights"}
+    design = " and ".join(name for key, name in designs.items() if settings[key])
+    allowing = f", allowing for {design}" if design else ""
+    seeds = ", with the variance between seeds added under a Student factor" if settings["n_seeds"] > 1 else ""
+    yield settings["training"] or ""
+    yield (
+        f"We audited {models} with {parts.software()} ({audit_words.subject(view)}). Each group was compared with a "
+        f"reference ({references}) on: {metrics}. Each side received a Clopper-Pearson interval on its effective "
+        f"sample size{allowing}, and the two were combined by the method of variance estimates recovery (MOVER)"
+        f'{seeds}. The verdict was "{names["equivalent"]}" if the interval lay within the tolerance, otherwise '
+        f'"{names["gap"]}" if the adjusted p-value was below {1 - settings["confidence_level"]:g}, and otherwise '
+        f'"{names["inconclusive"]}".'
+    )

@@ -1,0 +1,165 @@
+"""The evidence behind an audit's verdicts, each part with a word on how to read it."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+
+from realgap.analysis.audit.calibration import STATISTICS
+from realgap.analysis.disclosure.bounds import WITHHELD, least
+from realgap.metrics import METRICS
+from realgap.report import audit_words, impact_words, numbers, words
+from realgap.report.document import Block, Cell, Columns, Detail, Paragraph, Section, tabulate
+from realgap.report.numbers import Row, fill, with_interval
+from realgap.report.plots import curves, gaps, groups
+from realgap.report.view import View
+
+_GROUP = {"group": "{group}", "rows": "{n:,}"}
+_CRITERIA = {
+    "statistical parity": "Groups are flagged equally often.",
+    "equal opportunity": "True cases are caught equally often.",
+    "error-rate balance": "Both misses and false alarms are equally common.",
+    "predictive parity": "A flag is right equally often.",
+    "calibration": "Both a flag and an all-clear mean the same for every group.",
+}
+
+
+def sections(view: View) -> Iterator[Block]:
+    criteria = _criteria(view)
+    yield criteria if view["criteria"]["criterion"].n_unique() > 1 else Detail([criteria])
+    if view.settings["metrics"]:
+        yield _groups(view)
+    yield _noise_floor(view)
+    yield Detail(_further(view))
+
+
+def _further(view: View) -> Iterator[Block]:
+    shares = "More test rows shrink the two lighter parts. Only averaging several seeds' models shrinks the dark one."
+    yield Section("Why one model's gap varies", [view.figure(shares, gaps.variance)])
+    yield _calibration(view)
+    yield _tradeoff(view)
+    largest = (
+        f"Curves show each attribute's largest groups, if they have {curves.FEWEST_ROWS} rows, "
+        f"with {words.level(view.settings)} bands."
+    )
+    thresholds = f"{largest} The bands are not corrected for the many thresholds, so they are no verdict."
+    yield Section("Would another threshold change it?", [view.figure(thresholds, curves.thresholds)])
+    ranking = view.figure(f"Higher curves are better. {largest}", curves.roc, curves.precision_recall)
+    yield Section("How well each group is ranked", [ranking])
+    yield _composition(view)
+    if view.settings["labelled"]:
+        yield impact(view)
+
+
+def _criteria(view: View) -> Section:
+    columns: Columns = {
+        "criterion": lambda row: Cell(row["criterion"], _CRITERIA[row["criterion"]]),
+        "verdict": lambda row: Cell(audit_words.criterion(row), verdict=row["verdict"]),
+    }
+    lead = "Each is judged on its own. When base rates differ, no imperfect model can meet them all."
+    return Section("Criteria of fairness", [tabulate(view.rows("criteria"), columns, "{attribute}")], lead)
+
+
+def _groups(view: View) -> Section:
+    def estimate(metric: str, group: Row) -> str:
+        row = group["metrics"][metric]
+        return "undefined" if row["estimate"] is None else with_interval(row)
+
+    def mean_count(cell: str, group: Row) -> str:
+        return fill("{count:,.1f}", {"count": group[cell]}).removesuffix(".0")
+
+    overall = view.rows("overall")
+    lines: list[Row] = []
+    for attribute, rows in groupby(view.rows("by_group"), itemgetter("attribute")):
+        everyone = ({**row, "attribute": attribute, "group": "(all rows)"} for row in overall)
+        for own in (list(same) for _, same in groupby([*rows, *everyone], itemgetter("group"))):
+            lines.append({**own[0], "metrics": {row["metric"]: row for row in own}})
+    cells = () if overall[0]["tp"] is None else ("tp", "fp", "fn", "tn")
+    counts: Columns = {**_GROUP, "positives": "{n_positive:,}", "base rate": "{base_rate:.1%}"}
+    counts |= {cell.upper(): partial(mean_count, cell) for cell in cells}
+    values: Columns = {"group": "{group}", **{METRICS[m].title: partial(estimate, m) for m in view.settings["metrics"]}}
+    lead = "Confusion counts are averaged over seeds." if cells and view.settings["n_seeds"] > 1 else ""
+    return Section("Groups", [tabulate(lines, each, "{attribute}") for each in (counts, values)], lead, folded=True)
+
+
+def _noise_floor(view: View) -> Section:
+    spreads = {"seen": "range", "typical luck": "floor_median", "luck, 1 time in 20": "floor_95"}
+    columns: Columns = {name: partial(numbers.difference, column=key, signed=False) for name, key in spreads.items()}
+    columns = {"measure": lambda row: METRICS[row["metric"]].title, **columns}
+    table = tabulate(view.rows("noise_floor", "range"), columns, "{attribute}")
+    caption = (
+        "Even equal groups differ in a sample, and small ones differ a lot. A dot inside its grey bar is a spread "
+        "that equal groups of these sizes would often show. This is context, not the test."
+    )
+    lead = "Highest minus lowest group, beside what equal groups of these sizes would show by luck."
+    return Section("Noise floor", [view.figure(caption, gaps.noise_floor), table], lead)
+
+
+def _calibration(view: View) -> Section:
+    by_key = {(row["attribute"], row["group"], row["statistic"]): row for row in view.rows("calibration")}
+
+    def cell(statistic: str, of: Row) -> str:
+        row = by_key[of["attribute"], of["group"], statistic]
+        if row["estimate"] is None:
+            return "too few cases" if (row["reason"] or "").startswith("needs") else "no fit"
+        if math.isnan(least(row["estimate"])):
+            return WITHHELD
+        if statistic in ("observed", "expected"):
+            return with_interval(row)
+        form = "z.3f" if statistic == "brier" else "z.2f"
+        return f"{row['estimate']:{form}} {numbers.limits(row['conf_low'], row['conf_high'], form)}"
+
+    columns: Columns = {"group": "{group}", **{name.replace("_", " "): partial(cell, name) for name in STATISTICS}}
+    table = tabulate((row for row in by_key.values() if row["statistic"] == "brier"), columns, "{attribute}")
+    honest = (
+        "If the scores are honest probabilities, the curves follow the diagonal, observed over expected and the "
+        "slope are 1, and the intercept is 0. A lower Brier score is better."
+    )
+    blocks = Paragraph(honest if by_key else ""), view.figure("", groups.outcome_rates, curves.reliability), table
+    lead = "If so, groups have the same outcome rate after the same decision."
+    return Section("Does a prediction mean the same for everyone?", blocks, lead)
+
+
+def _tradeoff(view: View) -> Section:
+    columns: Columns = {
+        "group": "{group}",
+        "false alarms now": lambda row: with_interval(row, "fpr"),
+        "PPV now": "{ppv:.1%}",
+        "misses now": lambda row: with_interval(row, "fnr"),
+        "misses needed": lambda row: with_interval(row, "fnr_at_target"),
+        "cost in misses": lambda row: with_interval(row, "cost", signed=True),
+    }
+    caption = (
+        "If flags are to be right equally often for every group, each group is confined to its line: fewer false "
+        "alarms, more misses. The marks show where the groups are now."
+    )
+    lead = (
+        "The table gives the misses that each group would need to match both the lowest rate of false alarms and the "
+        "lowest PPV, so the cost covers both changes. It is arithmetic, not a forecast of any model."
+    )
+    target = "{attribute}: every group at {target_fpr:.1%} false alarms and PPV {common_ppv:.1%}"
+    table = tabulate(view.rows("tradeoff", "target_fpr", "common_ppv"), columns, target)
+    title = "What equal false alarms and equal PPV would cost"
+    return Section(title, [view.figure(caption, curves.tradeoff), table], lead)
+
+
+def _composition(view: View) -> Section:
+    columns: Columns = {**_GROUP, "share": "{share:.1%}"}
+    if view.settings["labelled"]:
+        columns |= {"had the outcome": "{n_positive:,}", "base rate": lambda row: with_interval(row, "base_rate")}
+    table = tabulate(view.rows("composition"), columns, "{attribute}")
+    return Section("The data before the model", [view.figure("", groups.composition), table])
+
+
+def impact(view: View) -> Section:
+    def ratio(row: Row) -> str:
+        return "1" if row["group"] == row["reference"] else numbers.ratio(row).removeprefix("ratio ")
+
+    def side(row: Row) -> str:
+        return "" if row["group"] == row["reference"] else impact_words.side(row["four_fifths"], row["beyond_noise"])
+
+    columns: Columns = {**_GROUP, "rate": partial(with_interval, column="rate"), "ratio": ratio, "four fifths": side}
+    table = tabulate(view.rows("impact"), columns, lambda r: f"{impact_words.MEASURES[r['measure']]}: {r['attribute']}")
+    lead = impact_words.explanation(view.settings["flag_is"])
+    return Section("Impact ratios", [view.figure("", groups.impact), table], lead)

@@ -1,0 +1,105 @@
+"""A comparison: which gaps narrowed or widened, and at whose cost."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import partial
+
+from realgap.metrics import METRICS
+from realgap.report import change_words, numbers, words
+from realgap.report.document import Block, Cards, Columns, Detail, Document, Paragraph, Section, tabulate
+from realgap.report.numbers import Row
+from realgap.report.pages import parts, withheld
+from realgap.report.plots import changes
+from realgap.report.view import View
+
+_MEANINGS = {
+    "widened": "The gap is larger under the candidate, whichever side it favours.",
+    "narrowed": "The gap is smaller under the candidate. It need not have closed.",
+    "inconclusive": "This is not the same as no change.",
+    "unchanged": "Any change in the gap's size is within the tolerance.",
+}
+VALUE_COLUMNS: Columns = {
+    "was": lambda row: numbers.value(row, "baseline"),
+    "now": lambda row: numbers.value(row, "candidate"),
+    "change": lambda row: numbers.gap(row) or row["reason"] or "-",
+    "verdict": parts.verdict,
+}
+"""For the change in a group's own value, or in everyone's."""
+
+
+def layout(view: View) -> Document:
+    gate, unshown = view.result.gate, withheld.findings(view, "changes", "widened", "widened gap")
+    return Document(
+        "Did the fix work?",
+        change_words.subject(view),
+        parts.headline(view, *change_words.headline(view)),
+        parts.alerts(view.notes),
+        gate and withheld.gate(view, "changes", change_words.gate_outcome(asdict(gate))),
+        summary=[withheld.groups(view), unshown, Detail(_cards(view))],
+        findings=_findings(view),
+        evidence=_evidence(view),
+        method=method(view),
+    )
+
+
+def _cards(view: View) -> Iterator[Block]:
+    stories = partial(map, change_words.gap_story)
+    yield Cards([parts.card(view, "changes", verdict, meaning, stories) for verdict, meaning in _MEANINGS.items()])
+
+
+def _findings(view: View) -> Iterator[Block]:
+    caption = (
+        "Left of the line a gap is smaller under the candidate, and right of it larger. Each bar spans the changes "
+        f"that fit the data ({words.level(view.settings)}). A change is ruled out if the whole bar is inside the grey "
+        "band."
+    )
+    yield Section("How each gap's size changed", [view.figure(caption, changes.gap_changes)])
+    yield Paragraph("Each line below gives the gap before and after, and then the change in its size.", "remark")
+    yield from parts.by_verdict(view, "changes", _MEANINGS, gap_columns(view), remarks)
+
+
+def gap_columns(view: View) -> Columns:
+    columns: Columns = {"measure": parts.measure, "the gap": change_words.gap_moved, "change in its size": numbers.gap}
+    return columns | {"adjusted p": partial(parts.p_value, view, "p_adjusted")}
+
+
+def remarks(row: Row) -> Iterator[Paragraph]:
+    yield from map(Paragraph, change_words.asides(row))
+    if row["verdict"] in ("narrowed", "widened"):
+        moved = (f"{row[side]} {numbers.difference(row, f'{side}_change')}" for side in ("group", "reference"))
+        yield Paragraph(", ".join(moved), "remark")
+
+
+def _evidence(view: View) -> Iterator[Block]:
+    overlap = (
+        "Each is a group minus its reference. The two bars can overlap although the change is real, because both "
+        "models met the same people."
+    )
+    yield Section("The gaps, before and after", [view.figure(overlap, changes.before_and_after)])
+    levelling = "A gap can also be narrowed by serving the better-served group worse."
+    rows = [*view.rows("overall"), *view.rows("by_group")]
+    own = tabulate(rows, {"group": _name, **VALUE_COLUMNS}, lambda row: METRICS[row["metric"]].title)
+    lead = "Each group's own value, from the baseline to the candidate."
+    yield Section("Who gains and who loses", [view.figure(levelling, changes.group_changes), own], lead)
+
+
+def _name(row: Row) -> str:
+    return f"{row['attribute']}: {row['group']}" if "group" in row else "(all rows)"
+
+
+def method(view: View, how: str = "") -> list[Block]:
+    members = "the changes overall, in each group and in each gap's size"
+    family = words.family(view.settings, members, "A change is the candidate minus the baseline, on the same rows.")
+    return parts.method(_method(view, how), view.notes, family)
+
+
+def _method(view: View, how: str) -> Iterator[str]:
+    yield how
+    yield (
+        f"We compared the two on the same rows with {parts.software()}. Each group's change received a "
+        "Clopper-Pearson interval for its gains and for its losses, joined by the method of variance estimates "
+        "recovery, with the variance between any seeds added under a Student factor. A gap was called narrowed or "
+        "widened only if both the difference and the sum of its two values differed from zero."
+    )
+    models = change_words.models(view)
+    yield from (f"{role.capitalize()}: {model['training']}" for role, model in models.items() if model["training"])

@@ -1,0 +1,49 @@
+"""What a report says of the things that it withholds. The analyst's view withholds nothing, and says none of it."""
+
+from collections.abc import Iterable, Sequence
+
+from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
+from realgap.analysis.disclosure.bounds import WITHHELD
+from realgap.analysis.disclosure.published import AmongDecoys
+from realgap.report import words
+from realgap.report.document import Paragraph
+from realgap.report.view import View
+from realgap.wording import count
+
+_COARSENED = (
+    f"So that no small group or count under {SMALL_COUNT} can be worked out, some figures have fewer digits or are "
+    "given as ranges, which the plots draw as broad strokes. Counts marked ~ are rounded."
+)
+
+
+def groups(view: View) -> Paragraph:
+    if not (published := view.published) or published.min_size == WITHHOLD_NOTHING:
+        return Paragraph("Nothing was withheld for privacy." if published else "", "remark")
+    number, rows = len(published.withheld), f"{published.min_size:,} rows"
+    some = f"{count(number, 'group')} of under {rows} {'was' if number == 1 else 'were'} withheld for privacy."
+    text = some if number else f"0 groups were withheld: none has under {rows}."
+    return Paragraph(f"{text} {_COARSENED}" if published.is_coarsened else text, "remark")
+
+
+def findings(view: View, table: str, verdict: str, noun: str) -> Paragraph:
+    """Whether a finding is among what is withheld. It is the one thing said of that."""
+    decoys = view.published.decoys if isinstance(view.published, AmongDecoys) else ()
+    shown = len(view[table].filter(verdict=verdict))
+    unshown = [len(getattr(version, table).filter(verdict=verdict)) - shown for version in (view.result, *decoys)]
+    if (fewest := min(unshown)) < 1:
+        return Paragraph(f"A {noun} may be among what is withheld." if max(unshown) > 0 else "", "remark")
+    found = count(fewest, noun) if fewest == max(unshown) else f"At least {count(fewest, noun)}"
+    return Paragraph(f"{found} among what is withheld {'is' if fewest == 1 else 'are'} not counted above.", "remark")
+
+
+def gate(view: View, table: str, in_full: Iterable[str], excluded: Sequence[str] = ()) -> Paragraph:
+    """The gate's outcome. Where some verdicts are not shown, its count of each would tell them."""
+    gate, said = view.result.gate, [*in_full]
+    if view.published and (view.published.withheld or WITHHELD in view[table]["verdict"]):
+        lenient = gate.passed and gate.fail_on != "not-equivalent"
+        reason = gate.reason or ("That does not show the groups to be equal." if lenient else "")
+        said = [f"{words.gate_result(gate.fail_on, gate.passed)}, on the gaps that are withheld too.", reason]
+    if excluded:
+        unnamed = f"It left out {count(len(excluded), 'group')}."
+        said.append(unnamed if view.published else f"Excluded: {', '.join(excluded)}.")
+    return Paragraph(words.sentences(*said), "passed" if gate.passed else "failed")

@@ -1,0 +1,48 @@
+"""What a layout may read of a result: all of it for the analyst, and what is published of it for others."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import polars as pl
+
+from realgap.analysis.disclosure.bounds import rows_of
+from realgap.analysis.disclosure.published import AmongDecoys, Published
+from realgap.analysis.disclosure.study import PublishedStudy
+from realgap.notes import Note
+from realgap.report.document import Figure
+from realgap.report.numbers import Row
+from realgap.report.plots.panel import Panel
+
+
+class View:
+    """A result's tables, notes and settings. Given `published`, it reads them only through that."""
+
+    def __init__(self, result: Any, published: Published | None = None) -> None:
+        self.result, self.published = result, published
+        self.notes: Sequence[Note] = (published or result).notes
+        self.settings: dict[str, Any] = dict(result.settings)
+        self.n_rows = self.settings.get("n_rows")
+        if isinstance(published, AmongDecoys):
+            self.settings |= {name: published.setting(name) for name in ("n_rows", "n_tests")}
+            self.n_rows = published.n_rows
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        return self.published[name] if self.published else getattr(self.result, name)
+
+    def rows(self, name: str, *defined: str, **where: object) -> Sequence[Row]:
+        """A table's rows, to be put into words: those that match `where`, and have no null in the columns `defined`."""
+        table = self[name].filter(**where) if where else self[name]
+        return rows_of(table.drop_nulls(defined) if defined else table)
+
+    def groups_by_size(self) -> list[tuple[str, str]]:
+        """The largest comes first."""
+        sizes = self.published.by_size if self.published else self["by_group"].sort("n", descending=True)
+        return sizes.select("attribute", "group").rows()
+
+    def count(self, n: int) -> str:
+        """A number of rows in a study."""
+        return str(self.published.count(n)) if isinstance(self.published, PublishedStudy) else f"{n:,}"
+
+    def figure(self, caption: str, *plots: Callable[[Published], Iterable[Panel]]) -> Figure:
+        """Only what is published is drawn."""
+        return Figure(caption, (panel for plot in plots if self.published for panel in plot(self.published)))
