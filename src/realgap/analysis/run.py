@@ -22,7 +22,42 @@ from realgap.stats.tally import Partition, Sample, tally
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Run(Result):
-    """What a sweep left. Pass it, or its path, to `audit` or `study`."""
+    """A summary of the folder that a sweep left. `audit`, `compare`, `remedy` and `study` take it.
+
+    It is made by `sweep`, not by hand. It counts as a path, so ``Path(run)`` is the folder.
+
+    Attributes
+    ----------
+    path : str
+        The run's folder.
+    settings : dict
+        The `task`, the number of `rows` in each part of the split, and what the manifest records of the model, its
+        features, the split and the threshold.
+    notes : tuple of Note
+        Caveats about the input and the training, such as seeds that failed.
+    seeds : polars.DataFrame
+        A row for each finished seed: its name (`seed`), `shuffle_seed`, `init_seed`, `threshold` and
+        `validation_auc`, which is null if there are no validation rows.
+    search : polars.DataFrame
+        For the model "svc", the first seed's search, with a row for each `C`: the `folds` that it ran, its
+        `accuracy`, its `lead` over the best, and whether it was `chosen`. For other models it has no rows.
+
+    See Also
+    --------
+    sweep : Trains the seeds.
+    Runs : A run for each of several tasks.
+
+    Examples
+    --------
+    >>> import realgap, tempfile
+    >>> table = {"age": [20 + row % 61 for row in range(300)], "sex": ["F", "M", "M"] * 100}
+    >>> table["died"] = [age > 60 for age in table["age"]]
+    >>> recipe = {"label": "died", "groups": "sex", "cluster": False, "model": "logistic", "progress": False}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     run = realgap.sweep(table, **recipe, seeds=2, out=folder)
+    >>> run.seeds["seed"].to_list(), run.settings["features"]
+    (['7336-235', '2575-5192'], ['age'])
+    """
 
     kind: ClassVar[str] = "run"
 
@@ -30,9 +65,7 @@ class Run(Result):
     settings: dict[str, Any]
     notes: tuple[Note, ...]
     seeds: pl.DataFrame
-    """A row per finished seed, with its threshold and its AUC on the validation rows."""
     search: pl.DataFrame
-    """For `svc`, the first seed's search for C."""
 
     def __fspath__(self) -> str:
         return self.path
@@ -40,7 +73,36 @@ class Run(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Runs(Result):
-    """The runs of one or more tasks. Pass it to `study`; to `audit`, pass it if it has one task, or else a run."""
+    """The runs that `text` or `mimic` left, one for each task.
+
+    ``runs[task]`` gives a `Run`, by its task's name or by position, and ``len(runs)`` is their number. Pass the whole
+    to `study`. `audit` takes it if it has one task, and otherwise one of its runs.
+
+    Attributes
+    ----------
+    path : str
+        The folder that holds the runs, or that is the run of a single task.
+    runs : tuple of Run
+        In the order in which the tasks were given.
+    notes : tuple of Note
+        Caveats about the whole, such as tasks that were skipped. Each run has its own too.
+
+    See Also
+    --------
+    text, mimic : Train the runs.
+    Run : One task's run.
+
+    Examples
+    --------
+    >>> import realgap, tempfile
+    >>> vectors = np.random.default_rng(0).normal(size=(200, 4))
+    >>> table = {"sepsis": vectors[:, 0] > 0, "shock": vectors[:, 1] > 0, "sex": ["F", "M"] * 100}
+    >>> recipe = {"label": ["sepsis", "shock"], "groups": "sex", "cluster": False, "epochs": 5, "progress": False}
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     runs = realgap.text(table, embeddings=vectors, **recipe, seeds=3, out=folder)
+    >>> len(runs), len(runs["shock"].seeds)
+    (2, 3)
+    """
 
     kind: ClassVar[str] = "runs"
 

@@ -18,23 +18,61 @@ _IS_COHORT = marked_by(rb"\Asubject_id,hadm_id,stay_id,sex,ethnicity,language,in
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Stays(Result):
-    """The cohort of some MIMIC tasks. Printing it and its JSON give counts, and no rows."""
+    """The cohort of some MIMIC tasks, as `load_mimic` gives it. Printing it and its JSON give counts, and no rows.
+
+    Attributes
+    ----------
+    release : {"MIMIC-III", "MIMIC-IV"}
+        Which one the files are from.
+    notes : tuple of Note
+        Where the cohort departs from the benchmark's.
+    flow : polars.DataFrame
+        A row for each `step` of the selection, with the `stays` and `patients` that it leaves.
+    sizes : polars.DataFrame
+        The paper's Table 1: for each `window`, `attribute` and `group`, the stays in `train`, `validation` and `test`.
+    prevalence : polars.DataFrame
+        The paper's Table A.1: for each `task`, its `abbreviation`, `title` and `window`, its stays (`n`), the positive
+        ones (`n_positive`) and their share (`prevalence`).
+    table : polars.DataFrame
+        A row for each stay, which is patient data: `subject_id`, `hadm_id`, `stay_id`, `sex`, `ethnicity`,
+        `language`, `insurance`, `split`, and a 0/1 column for each task, null where the stay takes no part in it.
+
+    See Also
+    --------
+    load_mimic : Reads the files.
+    mimic : Also trains on the stays' notes.
+
+    Examples
+    --------
+    With MIMIC's files in a folder:
+
+    >>> stays = realgap.load_mimic("mimic-iv", task=["ihm", "shock"])  # doctest: +SKIP
+    >>> stays.prevalence["task"].to_list()  # doctest: +SKIP
+    ['ihm', 'shock']
+    """
 
     kind: ClassVar[str] = "stays"
 
     release: str
     notes: tuple[Note, ...]
     flow: pl.DataFrame
-    """The stays and patients that each step leaves."""
     sizes: pl.DataFrame
-    """The paper's Table 1: stays by window, attribute, group and part of the split."""
     prevalence: pl.DataFrame
-    """The paper's Table A.1: a row per task."""
     table: pl.DataFrame = field(repr=False)
-    """A row per stay: its ids, groups and split, and a 0/1 column for each task, null where it takes no part."""
 
     def to_csv(self, path: Place) -> Path:
-        """Write the rows to a file that only you can read."""
+        """Write `table` to a CSV file that only you can read.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A new file, or an earlier copy of a cohort. Any other file is not overwritten.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+        """
         write_output(path, self.table.write_csv().encode(), _IS_COHORT, private=True)
         return Path(path)
 

@@ -69,11 +69,8 @@ def _parts(value: Any) -> list[Any]:
         case FunctionType():
             return [value.__code__, value.__defaults__, value.__kwdefaults__, _referred_to(value), _imported_by(value)]
         case type():
-            own = {
-                name: each
-                for name, each in vars(value).items()
-                if callable(each) or not name.startswith(("__", "_abc"))
-            }
+            members = vars(value).items()
+            own = {name: each for name, each in members if callable(each) or not name.startswith(("__", "_abc"))}
             return [value.__qualname__, value.__bases__, own]
 
     import narwhals as nw
@@ -101,10 +98,8 @@ def _referred_to(function: FunctionType) -> list[Any]:
         """What a function only adds to is its output, so what that holds so far is no part of the recipe."""
         return type(value)() if name not in read and type(value) in (list, set) else value
 
-    scopes = [function.__globals__]
-    scopes += [
-        vars(each) for name in sorted(names) if isinstance(each := scopes[0].get(name), ModuleType) and is_own(each)
-    ]
+    used = map(function.__globals__.get, sorted(names))
+    scopes = [function.__globals__, *(vars(each) for each in used if isinstance(each, ModuleType) and is_own(each))]
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     enclosed = [as_input(name, cell.cell_contents) for name, cell in cells]
     names = {name for name in names if not name.startswith("__")}

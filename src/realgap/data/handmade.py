@@ -60,10 +60,9 @@ def _validation(given: object, test: Predictions) -> Predictions:
         raise RealgapError("In a Predictions, validation must be a Predictions too.")
     own = checked(given)
     renamed = len(own.seeds) == len(test.seeds) and set(own.seeds).isdisjoint(test.seeds)
+    same_seeds = renamed or own.seeds == test.seeds
     alike = [each.name for each in own.attributes] == [each.name for each in test.attributes]
-    _require(
-        alike and (own.seeds == test.seeds or renamed), "validation", "have the same seeds and attributes, in order"
-    )
+    _require(alike and same_seeds, "validation", "have the same seeds and attributes, in order")
     return own
 
 

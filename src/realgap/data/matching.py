@@ -30,15 +30,8 @@ def with_same_clusters(sides: Sequence[Predictions]) -> list[Predictions]:
         return list(sides)
     best = tied[min(tied)]
     found = [note for note in best.notes if note.code in _ABOUT_CLUSTERS]
-    return [
-        replace(
-            side,
-            cluster=best.cluster,
-            cluster_column=best.cluster_column,
-            notes=(*(note for note in side.notes if note.code not in _ABOUT_CLUSTERS), *found),
-        )
-        for side in sides
-    ]
+    notes = {side: (*(note for note in side.notes if note.code not in _ABOUT_CLUSTERS), *found) for side in sides}
+    return [replace(one, cluster=best.cluster, cluster_column=best.cluster_column, notes=notes[one]) for one in sides]
 
 
 def as_decisions(predictions: Predictions) -> Predictions:
@@ -67,9 +60,8 @@ def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Att
         return "their labels differ"
     for first, second in attributes:
         names = {fold(name): code for code, name in enumerate(first.groups)}
-        if not np.array_equal(
-            first.codes, np.array([names.get(fold(name), -1) for name in second.groups])[second.codes]
-        ):
+        as_first = np.array([names.get(fold(name), -1) for name in second.groups])
+        if not np.array_equal(first.codes, as_first[second.codes]):
             return f'their "{first.name}" differs'
     if not same(first_rows(one.cluster), first_rows(other.cluster)):
         return "their clusters differ"

@@ -49,15 +49,20 @@ def _details(stored: Manifest, wanted: Manifest) -> Iterator[str]:
 
     if (cluster := cluster_column(wanted)) not in (None, cluster_column(stored)) and _records_clusters(stored):
         yield f'Rows are now tied together by "{cluster}".'
-    if (rows := _n_rows(stored)) != _n_rows(wanted):
-        yield f"It has {rows:,} rows, and there are now {_n_rows(wanted):,}."
+    n_stored, n_wanted = (sum(each["rows"].values()) for each in (stored, wanted))
+
+    def attributes_differ(key: str) -> bool:
+        return [each[key] for each in stored["attributes"]] != [each[key] for each in wanted["attributes"]]
+
+    if n_stored != n_wanted:
+        yield f"It has {n_stored:,} rows, and there are now {n_wanted:,}."
     elif stored["fingerprints"]["test_rows"] != wanted["fingerprints"]["test_rows"]:
         yield "The rows are split differently."
-    elif _per_attribute(stored, "groups") != _per_attribute(wanted, "groups"):
+    elif attributes_differ("groups"):
         yield "The groups differ."
     elif stored["rows"] != wanted["rows"]:
         yield "Other rows are trained on."
-    elif _per_attribute(stored, "training_positives") != _per_attribute(wanted, "training_positives"):
+    elif attributes_differ("training_positives"):
         yield "The labels, or who is in which group, differ."
 
 
@@ -92,11 +97,3 @@ def _kinds(manifest: Manifest) -> dict[str, str]:
     settings = manifest["settings"]
     categorical = set(settings.get("categorical", ()))
     return {name: "categories" if name in categorical else "numbers" for name in settings.get("features", ())}
-
-
-def _n_rows(manifest: Manifest) -> int:
-    return int(sum(manifest["rows"].values()))
-
-
-def _per_attribute(manifest: Manifest, key: str) -> list[Any]:
-    return [attribute[key] for attribute in manifest["attributes"]]

@@ -114,7 +114,7 @@ def _record(outcomes: Iterable[Outcome], writers: Sequence[Writer], advance: Cal
 
 
 def _save(writer: Writer, outcome: Outcome) -> None:
-    """With a threshold: the user's, or else the best F1 on the validation rows."""
+    """Save its scores with a threshold: the user's, or else the best F1 on the validation rows."""
     description, validation = writer.description, outcome.scores[0]
     rows, chosen, threshold = description.rows, description.part == VALIDATION, description.settings["threshold"]
     if threshold is None:

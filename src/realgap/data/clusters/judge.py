@@ -15,7 +15,7 @@ from realgap.data.columns.ids import FEW_ROWS, MANY_VALUES, id_like, plainly_id
 _SURE, _VERY_SURE = 3, 5
 """Standard errors: for one sign among several, and for one that stands alone."""
 _STRONG, _SLIGHT = 0.5, 0.05
-"""Likeness beyond the neighbours'."""
+"""How much more alike the rows of one value are than those of neighbouring values."""
 _CLEARLY = 1.4
 """A number that two sites share has half the likeness of the id that it is a part of."""
 _SHARED_NUMBERS = 1.25
@@ -172,13 +172,15 @@ def is_unit(suspect: Suspect) -> bool:
         return True
     if suspect.purity < _PURE or suspect.unevenness > (_EVEN if suspect.holds_numbers else UNEVEN):
         return False
-    return not suspect.is_quantity and (
-        suspect.sways_outcomes or (suspect.fixes_a_group and suspect.unevenness <= _EVEN)
-    )
+    stands_apart = suspect.sways_outcomes or (suspect.fixes_a_group and suspect.unevenness <= _EVEN)
+    return stands_apart and not suspect.is_quantity
 
 
 def _bears_out_its_name(suspect: Suspect) -> bool:
-    """A count of visits or a masked number is named as an id too, but has a few values with many unlike rows each."""
+    """Whether a column that is named as an id is one.
+
+    A count of visits or a masked number has such a name too, but only a few values, with many unlike rows each.
+    """
     values = len(suspect.sizes)
     if suspect.nested or values / suspect.unevenness >= MANY_VALUES:
         return True
@@ -199,7 +201,7 @@ def _has_the_shape_of_an_id(suspect: Suspect) -> bool:
 
 
 def _ties_like_rows(suspect: Suspect) -> bool:
-    """The fewer the values and the less even their sizes, the more it could be a code, and the more it takes."""
+    """Whether rows of one value are alike. Few or uneven values suggest a code, and then it takes more evidence."""
     values, is_pure = len(suspect.sizes), suspect.purity >= _PURE
     if suspect.unevenness > UNEVEN:
         return is_pure and (suspect.fixes_the_label or (suspect.fixes_a_group and values >= 2 * MANY_VALUES))

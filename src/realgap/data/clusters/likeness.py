@@ -6,7 +6,7 @@ apart. Patients with consecutive numbers share nothing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -25,8 +25,7 @@ _PAIRS_PER_VALUE = 16
 _ENOUGH_ROWS, _ENOUGH_PAIRS = 20_000, 2_000
 
 
-@dataclass(frozen=True, eq=False)
-class Trait:
+class Trait(NamedTuple):
     """A number for each of some rows, with NaN where it is unknown."""
 
     values: NDArray[np.float32]
@@ -86,9 +85,8 @@ def _coded(codes: NDArray[Any], unknown: NDArray[np.bool_]) -> Trait:
     return Trait(np.where(unknown, np.nan, codes).astype(np.float32))
 
 
-@dataclass(frozen=True)
-class Likeness:
-    """On a scale where 0 is chance and 1 is no difference at all."""
+class Likeness(NamedTuple):
+    """How alike rows are within a value, and between neighbouring values. 0 is chance, and 1 no difference at all."""
 
     within: float = 0
     neighbours: float = 0
@@ -101,8 +99,7 @@ class Likeness:
         return self.within - self.neighbours
 
 
-@dataclass(frozen=True, eq=False)
-class RowPairs:
+class RowPairs(NamedTuple):
     """Rows, each with a partner that has the same value and a neighbour that has the next. All index into `pool`."""
 
     pool: Indices
@@ -112,7 +109,7 @@ class RowPairs:
 
     @classmethod
     def of(cls, codes: NDArray[np.int64]) -> Self:
-        """From each row's value, numbered in sorted order, with -1 for a blank."""
+        """The pairs of a column, from each row's value, numbered in sorted order, with -1 for a blank."""
         rng = fixed_draws()
         pool = rng.permutation(_sample(codes, rng))
         pool = pool[np.argsort(codes[pool], kind="stable")]
@@ -125,7 +122,7 @@ class RowPairs:
         return cls(pool, rows, rows - 1, starts[beside] + rng.integers(sizes[beside]))
 
     def likeness(self, trait: Trait) -> Likeness:
-        """Of a trait that is given for the rows of the pool."""
+        """How alike the pairs are in a trait, which is given for the rows of the pool."""
         within, between = trait.differences(self.rows, self.partners), trait.differences(self.rows, self.neighbours)
         known = ~np.isnan(within + between)
         within, between, chance = within[known], between[known], trait.chance()

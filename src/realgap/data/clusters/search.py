@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -34,8 +34,7 @@ _NEARLY = 0.9
 """A column that ties this share of the best one's rows is as good, and then the better evidence wins."""
 
 
-@dataclass(frozen=True, eq=False)
-class Id:
+class Id(NamedTuple):
     """An id, and the column within whose values its numbers start afresh, if they do."""
 
     suspect: Suspect
@@ -43,7 +42,10 @@ class Id:
 
     @property
     def is_personal(self) -> bool:
-        """Whether its name or the groups bear it out. A number that is paired with the groups has them for nothing."""
+        """Whether its name or a constant attribute shows it to be a person's.
+
+        Any number that is paired with a group has that group constant, so it must show more.
+        """
         return id_like(self.suspect.name) or (self.suspect.fixes_a_group if self.within else self.suspect.nested)
 
 
@@ -179,7 +181,7 @@ def _best_units(suspects: Sequence[Suspect], clusters: Suspect | None) -> Suspec
 
 
 def _counts_within(number: Suspect, person: Suspect) -> bool:
-    """Whether an id has only its name to show and parts the rows of one that has more, as a count of visits does."""
+    """Whether a column that is only named as an id divides each person's rows, as a count of visits does."""
     if person is number or len(person.sizes) < _FEWEST_PEOPLE or number.nested or number.partly_alike:
         return False
     if not (person.fixes_a_group or person.rules_outcomes):

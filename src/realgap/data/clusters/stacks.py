@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +33,7 @@ _TELLING_BITS = 64
 """A stretch of rows with this much information does not come again by chance."""
 
 
-@dataclass(frozen=True)
-class Stack:
+class Stack(NamedTuple):
     runs: int
     column: str | None = None
     """The column that tells the runs apart, if one is known."""
@@ -53,9 +52,8 @@ class Cells:
     @cached_property
     def columns(self) -> list[NDArray[Any]]:
         labels = self.traits.labels
-        return [labels.positive.view(np.int8) + 2 * labels.blank.view(np.int8)] + [
-            attribute.codes for attribute in self.traits.attributes
-        ]
+        outcome = labels.positive.view(np.int8) + 2 * labels.blank.view(np.int8)
+        return [outcome, *(attribute.codes for attribute in self.traits.attributes)]
 
     @cached_property
     def codes(self) -> NDArray[np.int32]:
@@ -122,7 +120,7 @@ class Cells:
             yield Stack(self.possible_runs[0])
 
     def _repeat_in_order(self, lines: Indices) -> bool:
-        """`lines` is runs × cases."""
+        """Whether these runs, as runs × cases, list the same cases in the same order."""
         opening = self.codes[lines[:2, :_OPENING]]
         if (opening[0] != opening[1]).any() or (self.codes[lines] != self.codes[lines[0]]).any():
             return False
@@ -136,7 +134,7 @@ class Cells:
         return scores is not None and bool((scores[lines] == scores[lines[0]]).all())
 
     def _irregular(self, rows: Indices) -> bool:
-        """In a short run one column can look irregular by accident, as multiples of 5 or 7 do."""
+        """Whether these rows follow no pattern. In a short run, one column can seem so by accident."""
         needed = 1 if len(rows) >= 3 * FEWEST_ROWS else 2
         return sum(irregular_codes(column[rows]) for column in self.columns) >= needed
 

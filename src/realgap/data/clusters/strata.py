@@ -57,13 +57,9 @@ class Strata:
     def explain_it(self) -> bool:
         """Whether its values are strata."""
         suspect = self.suspect
-        if self._values > _MOST_STRATA or (suspect.unevenness == 1 and not suspect.fixes_the_label):
+        if len(suspect.sizes) > _MOST_STRATA or (suspect.unevenness == 1 and not suspect.fixes_the_label):
             return False  # equally many rows for each combination of inputs are repeats of one prompt or trial
         return _counts_its_rows(suspect) or self._is_index_of_counts() or self._crosses_factors()
-
-    @property
-    def _values(self) -> int:
-        return len(self.suspect.sizes)
 
     def _is_index_of_counts(self) -> bool:
         """Whether it numbers lines that were copied, some often and some seldom, and that share a few scores."""
@@ -72,24 +68,24 @@ class Strata:
             return False
         by_counts = suspect.unevenness > UNEVEN or (suspect.unevenness > 1 and suspect.sizes.mean() > _COUNTED_LINES)
         are_copies = all(map(self._is_constant, (traits.scores, *self._audited)))
-        return by_counts and are_copies and len(np.unique(traits.scores[suspect.examples])) <= self._values / 2
+        return by_counts and are_copies and len(np.unique(traits.scores[suspect.examples])) <= len(suspect.sizes) / 2
 
     def _crosses_factors(self) -> bool:
         """Whether each value has a combination to itself, or each combination has the same two or three values."""
         cells, possible = self._combinations()
         shares = np.bincount(cells)
         if (most := int(shares.max())) == 1:
-            return math.comb(self._values, 2) >= _EXPECTED_TWINS * possible
+            return math.comb(len(self.suspect.sizes), 2) >= _EXPECTED_TWINS * possible
         is_regular = most <= _MOST_HIDDEN_LEVELS and shares.mean() >= _NEARLY * most
         return bool(is_regular and len(shares) >= _FEWEST_CELLS and self.suspect.sizes.mean() > FEW_ROWS)
 
     def _combinations(self) -> tuple[Levels, int]:
         """Each value's combination of the coarse factors, and how many are possible with those that add anything."""
-        cells, possible = np.zeros(self._values, np.intp), 1
+        cells, possible = np.zeros(len(self.suspect.sizes), np.intp), 1
         for factor in sorted(self._factors(), key=np.max):
             levels = int(factor.max()) + 1
             finer = np.unique_inverse(cells * levels + factor).inverse_indices
-            if levels <= self._values / 2 and finer.max() > cells.max():
+            if levels <= len(self.suspect.sizes) / 2 and finer.max() > cells.max():
                 cells, possible = finer, possible * levels
         return cells, possible
 
@@ -100,7 +96,7 @@ class Strata:
         yield from self._score_bands()
 
     def _score_bands(self) -> Iterator[Levels]:
-        """Values are in one band if their ranges of scores overlap."""
+        """Each value's band of scores. Values are in one band if their ranges overlap."""
         if (scores := self.suspect.traits.scores) is None:
             return
         rows = pl.DataFrame({"value": self.suspect.codes, "score": scores.astype(np.float64)}).fill_nan(None)
@@ -119,6 +115,6 @@ class Strata:
 
     @cached_property
     def _example_of_each_row(self) -> NDArray[np.intp]:
-        """A row with the same value. A blank has only itself."""
+        """For each row, the row that stands for its value. A row with a blank stands for itself."""
         codes = self.suspect.codes
         return np.where(codes < 0, np.arange(len(codes)), self.suspect.examples[renumber(codes)])

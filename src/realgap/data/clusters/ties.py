@@ -1,7 +1,7 @@
 """Which rows belong together, and what to tell the user about it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,7 @@ _IF_DISTINCT = "Pass --cluster none only if every line is a different case."
 _A_COLUMN_EACH = "give each seed's scores a column"
 
 
-@dataclass(frozen=True, eq=False)
-class Ties:
+class Ties(NamedTuple):
     column: str | None = None
     codes: NDArray[np.int64] | None = None
     """Each row's id, with -1 for a blank."""
@@ -62,11 +61,8 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
         return Ties(notes=tuple(_about_units(search.units)))
     found = search.id.suspect
     check_blanks(found.name, found.codes, traits)
-    notes = (
-        _about_id(search.id, inputs),
-        *_about_pooling(search.runs_of(found) if traits.scores is not None else None, inputs),
-        *_about_units(search.units),
-    )
+    runs = None if traits.scores is None else search.runs_of(found)
+    notes = (_about_id(search.id, inputs), *_about_pooling(runs, inputs), *_about_units(search.units))
     return Ties(found.name, found.codes, notes)
 
 
@@ -96,11 +92,8 @@ def _check_not_runs(name: str, codes: NDArray[np.int64], search: IdSearch) -> No
 
 
 def _stacked(stack: Stack, inputs: Inputs) -> RealgapError:
-    often = (
-        f'once for each of the {stack.runs:,} values of "{stack.column}"'
-        if stack.column
-        else f"{stack.runs:,} times or more"
-    )
+    runs = f"{stack.runs:,}"
+    often = f'once for each of the {runs} values of "{stack.column}"' if stack.column else f"{runs} times or more"
     return RealgapError(
         f"The same cases seem to come {often}, and no id says which lines are the same case. Each would count "
         f"several times, and chance gaps would look real. {_remedy(stack, inputs)} {_IF_DISTINCT}"
@@ -128,9 +121,8 @@ def _remedy(stack: Stack, inputs: Inputs) -> str:
 
 def _about_id(found: Id, inputs: Inputs) -> Note:
     suspect = found.suspect
-    column = (f'"{suspect.name}"' if suspect.name else "value in the unnamed column") + (
-        f' within "{found.within}"' if found.within else ""
-    )
+    column = f'"{suspect.name}"' if suspect.name else "value in the unnamed column"
+    column += f' within "{found.within}"' if found.within else ""
     effect = "The split and the intervals keep" if inputs.scores is None else "The intervals allow for that, and keep"
     return Note(
         "found-clusters",
@@ -141,7 +133,7 @@ def _about_id(found: Id, inputs: Inputs) -> Note:
 
 
 def _about_pooling(stack: Stack | None, inputs: Inputs) -> Iterator[Note]:
-    """Blocks with no column of runs may as well be the waves of a panel, so they stop no gate."""
+    """A note on ids that come in each of several runs. Mere blocks may be a panel's waves, so they stop no gate."""
     seeds = "pass --seed and --row-id" if inputs.takes_seed else _A_COLUMN_EACH
     advice = (
         "If those are different models, they are pooled, and the verdicts hold for none of them alone: audit each on "

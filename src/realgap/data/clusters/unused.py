@@ -31,7 +31,7 @@ class Unused:
 
     @cached_property
     def names(self) -> list[str]:
-        """Less those that plainly hold fractions, which identify no one."""
+        """The columns' names, less those that plainly hold fractions, which identify no one."""
         if self._table is None:
             return []
         fractions, places = self._table.fractions(), self._table.header.places

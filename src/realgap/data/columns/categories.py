@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,8 +12,7 @@ from realgap.data.columns.spelling import BLANK, bare_key, natural_order, spell
 from realgap.data.predictions import MISSING
 
 
-@dataclass(frozen=True, eq=False)
-class Categories:
+class Categories(NamedTuple):
     """The values that occur in a column, in natural order with the blank one last."""
 
     keys: tuple[str, ...]

@@ -76,7 +76,7 @@ def code_advice(code: str) -> str:
 
 
 def _far(values: NDArray[Any], sizes: NDArray[Any], others: NDArray[Any]) -> NDArray[np.bool_]:
-    """Further from the others than those are from each other."""
+    """Which values lie further from the others than those do from each other."""
     low, high = others[0], others[-1]
     gap = np.maximum(low - values, values - high)
     lone_short_count = (sizes == 1) & (np.abs(values) < 10) & _are_whole(others)

@@ -1,6 +1,6 @@
 """Labels as yes or no."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -69,10 +69,9 @@ def to_labels(column: Column, positive: object = None, *, blank_is_negative: boo
         noes = blanks_as_noes(column.name, values.sizes_of(set(values.keys) - declared), blanks, blank_is_negative)
     elif blank_is_negative:
         noes = blanks & {BLANK}
-    labels = Labels(
-        values.rows_with({each for each in known if classes[each]}), values.rows_with(blanks - noes), classes
-    )
-    notes = [*_positive_note(column, values, labels, named=wanted is not None), *_classes_note(column, values, classes)]
+    positives = {each for each in known if classes[each]}
+    labels = Labels(values.rows_with(positives), values.rows_with(blanks - noes), classes)
+    notes = list(_about_classes(column, values, labels, named=wanted is not None))
     if noes:
         notes.append(blank_means_no(column.name, sum(values.sizes_of(noes).values())))
     return replace(labels, notes=tuple(notes))
@@ -146,13 +145,8 @@ def _plain_labels(column: Column) -> Labels | None:
 def _refuse_amounts(column: Column, *, named: bool) -> None:
     """Refuse measurements, shares, dates and free text. A value that is `named` may be one of many codes."""
     distinct = column.distinct[0].drop_nulls()
-    numbers = (
-        distinct.filter(~distinct.is_in(column.missing))
-        .str.replace(",", ".")
-        .cast(float, strict=False)
-        .drop_nulls()
-        .drop_nans()
-    )
+    filled = distinct.filter(~distinct.is_in(column.missing))
+    numbers = filled.str.replace(",", ".").cast(float, strict=False).drop_nulls().drop_nans()
     fractions = numbers.filter(numbers % 1 != 0)
     shares = len(fractions) > 0 and len(numbers) > 2 and fractions.is_between(0, 1).all()
     amounts = (len(fractions) > 0 and len(numbers) > 2) or len(numbers) > _MOST_NUMBERED_CLASSES
@@ -208,31 +202,21 @@ def _classes(column: Column, values: Categories, known: list[str], positive: obj
     )
 
 
-def _positive_names(values: Categories, classes: Mapping[str, bool]) -> list[str]:
-    return [name for each, name in zip(values.keys, values.names, strict=True) if classes.get(each)]
-
-
-def _positive_note(column: Column, values: Categories, labels: Labels, *, named: bool) -> list[Note]:
-    names = _positive_names(values, labels.classes)
-    if not names or labels.classes.items() <= ZERO_ONE.items():
-        return []
-    positives, rows = int(labels.positive.sum()), int((~labels.blank).sum())
-    message = f'Positive label: {listing(names)} in "{column.name}" ({positives:,} of {count(rows, "row")}).'
-    if named:
-        message += _strays(column, values, {each for each, is_positive in labels.classes.items() if not is_positive})
-    return [Note("positive-label", message)]
-
-
-def _classes_note(column: Column, values: Categories, classes: Mapping[str, bool]) -> list[Note]:
-    rest = {TRUTH.get(each, each) for each, is_positive in classes.items() if not is_positive}
-    if len(rest) < 2:
-        return []
-    message = (
-        f'"{column.name}" has {len(rest) + 1:,} classes, and this audits {listing(_positive_names(values, classes))} '
-        "against the rest. Accuracy and every other figure are of that yes-or-no question: taking one of the other "
-        "classes for another is no error here."
-    )
-    return [Note("one-against-rest", message)]
+def _about_classes(column: Column, values: Categories, labels: Labels, *, named: bool) -> Iterator[Note]:
+    """Which values are positive, unless that is plain, and whether the others are several classes."""
+    names = [name for each, name in zip(values.keys, values.names, strict=True) if labels.classes.get(each)]
+    negatives = {each for each, is_positive in labels.classes.items() if not is_positive}
+    if names and not labels.classes.items() <= ZERO_ONE.items():
+        positives, rows = int(labels.positive.sum()), int((~labels.blank).sum())
+        message = f'Positive label: {listing(names)} in "{column.name}" ({positives:,} of {count(rows, "row")}).'
+        yield Note("positive-label", message + (_strays(column, values, negatives) if named else ""))
+    if (others := len({TRUTH.get(each, each) for each in negatives})) > 1:
+        yield Note(
+            "one-against-rest",
+            f'"{column.name}" has {others + 1:,} classes, and this audits {listing(names)} against the rest. Accuracy '
+            "and every other figure are of that yes-or-no question: taking one of the other classes for another is no "
+            "error here.",
+        )
 
 
 def _repeated(values: Categories) -> list[str]:

@@ -25,8 +25,9 @@ Floats = NDArray[np.floating[Any]]
 def to_numbers(column: Column, fix: str = _FIX) -> Floats:
     """The column's numbers, with NaN for a blank. Floats keep their precision and are not copied."""
     if is_typed_number(column.values):
-        numbers = as_floats(column.values.cast(_float_type(column.values.dtype)).to_numpy())
-        return _without_missing(numbers, column.missing)
+        dtype = column.values.dtype
+        exact = dtype if dtype.is_float() else pl.Float32() if dtype == pl.Boolean else pl.Float64()
+        return _without_missing(as_floats(column.values.cast(exact).to_numpy()), column.missing)
     (reading, unread), *others = _readings(column)
     if unread.any():
         (reading, unread), *others = _readings(_with_unknowns_missing(column, unread))
@@ -58,11 +59,6 @@ def holds_numbers(column: Column) -> bool:
 def is_typed_number(values: pl.Series) -> bool:
     """Whether the values are stored as numbers, so that there is no text to read."""
     return values.dtype.is_numeric() or values.dtype == pl.Boolean
-
-
-def _float_type(dtype: pl.DataType) -> pl.DataType:
-    """The float that holds this type's values as they are."""
-    return dtype if dtype.is_float() else pl.Float32() if dtype == pl.Boolean else pl.Float64()
 
 
 def as_floats(numbers: NDArray[Any]) -> Floats:

@@ -74,14 +74,15 @@ def _among_words(column: Column) -> Reading:
     is_number = _is_number(replace(column, values=bare))
     exact = text.filter(is_number & (bare == text)).n_unique()
     words = text.filter(~is_number)
-    if 2 * exact > text.filter(is_number).n_unique() and _are_strays(text, is_number) and not _has_codes(words):
+    has_codes = words.filter(words.str.contains(_CODE)).n_unique() > 1
+    if 2 * exact > text.filter(is_number).n_unique() and _are_strays(text, is_number) and not has_codes:
         numbers = _numbers(replace(column, values=bare.set(~is_number, None)))
         return Reading(numbers, stray_words=bool(words.count()))
     return Reading(mixed=exact > 2 * _FEW_VALUES and is_number.sum() > words.count())
 
 
 def _is_number(column: Column) -> pl.Series:
-    """Cells that differ only in their digits are judged together."""
+    """Which cells are numbers. Those that differ only in their digits are judged together."""
     shapes = column.values.str.replace_all(r"[0-9]", "1")
     candidates = shapes.filter(shapes.str.contains("1")).alias("shape").value_counts(sort=True)["shape"]
     candidates = candidates.filter(~candidates.str.contains(r"\p{L}{4}")).head(_MOST_SHAPES)
@@ -95,10 +96,6 @@ def _are_strays(text: pl.Series, is_value: pl.Series) -> bool:
     if others.n_unique() >= n_values:
         return False
     return len(others) <= _FEW_CELLS * text.count() or others.n_unique() <= _FEW_VALUES < n_values
-
-
-def _has_codes(words: pl.Series) -> bool:
-    return words.filter(words.str.contains(_CODE)).n_unique() > 1
 
 
 def _without_unit(text: pl.Series) -> pl.Series:

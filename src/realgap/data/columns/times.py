@@ -71,7 +71,7 @@ def _whole_days(text: pl.Series) -> pl.Series:
 
 
 def _clock_days(text: pl.Series) -> pl.Series:
-    """Worked out for all rows at once, since times of day seldom repeat and dateutil takes one at a time."""
+    """The time of day in days. It is worked out for all rows at once, where dateutil would take one at a time."""
     clock = text.str.extract_groups(_CLOCK).struct.unnest()
     hours, minutes, seconds, zone, rest = (
         pl.col(name).cast(pl.Float64, strict=False).fill_null(0)

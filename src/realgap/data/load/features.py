@@ -107,9 +107,8 @@ def _by_name(cohort: Cohort, choice: Choice) -> tuple[list[str], dict[str, str]]
         raise RealgapError("The groups are not columns of the table, so they cannot be features. Add them to it.")
     barred = {header.find(name): role for name, role in cohort.roles.items()}
     implied = {name: "like an id" for name in header.names if id_like(name)}
-    implied |= dict.fromkeys(header.index_names, "index") | dict.fromkeys(
-        () if choice.group_features else groups, "group"
-    )
+    implied |= dict.fromkeys(header.index_names, "index")
+    implied |= dict.fromkeys(() if choice.group_features else groups, "group")
 
     named = _matching(header, choice.features, barred.keys() | implied.keys())
     if clash := next((name for name in named if name in barred), None):

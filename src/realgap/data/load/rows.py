@@ -86,9 +86,8 @@ def _attributes(columns: Sequence[Column], bins: Bins | None) -> tuple[list[Attr
     attributes: list[Attribute] = []
     notes: list[Note] = []
     for column in columns:
-        attribute, remarks = (
-            (to_ranges(column, edges[column.name]), ()) if column.name in edges else to_attribute(column)
-        )
+        is_cut = column.name in edges
+        attribute, remarks = (to_ranges(column, edges[column.name]), ()) if is_cut else to_attribute(column)
         attributes.append(attribute)
         notes += remarks
     return attributes, notes

@@ -73,9 +73,8 @@ def load_texts(
 
 def _texts(column: Column) -> pl.Series:
     """With null for a text that is empty or declared missing."""
-    if column.values.dtype.is_temporal() or holds_numbers(
-        replace(column, values=column.values.drop_nulls().head(1000))
-    ):
+    first = replace(column, values=column.values.drop_nulls().head(1000))
+    if column.values.dtype.is_temporal() or holds_numbers(first):
         raise RealgapError(f'--text "{column.name}" holds no text. Check the column.')
     texts = column.values.cast(pl.String).str.strip_chars()
     return texts.set(texts.str.head(100).str.to_lowercase().is_in(["", *column.missing]), None)

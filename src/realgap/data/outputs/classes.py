@@ -118,7 +118,7 @@ def _sample(scores: Scores, labels: Labels) -> tuple[Sample, NDArray[np.bool_]]:
 
 
 def _sum_is_constant(sample: Sample) -> bool:
-    """As that of probabilities is, and of percentages, one-hot predictions and logarithms once undone."""
+    """Whether the columns add up to a constant, as probabilities, one-hot predictions and exp(log p) do."""
     if sample.shape[1] < 2:
         return False
     for shares in [sample, np.exp(sample)] if sample.max() <= 0 else [sample]:
@@ -176,7 +176,7 @@ def _chance(sample: Sample) -> float:
 
 
 def _covariances(sample: Sample, positive: NDArray[np.bool_]) -> Sample:
-    """Each column's with the label, times the number of rows."""
+    """Each column's covariance with the label, times the number of rows."""
     return np.asarray((sample * (positive - positive.mean())).sum(axis=1))
 
 

@@ -92,16 +92,15 @@ class _Words:
         return np.array(codes, np.float32).take(values.codes)
 
     def _not_decisions(self, column: Column, values: Categories, others: set[str]) -> RealgapError:
+        blanks = "any word for a blank as --missing"
         if others <= set(codes := class_codes(values.keys)):
             fix = code_advice(next(each for each in codes if each in others))
         elif all(as_number(each) is not None for each in others):
             fix = f"{_AS_SCORES} If it holds classes, write them as the label does."
         elif self._classes:
-            fix = (
-                "Write each prediction as the label would, or as yes or no, and pass any word for a blank as --missing."
-            )
+            fix = f"Write each prediction as the label would, or as yes or no, and pass {blanks}."
         else:
-            fix = "Pass any word for a blank as --missing, and name the value that means selected with --positive."
+            fix = f"Pass {blanks}, and name the value that means selected with --positive."
         expected = "0/1 or the same values as the label" if self._classes else "0/1 or yes/no"
         where = column.locate(values.rows_with(others))
         return RealgapError(f'Column "{column.name}" must hold {expected}, but {where} does not. {fix}')
@@ -122,7 +121,8 @@ def _meanings(name: str, known: Collection[str], classes: Mapping[str, bool]) ->
             raise _ambiguous(name, known, classes)
         return as_classes, []
     if as_flags is not None:
-        return as_flags, _flags_note(name, as_flags, classes)
+        note = f'"{name}" is not coded as the label is. A 1 in it was read as {_positives(classes)}.'
+        return as_flags, [Note("one-means-flagged", note)] if "1" in as_flags and "1" in classes else []
     if not set(classes) & set(TRUTH) and set(known) <= {*classes, *TRUTH}:
         return {each: (TRUTH | dict(classes))[each] for each in known}, []
     if "-1" in known and "-1" not in classes:
@@ -134,7 +134,7 @@ def _meanings(name: str, known: Collection[str], classes: Mapping[str, bool]) ->
 
 
 def _ambiguous(name: str, known: Collection[str], classes: Mapping[str, bool]) -> RealgapError:
-    positive = listing([each for each, is_positive in classes.items() if is_positive])
+    positive = _positives(classes)
     if "-1" in classes and len(classes) == 2:
         fix = "Write them as the label does."
     else:
@@ -145,12 +145,8 @@ def _ambiguous(name: str, known: Collection[str], classes: Mapping[str, bool]) -
     )
 
 
-def _flags_note(name: str, flags: Mapping[str, bool], classes: Mapping[str, bool]) -> list[Note]:
-    """Where 1 is also one of the label's values, which sense it was given."""
-    if "1" not in flags or "1" not in classes:
-        return []
-    positive = listing([each for each, is_positive in classes.items() if is_positive])
-    return [Note("one-means-flagged", f'"{name}" is not coded as the label is. A 1 in it was read as {positive}.')]
+def _positives(classes: Mapping[str, bool]) -> str:
+    return listing([each for each, is_positive in classes.items() if is_positive])
 
 
 def _decoded(coded: Scores, words: _Words, meanings: Mapping[str, bool]) -> Scores:

@@ -29,8 +29,8 @@ _FIRST_LOOK = 100
 _MOST_LEVELS_SHOWN = 20
 
 
-def to_ranks(column: Column) -> tuple[Floats, dict[str, int]] | None:
-    """Each row's rank from 0, with NaN for a blank, and each level's. None if the column has no order of its own."""
+def to_ranks(column: Column) -> tuple[Floats, Note] | None:
+    """Each row's rank from 0, with NaN for a blank, and a note of each level's. None if the column has no order."""
     if is_typed_number(column.values) or not _may_be_levels(column):
         return None
     values = to_categories(column)
@@ -41,18 +41,12 @@ def to_ranks(column: Column) -> tuple[Floats, dict[str, int]] | None:
     if not ranks:
         return None
     names = dict(zip(values.keys, values.names, strict=True))
-    levels = {names[each]: ranks[each] for each in sorted(keys, key=ranks.__getitem__)}
-    return np.array([ranks.get(each, np.nan) for each in values.keys], np.float32).take(values.codes), levels
-
-
-def levels_note(name: str, levels: dict[str, int]) -> Note:
-    shown = [f'"{tidy(level)}" = {rank}' for level, rank in levels.items()]
+    shown = [f'"{tidy(names[each])}" = {ranks[each]}' for each in sorted(keys, key=ranks.__getitem__)]
     if len(shown) > _MOST_LEVELS_SHOWN:
         shown = [*shown[: _MOST_LEVELS_SHOWN - 1], f"and so on to {shown[-1]}"]
-    return Note(
-        "ranked-levels",
-        f'"{name}" was ranked: {", ".join(shown)}. --threshold takes these numbers, and flags that level and above.',
-    )
+    advice = "--threshold takes these numbers, and flags that level and above."
+    note = Note("ranked-levels", f'"{column.name}" was ranked: {", ".join(shown)}. {advice}')
+    return np.array([ranks.get(each, np.nan) for each in values.keys], np.float32).take(values.codes), note
 
 
 def _may_be_levels(column: Column) -> bool:

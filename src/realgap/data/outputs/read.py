@@ -1,7 +1,8 @@
 """Reading the labels and a model's outputs together, since each helps to make sense of the other."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,7 @@ from realgap.errors import RealgapError
 from realgap.wording import count
 
 
-@dataclass(frozen=True)
-class Coding:
+class Coding(NamedTuple):
     """What the caller says of how values are written."""
 
     positive: object

@@ -13,7 +13,7 @@ from realgap.data.columns.column import Column, check_rows
 from realgap.data.columns.numbers import Floats, as_floats, to_numbers
 from realgap.data.columns.precision import as_doubles, may_mix_precisions
 from realgap.data.columns.spelling import spell, tidy
-from realgap.data.outputs.ladders import levels_note, to_ranks
+from realgap.data.outputs.ladders import to_ranks
 from realgap.errors import RealgapError
 from realgap.limits import check_size
 from realgap.notes import Note
@@ -71,7 +71,7 @@ class Scores:
                 )
 
     def on_rows(self, rows: NDArray[np.intp] | None) -> Floats:
-        """The matrix on these rows or all, in memory that the caller cannot reach. One that is ours is spoilt."""
+        """The matrix on these rows or all, sharing no memory with the user's. If it is `ours`, it is overwritten."""
         if rows is None:
             return self.matrix if self.ours else self.matrix.copy()
         if not (self.ours and self.matrix.flags.c_contiguous):
@@ -85,7 +85,7 @@ class Scores:
 def to_scores(source: ScoreSource, rows: int, missing: frozenset[str], elsewhere: frozenset[str]) -> Scores:
     """Read numbers, or the ranks of an ordered category. `elsewhere` are those of `missing` that other columns have."""
     if isinstance(source, Column) and (ranked := to_ranks(source)):
-        return Scores(ranked[0][None], (source.name,), ours=True, notes=(levels_note(source.name, ranked[1]),))
+        return Scores(ranked[0][None], (source.name,), ours=True, notes=(ranked[1],))
     words = frozenset(each for each in missing if as_number(each) is None)
     scores = read_matrix(
         source,
@@ -114,17 +114,14 @@ def read_matrix(
         block = source if source.dtype.kind in "biuf" else None
     names = tuple(map(tidy, seeds))
     if block is not None and block.shape[1] == rows and is_ready(matrix := as_floats(block)):
-        return Scores(matrix, names, ours=_is_a_copy(matrix, source))
+        is_a_copy = matrix is not source and matrix.flags.owndata and matrix.flags.c_contiguous
+        return Scores(matrix, names, ours=is_a_copy)
     return Scores(_fill(seeds, rows, pieces, convert), names, ours=True)
 
 
 def check_scores(seeds: int, rows: int) -> None:
     check_size("The input", "seeds", seeds, "Little is gained beyond 20, so take fewer.")
     check_size("The input", "scores", seeds * rows, "Take fewer seeds, or a random sample of the rows.")
-
-
-def _is_a_copy(matrix: Floats, source: ScoreSource) -> bool:
-    return matrix is not source and matrix.flags.owndata and matrix.flags.c_contiguous
 
 
 def _fill(seeds: list[str], rows: int, pieces: Iterable[Column], convert: Callable[[Column], Floats]) -> Floats:

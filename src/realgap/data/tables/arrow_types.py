@@ -27,17 +27,10 @@ def to_polars(column: Any, field: Any) -> pl.Series:
 @contextmanager
 def pandas_types_unregistered() -> Iterator[None]:
     """While pandas' types are registered, PyArrow cannot open a Feather file with categories such as `pd.cut` gives."""
-    examples = pa.schema(
-        pa.field(name, storage, metadata={_NAME: name, _SETTINGS: json.dumps(settings)})
-        for name, storage, settings in (
-            ("pandas.period", pa.int64(), {"freq": "D"}),
-            (
-                "pandas.interval",
-                pa.struct({"left": pa.int64(), "right": pa.int64()}),
-                {"subtype": "int64", "closed": "left"},
-            ),
-        )
-    )
+    storages = {"pandas.period": pa.int64(), "pandas.interval": pa.struct({"left": pa.int64(), "right": pa.int64()})}
+    settings = json.dumps({"freq": "D", "subtype": "int64", "closed": "left"})  # enough for either type
+    fields = (pa.field(name, kind, metadata={_NAME: name, _SETTINGS: settings}) for name, kind in storages.items())
+    examples = pa.schema(fields)
     registered = [kind for kind in ipc.read_schema(examples.serialize()).types if isinstance(kind, pa.ExtensionType)]
     with ExitStack() as stack:
         for kind in registered:
@@ -76,7 +69,7 @@ def _extension(field: Any) -> tuple[str, dict[str, Any]]:
 
 
 def _categories(array: Any, extension: str, settings: dict[str, Any]) -> pl.Series:
-    """Ordered ones keep their order."""
+    """A dictionary array as categories. Ordered ones keep their order."""
     levels = _values(array.dictionary, extension, settings).cast(pl.String)
     kind = pl.Enum(levels.drop_nulls().unique(maintain_order=True)) if array.type.ordered else pl.Categorical()
     codes = pl.Series(array.indices).cast(pl.UInt32, strict=False)
@@ -103,7 +96,7 @@ def _values(array: Any, extension: str, settings: dict[str, Any]) -> pl.Series:
 
 
 def _periods(ordinals: pl.Series, frequency: str) -> pl.Series:
-    """pandas counts periods from 1970."""
+    """Periods as pandas prints them. It counts them from 1970."""
     unit, _, anchor = frequency.lstrip("0123456789").partition("-")
     numbers = ordinals.fill_null(0).to_numpy()
     if unit == "Q":

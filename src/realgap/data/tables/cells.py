@@ -91,6 +91,5 @@ class Vocabulary:
         """Whether it is a word with which no value starts, so that it is not one that was cut short either."""
         shape = re.sub(r"\d+", "0", cell.strip(PADDING))
         nearest = bisect_left(self._shapes, shape)
-        return kind_of(cell) == Kind.WORD and not any(
-            each.startswith(shape) for each in self._shapes[nearest : nearest + 1]
-        )
+        starts_one = nearest < len(self._shapes) and self._shapes[nearest].startswith(shape)
+        return kind_of(cell) == Kind.WORD and not starts_one

@@ -60,9 +60,8 @@ class Columnar(Table):
         nested = {place for place in places.values() if place < len(self._fields) and is_nested(self._fields[place])}
         places = {name: place for name, place in places.items() if place not in nested}
         enough = min(max(rows, _HEAD_ROWS), self._rows)
-        new = {
-            name: at for name, at in places.items() if at not in self._heads or len(self._heads[at]) < min(rows, enough)
-        }
+        at_hand = {place for place, head in self._heads.items() if len(head) >= min(rows, enough)}
+        new = {name: place for name, place in places.items() if place not in at_hand}
         self._heads |= zip(new.values(), self._read(new, enough), strict=True)
         return [self._heads[place].head(rows).alias(name) for name, place in places.items()]
 
@@ -90,7 +89,7 @@ class Parquet(Columnar):
             return file.schema_arrow, file.metadata.num_rows
 
     def fractions(self) -> Collection[int]:
-        """By the least and greatest values that the file records of its first rows."""
+        """Known from the least and greatest values that the file records of its first rows."""
         if not self._metadata.num_row_groups or self._metadata.num_columns != len(self._fields):  # some are nested
             return ()
         group, found = self._metadata.row_group(0), set()

@@ -22,7 +22,7 @@ from realgap.errors import RealgapError
 _LETTERS_AT_ONCE = 2**23
 _FIX = "Export it again as CSV UTF-8."
 _SPILL = 20
-"""A row that spills over is seen to, unless so many cells past the header's are empty."""
+"""How many cells past the header's last are read, to find a row that has too many."""
 
 
 class Delimited(Table):

@@ -1,7 +1,6 @@
 """Workbooks, read as the person who opens them sees them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -31,14 +30,12 @@ def open_excel(path: Path, names: Sequence[str]) -> Table:
     with reading(path, "an Excel workbook", "Save it again, without a password."):
         check_workbook(path)
         with CalamineWorkbook.from_path(path) as book:
-            sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-            visible = [
-                _Sheet(path, book, each.name, names) for each in sheets if each.visible == SheetVisibleEnum.Visible
-            ]
-            if holding := [sheet for sheet in visible if sheet.found]:
-                return _only(holding).table()
-            hidden = (each.name for each in sheets if each.visible != SheetVisibleEnum.Visible)
-            if name := next((name for name in hidden if _Sheet(path, book, name, names).found), None):
+            tabs = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+            hidden = [tab.name for tab in tabs if tab.visible != SheetVisibleEnum.Visible]
+            visible = [_Sheet(path, book, tab.name, names) for tab in tabs if tab.name not in hidden]
+            if holding := [sheet for sheet in visible if sheet.header]:
+                return _only(holding)
+            if name := next((name for name in hidden if _Sheet(path, book, name, names).header), None):
                 raise RealgapError(
                     f'In {path.name}, only the hidden sheet "{name}" has all of {listing(names)}. If it is the one '
                     "to read, unhide it. If not, check the spelling."
@@ -46,15 +43,8 @@ def open_excel(path: Path, names: Sequence[str]) -> Table:
             return _nearest(visible, names)
 
 
-@dataclass(frozen=True)
-class _HeaderRow:
-    header: Header
-    first_row: int
-    """How many rows come before the first of data."""
-
-
 class _Sheet:
-    """Rows and columns count from the first that hold something."""
+    """One sheet of a workbook. Its rows and columns count from the first that hold something."""
 
     def __init__(self, path: Path, book: CalamineWorkbook, name: str, names: Sequence[str]) -> None:
         self.path, self.name, self._names = path, name, names
@@ -64,37 +54,33 @@ class _Sheet:
         merges = self._sheet.merged_cell_ranges if has_merges else []
         self._merges = [(self._within(first), self._within(last)) for first, last in merges]
         self.top = [[_text(cell) for cell in row] for row in self._rows(HEADER_ROWS + ROWS_BELOW)]
+        self.header, self._first_row = self._find_header()
 
-    @cached_property
-    def found(self) -> _HeaderRow | None:
-        """The first row that holds all the named columns."""
+    def _find_header(self) -> tuple[Header | None, int]:
+        """The first row that holds all the named columns, if any does, and how many rows come before the data."""
         for index, row in enumerate(self.top[:HEADER_ROWS]):
             header = as_header(row, self.path.name)
             if all(map(header.holds, self._names)) and is_filled(row):
                 below = list(islice(filter(is_filled, self.top[index + 1 :]), ROWS_BELOW))
                 if not header_row.is_data(header, self._names, below):
                     header_row.check_title(self.top[:index], below, self.path.name)
-                    return _HeaderRow(header, index + 1)
-        return self._without_header() if header_row.are_positions(self._names) and self.top else None
+                    return header, index + 1
+        return self._without_header() if header_row.are_positions(self._names) and self.top else (None, 0)
 
     @cached_property
     def cells(self) -> pl.DataFrame:
         """The rows below the header that hold something, as text."""
-        assert self.found
-        rows, first = self._rows(None), self.found.first_row
+        assert self.header
+        rows, first = self._rows(None), self._first_row
         _fill_across(rows, [merge for merge in self._merges if merge[0][0] >= first])
         unseen = find_unseen(self.path, self.name)
-        self._blank_uncalculated(rows, map(self._within, unseen.uncalculated))
+        self._blank_uncalculated(rows, map(self._within, unseen.uncalculated), self.header)
         columns = list(zip(*rows[first:], strict=True)) or [()] * len(rows[0])
         cells = pl.DataFrame({str(place): _texts(column) for place, column in enumerate(columns)})
-        filled = ~header_row.empty_rows(cells, self.found.header.names)
+        filled = ~header_row.empty_rows(cells, self.header.names)
         in_sheet = np.flatnonzero(filled) + first + self._corner[0]
         self._check_none_hidden(unseen.hidden_rows.intersection(in_sheet.tolist()))
         return cells.filter(filled)
-
-    def table(self) -> Table:
-        assert self.found
-        return PolarsFrame(self.cells, self.found.header)
 
     def _within(self, cell: tuple[int, int]) -> tuple[int, int]:
         return cell[0] - self._corner[0], cell[1] - self._corner[1]
@@ -108,24 +94,19 @@ class _Sheet:
                     row[left] = rows[top][left]
         return rows
 
-    def _without_header(self) -> _HeaderRow:
+    def _without_header(self) -> tuple[Header, int]:
         """Column A is the first, even if it is empty. Anything above the first row of numbers is a title."""
-        first = next(
-            (index for index, row in enumerate(self.top) if sum(map(bool, row)) > 1 or any(map(is_number, row))), 0
-        )
-        return _HeaderRow(
-            Header(by_position(self._corner[1] + len(self.top[0]))[self._corner[1] :], self.path.name), first
-        )
+        data = (index for index, row in enumerate(self.top) if sum(map(bool, row)) > 1 or any(map(is_number, row)))
+        return Header(by_position(self._corner[1] + len(self.top[0]))[self._corner[1] :], self.path.name), next(data, 0)
 
-    def _blank_uncalculated(self, rows: list[list[Any]], cells: Iterable[tuple[int, int]]) -> None:
-        assert self.found
-        used = self.found.header.places_of(self._names)
+    def _blank_uncalculated(self, rows: list[list[Any]], cells: Iterable[tuple[int, int]], header: Header) -> None:
+        used = header.places_of(self._names)
         for row, column in sorted(cells):
-            if self.found.first_row <= row < len(rows) and 0 <= column < len(rows[row]):
+            if self._first_row <= row < len(rows) and 0 <= column < len(rows[row]):
                 rows[row][column] = ""
                 if column in used and row < len(rows) - 1 and not any(is_summary_phrase(_text(c)) for c in rows[row]):
                     raise RealgapError(
-                        f'In {self.path.name}, the formulas of "{self.found.header.names[column]}" have never been '
+                        f'In {self.path.name}, the formulas of "{header.names[column]}" have never been '
                         "calculated. Open the workbook in Excel and save it."
                     )
 
@@ -138,20 +119,17 @@ class _Sheet:
             )
 
 
-def _only(sheets: Sequence[_Sheet]) -> _Sheet:
-    """A sheet with no rows, or a copy, is no rival."""
+def _only(sheets: Sequence[_Sheet]) -> Table:
+    """The table of the one sheet among these, not counting copies of it and sheets with no rows."""
     first, *rest = [sheet for sheet in sheets if len(sheet.cells)] or sheets[:1]
-    assert first.found
-    names = first.found.header.names
-    if rivals := [
-        s.name for s in rest if not (s.found and s.found.header.names == names and s.cells.equals(first.cells))
-    ]:
+    names = {sheet: sheet.header.names for sheet in sheets if sheet.header}
+    if rivals := [sheet.name for sheet in rest if names[sheet] != names[first] or not sheet.cells.equals(first.cells)]:
         raise RealgapError(
             f"In {first.path.name}, the sheets {listing([first.name, *rivals])} all have these columns, with different "
             "rows. Hide all but the one to read (right-click its tab) and save. If they are parts of one table, "
             "put their rows on one sheet."
         )
-    return first
+    return PolarsFrame(first.cells, first.header)
 
 
 def _nearest(sheets: Sequence[_Sheet], names: Sequence[str]) -> Table:

@@ -149,9 +149,8 @@ class PandasFrame(Frame):
                 alike[_bulk_type(dtypes[place])].append(name)
         for dtype, names in alike.items():
             block = top.take([places[name] for name in names], axis=1)
-            found |= {
-                name: _plain(cells, rows, name) for name, cells in zip(names, _columns_of(block, dtype), strict=True)
-            }
+            for name, cells in zip(names, _columns_of(block, dtype), strict=True):
+                found[name] = _plain(cells, rows, name)
         return (series for name in places for series in found[name])
 
     def fractions(self) -> Collection[int]:
@@ -197,9 +196,7 @@ def _index_columns(frame: Any) -> dict[str, int]:
     if type(index).__name__ == "RangeIndex" and index.name is None:
         return {}
     taken = set(map(str, frame.columns))
-    names = [
-        unnamed_index(level, index.nlevels) if name is None else str(name) for level, name in enumerate(index.names)
-    ]
+    names = [unnamed_index(at, index.nlevels) if name is None else str(name) for at, name in enumerate(index.names)]
     return {name: level for level, name in enumerate(names) if name not in taken}
 
 
@@ -209,10 +206,7 @@ def _plain(values: Any, rows: int, name: str) -> list[pl.Series]:
         return [values.head(rows).alias(name)]
     with suppress(Exception):  # the cells may be objects of any class
         top = getattr(values, "iloc", values)[:rows]
-        if getattr(getattr(top, "dtype", None), "kind", "O") != "O" or not _holds_containers(top):
+        types = set(map(type, top)) if getattr(getattr(top, "dtype", None), "kind", "O") == "O" else ()
+        if not any(issubclass(each, Iterable) and not issubclass(each, str) for each in types):
             return [to_series(top, name).alias(name)]
     return []
-
-
-def _holds_containers(cells: Iterable[object]) -> bool:
-    return any(issubclass(kind, Iterable) and not issubclass(kind, str) for kind in set(map(type, cells)))

@@ -113,6 +113,6 @@ def _shape(row: Row) -> tuple[tuple[bool, bool], ...]:
 
 
 def _names(header: Sequence[str]) -> list[str]:
-    """The header as the file has it. None if a row of data could be taken for it, as for 0, 1 and 2."""
+    """The header as the file has it, or no names if a row of data could be taken for it, as for 0, 1 and 2."""
     names = ["" if name.startswith("(index") else name.strip(PADDING) for name in header]
     return [] if all(not name or is_number(name) for name in names) else names

@@ -95,7 +95,7 @@ class JsonLines(Table):
                 yield from self._decode_lines(block)
 
     def _decode_lines(self, lines: list[tuple[int, str]]) -> list[dict[str, Any]]:
-        """As one list, which is twice as fast. Line by line only to find a fault."""
+        """The lines' records, decoded as one list, which is twice as fast. Line by line only to find a fault."""
         with suppress(json.JSONDecodeError):
             records: list[Any] = _DECODER.decode(f"[{','.join(line for _, line in lines)}]")
             if len(records) == len(lines) and set(map(type, records)) == {dict}:

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from realgap.data.tables import header_row
 from realgap.data.tables.cells import Kind, is_number, kind_of
@@ -19,8 +19,7 @@ _LETTERS_AHEAD = 2**16
 _ID_NAME = re.compile(r"id\W*$|name|^\W*(no|nr|row|mrn|index)\W*$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class TextLayout:
+class TextLayout(NamedTuple):
     header: Header
     dialect: Dialect
     first_line: int
@@ -50,11 +49,8 @@ def find_layout(stream: Iterator[str], names: Sequence[str], source: str) -> Tex
 def _is_header(header: Header, names: Sequence[str], below: Sequence[Row]) -> bool:
     """Whether a row that holds the names is neither data nor a title that lists them above the real header."""
     following = as_header(below[0] if below else (), header.source)
-    lists_them = (
-        following.names != header.names
-        and all(map(following.holds, names))
-        and not any(map(is_number, following.names))
-    )
+    is_other_header = following.names != header.names and not any(map(is_number, following.names))
+    lists_them = is_other_header and all(map(following.holds, names))
     return not lists_them and not header_row.is_data(header, names, below)
 
 
@@ -71,9 +67,7 @@ class _Opening:
     def separators(self, line: int) -> Iterator[str]:
         """Those that the line has, the likeliest first. A title does not follow the table's."""
         text = re.sub(r'"[^"]*"', "", self.lines[line].strip())
-        found = sorted(
-            (each for each in _SEPARATORS if each in text), key=lambda each: (each == " ", -text.count(each))
-        )
+        found = sorted(filter(text.count, _SEPARATORS), key=lambda each: (each == " ", -text.count(each)))
         yield from (each for each in found if each != " " or self._is_spaced_table(line))
         if "," not in found:
             yield ","

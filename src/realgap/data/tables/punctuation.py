@@ -1,7 +1,7 @@
 """The separators, line ends and quotation marks of a block of CSV, found about as fast as memory can be read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,21 +12,23 @@ _BYTES_AT_ONCE = 2**17
 """Few enough that the masks of them stay in the processor's cache."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Lines:
-    """A stretch of lines, with a number for each."""
+class _Lines(NamedTuple):
+    """What was found in a stretch of text. Each array has an entry for each of its lines."""
 
     ends: NDArray[np.intp]
     ends_row: Mask
     separators: NDArray[np.intp]
-    """Those outside quotes."""
+    """How many stand outside quotes."""
     all_separators: NDArray[np.intp]
     """Counted only where a row has several lines."""
     are_in_place: bool
 
 
 class Punctuation:
-    """Each quotation mark is paired with the next, as Polars does it. The text ends with a line end."""
+    """Where a text's lines and rows end, and how many cells each row has.
+
+    Each quotation mark is paired with the next, as Polars does it. The text ends with a line end.
+    """
 
     def __init__(self, text: bytes, separator: str) -> None:
         self.text, parts = text, list(_stretches(text, ord(separator)))

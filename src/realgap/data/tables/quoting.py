@@ -8,9 +8,8 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +33,7 @@ _COLUMNS_PER_MISFIT = 5
 csv.field_size_limit(max(csv.field_size_limit(), MOST["bytes in one row"]))
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     separator: str
     width: int
     """The number of cells in the header."""
@@ -44,8 +42,7 @@ class Dialect:
     """Whether a space follows each separator, even before a quotation mark."""
 
 
-@dataclass(frozen=True, eq=False)
-class Block:
+class Block(NamedTuple):
     """Whole rows, in UTF-8 that keeps the rules of CSV."""
 
     text: bytes
@@ -115,9 +112,8 @@ def _whole_rows(text: str, dialect: Dialect, line: int, *, is_last: bool) -> tup
 
 def _check_last_cell(marks: Punctuation, dialect: Dialect, line: int) -> None:
     """Refuse a file that ends inside a quoted cell, unless the lines after the open mark are rows."""
-    unclosed = list(
-        islice(filter(str.strip, map(marks.line, range(marks.lines, len(marks.line_ends)))), _LINES_COMPARED)
-    )
+    after_last_row = map(marks.line, range(marks.lines, len(marks.line_ends)))
+    unclosed = list(islice(filter(str.strip, after_last_row), _LINES_COMPARED))
     if len(unclosed) > 1 and not any(each.count(dialect.separator) == dialect.width - 1 for each in unclosed[1:]):
         raise RealgapError(
             f"In {dialect.source}, a quotation mark in line {line + marks.lines + 1:,} is never closed. If the file "
@@ -224,15 +220,13 @@ def _record(lines: list[str], place: int, dialect: Dialect) -> tuple[list[str] |
 
 def _with_stray_marks(text: str, dialect: Dialect, line: int) -> list[str]:
     """One line as a row, though its quotation marks do not pair up."""
-    for cells in (
-        _literally(text, dialect.separator),
-        _leniently(_unpadded(text, dialect.separator), dialect.separator),
-    ):
+    separator = dialect.separator
+    for cells in (_literally(text, separator), _leniently(_unpadded(text, separator), separator)):
         if len(cells) >= dialect.width and not any(cell.strip() for cell in cells[dialect.width :]):
             return cells
-    if (too_many := _strictly(text, (), dialect.separator)[0]) is not None:
+    if (too_many := _strictly(text, (), separator)[0]) is not None:
         return too_many  # which is no fault of the quotation marks
-    if dialect.separator not in text:
+    if separator not in text:
         return [text.strip()]
     raise RealgapError(
         f"In {dialect.source}, line {line + 1:,} has a stray quotation mark, and it is not clear where its cells "

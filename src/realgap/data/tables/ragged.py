@@ -20,7 +20,7 @@ from realgap.errors import RealgapError
 _CELLS_COMPARED = 20_000
 _ROWS_COMPARED = 200
 _HABIT = 3
-"""So many rows of one length are the writer's way and no accident."""
+"""So many short rows of one length show that the program which wrote the file leaves out last blanks."""
 _FOOT = 10
 """How many lines of footnotes a table may have."""
 _OTHER_SEPARATORS = "\t;|,"

@@ -5,8 +5,8 @@ A sheet's bytes are searched, since parsing them would take longer than calamine
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile, is_zipfile
 
@@ -22,8 +22,7 @@ _FILLED_CELL = rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^<>]*(?<!/)><[^/]'
 _ODS_MERGED_OR_HIDDEN = rb'number-rows-spanned="(?!1")|<table:table-row [^>]*visibility="(?:collapse|filter)"'
 
 
-@dataclass(frozen=True)
-class Unseen:
+class Unseen(NamedTuple):
     """What a sheet holds that the person who opens it would not see. Rows and columns count from 0."""
 
     hidden_rows: frozenset[int] = frozenset()

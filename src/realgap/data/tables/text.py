@@ -126,9 +126,8 @@ def _open_bytes(path: Path) -> Iterator[tuple[IO[bytes], Any]]:
 
 def _only_member(path: Path) -> str:
     with zipfile.ZipFile(path) as archive:
-        files = [
-            name for name in archive.namelist() if not name.endswith(("/", ".DS_Store")) and "__MACOSX" not in name
-        ]
+        names = archive.namelist()
+    files = [name for name in names if not name.endswith(("/", ".DS_Store")) and "__MACOSX" not in name]
     if len(tables := [name for name in files if PurePath(name).suffix.lower() != ".pdf"]) == 1:
         return tables[0]  # it may come with its documentation
     if len(files) != 1:

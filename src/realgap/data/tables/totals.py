@@ -101,8 +101,7 @@ class _Cells:
 
     @cached_property
     def is_blank(self) -> Mask:
-        blank: Mask = ~(self.is_word | self.is_number)
-        return blank
+        return np.logical_not(self.is_word | self.is_number)
 
     @cached_property
     def is_lone_word(self) -> Mask:
@@ -127,14 +126,14 @@ def _at_one_end(table: _Table, rows: range, test: Callable[[_Table, int], bool])
 
 
 def _is_units(table: _Table, row: int) -> bool:
-    """No numbers, no word that a column of words has again, and a word above a used column of numbers."""
+    """Whether a row gives units: only blanks and words that occur once, one of them above a used column of numbers."""
     if not all(cells.is_blank[row] or cells.is_lone_word[row] for cells in table):
         return False
     return any(cells.is_word[row] and cells.is_used and cells.holds_numbers for cells in table)
 
 
 def _is_footnote(table: _Table, row: int) -> bool:
-    """Text that is unlike its column, and is alone in its row or starts as a remark does."""
+    """Whether a row is text that is unlike its column, and is alone in its row or starts as a remark does."""
     filled = [cells for cells in table if not cells.is_blank[row]]
     if not filled or len(table) == 1 or not filled[0].is_word[row]:
         return not filled and row < -1  # a frame may have an empty row above its footnotes
@@ -147,7 +146,7 @@ def _is_footnote(table: _Table, row: int) -> bool:
 
 
 def _totals(table: _Table, among: Mask) -> Mask:
-    """Subtotals first, since a grand total does not count them."""
+    """The rows of totals `among` these. Subtotals are found first, since a grand total does not count them."""
     marked = [cells.fit(SUMMARY_PHRASE) & among for cells in table]
     found = np.zeros_like(among)
     for cells, rows in zip(table, marked, strict=True):
@@ -238,7 +237,7 @@ class _Fit(IntEnum):
 
 
 def _fit(table: _Table, row: int, cases: NDArray[np.intp], *, means: bool = True) -> _Fit:
-    """Judged on the used columns if the row has numbers there. Others may hold an index, a year or a ratio."""
+    """How a row fits the `cases`, by its used columns if it has numbers there: others may hold a year or a ratio."""
     filled = [cells for cells in table if cells.is_number[row]]
     fits = [
         _fit_of(cells.numbers[row], cells.numbers[cases][cells.is_number[cases]], means=means)
@@ -248,7 +247,7 @@ def _fit(table: _Table, row: int, cases: NDArray[np.intp], *, means: bool = True
 
 
 def _fit_of(value: float, numbers: NDArray[np.float64], *, means: bool) -> _Fit:
-    """A value agrees as far as its decimals go."""
+    """How one value fits the sum, mean or count of some numbers, to as many decimals as it has."""
     if not len(numbers):
         return _Fit.DIFFERS
     decimals = next((places for places in range(_MOST_DECIMALS) if round(value, places) == value), _MOST_DECIMALS)
@@ -257,7 +256,6 @@ def _fit_of(value: float, numbers: NDArray[np.float64], *, means: bool) -> _Fit:
     if abs(value - total) <= rounding + (_SUM_ERROR if decimals else _FLOAT_ERROR) * abs(total):
         return _Fit.TELLS if abs(value) > max(1, _STANDS_OUT * largest) else _Fit.AGREES
     if means and abs(value - numbers.mean()) <= rounding + _FLOAT_ERROR * abs(value):
-        return (
-            _Fit.TELLS if (decimals > 2 and np.ptp(numbers)) or (decimals and not (numbers % 1).any()) else _Fit.AGREES
-        )
+        is_telling = (decimals > 2 and np.ptp(numbers)) or (decimals and not (numbers % 1).any())
+        return _Fit.TELLS if is_telling else _Fit.AGREES
     return _Fit.AGREES if value == len(numbers) else _Fit.DIFFERS

@@ -1,6 +1,5 @@
 """The built-in models. Each takes the two seeds and the data, and gives a fitted estimator."""
 
-from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
@@ -53,8 +52,6 @@ def mlp(shuffle_seed: int, init_seed: int, data: TrainingData) -> Any:
     return best
 
 
-MODELS: dict[str, Callable[[int, int, TrainingData], Any]] = {
-    m.__name__: m for m in (logistic, mlp, forest, boosting, svc)
-}
+MODELS = {model.__name__: model for model in (logistic, mlp, forest, boosting, svc)}
 SEEDLESS = (logistic, svc)
 """Convex fits, which neither seed can change."""

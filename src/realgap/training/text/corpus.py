@@ -38,9 +38,8 @@ class Corpus:
         def encode() -> Iterator[Embeddings]:
             with ExitStack() as stack:
                 with progress("Encoding", 0, len(documents)) as advance:
-                    embeddings = stack.enter_context(
-                        encoded(documents, encoder, usable_cache(cache, "chunks"), advance)
-                    )
+                    folder = usable_cache(cache, "chunks")
+                    embeddings = stack.enter_context(encoded(documents, encoder, folder, advance))
                 yield embeddings
 
         settings = {"model": f"linear head on {encoder.name}", "encoder_precision": encoder.precision}

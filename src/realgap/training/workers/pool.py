@@ -64,7 +64,7 @@ def _pack(job: object) -> Parcel:
 
 
 class _Shift:
-    """Some workers, who take items from a queue until it is empty or as many have been killed as there are workers."""
+    """Workers that take items from a queue until it is empty, or as many have been killed as there are workers."""
 
     def __init__(self, parcel: Parcel, waiting: deque[Any], jobs: int, threads: int) -> None:
         self.parcel, self.waiting, self.jobs, self.threads = parcel, waiting, jobs, threads

@@ -128,7 +128,7 @@ def _start_as_parent(process: Any) -> None:
 
 
 def _serve(line: Connection, lifeline: Connection, limits: dict[str, str], imports: Sequence[str]) -> None:
-    """The worker's life."""
+    """What a worker process does: it follows orders until it has been idle too long or the line closes."""
     started, job = time.time(), None
     _end_with_parent(lifeline)
     multiprocessing.current_process().daemon = False  # a training may start processes of its own
