@@ -36,6 +36,7 @@ _VERBATIM = r"""(?s)((?<![^\s(=\[])".*?"(?![^\s.,:;?)\]])|`[^`]*`)"""
 """The user's own text, which is in quotes, or a whole command."""
 _FLAG = r"(?<![^\s(])(?:a )?(--[a-z-]+)(?![\w/\\-]|\.\w)(?:=| $)?"
 """An option that is no part of a file's name, with its article and what joins it to its value."""
+_NUMBER = r"-?\d[\d.e+]*[., ]"
 _PHRASES = {
     r"--cluster none\b": "cluster=False",
     r"add --cohort-only": "call realgap.load_mimic",
@@ -43,8 +44,8 @@ _PHRASES = {
     r"cannot be (both )?a --feature\b": r"cannot be \1in features=",
     r"--drop (it|the column)\b": r"name \1 in drop=",
     r"(?:--bins |(?<=as in )|(?<=such as ))(.+?)=(18|EDGE),(65|EDGE)": r'bins={"\1": [\2, \3]}',
-    r"--(chunk-tokens|horizon|jobs|missing|seeds|value) (?=-?\d)": r"--\1=",
-    r"--missing(?:=(?!-?\d)(.+)(?=\.$)| (\S+)(?= applies))": r'missing="\1\2"',
+    rf"--(chunk-tokens|horizon|jobs|missing|seeds|value) (?={_NUMBER})": r"--\1=",
+    rf"--missing(?:=(?!{_NUMBER})(.+)(?=\.$)| (\S+)(?= applies))": r'missing="\1\2"',
     r"--(encoding|metric|task) (?!(?:asks|cannot|is)\b)([a-z][\w-]*)": r'--\1="\2"',
     r"(Add|pass) --seed (?!and )(.+?)(?=, and |\. | with the ids)": r'\1 seed="\2"',
 }

@@ -19,6 +19,7 @@ from realgap import RealgapError
         ("Add --blank-is-negative, or --cluster none.", "Add blank_is_negative=True, or cluster=False."),
         ("Add --missing=-9.5, which applies.", "Add missing=-9.5, which applies."),
         ("It takes only the value: --missing=not known.", 'It takes only the value: missing="not known".'),
+        ("It takes only the value: --missing=18-25.", 'It takes only the value: missing="18-25".'),
         ("--missing no applies to all.", 'missing="no" applies to all.'),
         ("Cut it with --bins my age=EDGE,EDGE.", 'Cut it with bins={"my age": [EDGE, EDGE]}.'),
         ("Add --seed run no, and --row-id.", 'Add seed="run no", and row_id=.'),
