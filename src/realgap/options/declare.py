@@ -62,6 +62,7 @@ class Options:
     """The base of the groups. Each subclass is a frozen dataclass, which checks its values when it is made.
 
     A field's docstring is its help, and one that overrides another may leave that out. None means the default.
+    A group may hold the user's rows, so its repr shows no values.
     """
 
     declared: ClassVar[dict[str, Option]] = {}
@@ -69,7 +70,7 @@ class Options:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
-        found = {each.name: each for each in fields(dataclass(frozen=True, kw_only=True)(cls))}
+        found = {each.name: each for each in fields(dataclass(frozen=True, kw_only=True, repr=False)(cls))}
         places = [(base, name) for base in cls.__mro__ for name in get_annotations(base) if name in found]
         docs = {name: doc for base, name in places[::-1] if (doc := _docs(base.__module__).get((base.__name__, name)))}
         cls.declared = {}
