@@ -79,10 +79,8 @@ def most(figure: Figure) -> float:
 
 def rounded(values: Any, decimals: Any, rounding: int) -> Any:
     scale = 10.0**decimals
-    units = np.round(values * scale, 6)  # what is a whole number but for the last bits stays one
-    return (
-        np.floor(units) if rounding == DOWN else np.ceil(units) if rounding == UP else np.floor(units + 0.5)
-    ) / scale
+    units = np.rint(values * scale * 1e6) / 1e6  # what is a whole number but for the last bits stays one
+    return (np.ceil(units) if rounding == UP else np.floor(units if rounding == DOWN else units + 0.5)) / scale
 
 
 def rounding_to(column: str, values: Floats, decimals: Any) -> tuple[Floats, Floats]:
@@ -189,7 +187,7 @@ def _step(low: Any, high: Any, finest: float) -> Any:
     """A round step, of 1, 2 or 5 in its first digit, that is at least a quarter as long as the range."""
     needed = np.fmax((high - low) / 4, finest)
     power = 10.0 ** np.ceil(np.log10(needed) - 1e-9)
-    return np.select([power / 5 >= needed, power / 2 >= needed], [power / 5, power / 2], power)[()]
+    return power / np.where(power / 5 >= needed, 5, np.where(power / 2 >= needed, 2, 1))
 
 
 def _widened(low: Any, high: Any, step: Any) -> tuple[Any, Any]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 from typing import Any
 
@@ -53,7 +53,7 @@ class Published(ABC):
         """An attribute's largest groups, largest first."""
         return self.by_size.filter(pl.col("n") >= least_rows, attribute=attribute)["group"].to_list()[:most]
 
-    @property
+    @cached_property
     def by_size(self) -> pl.DataFrame:
         """The groups that are shown, largest first. Their `n` is not for print."""
         sizes = without_groups(self._sizes(), self.withheld).sort("n", descending=True, maintain_order=True)

@@ -1,18 +1,16 @@
 """Panels with a line per group. Only an attribute's largest groups are drawn: small ones are all noise."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from realgap.analysis.disclosure.bounds import rows_of
 from realgap.analysis.disclosure.published import Published
+from realgap.metrics import METRICS
 from realgap.report import words
-from realgap.report.plots.panel import GREY, RULE, SERIES, Panel, Style, dots, segments, with_limits
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from realgap.report.plots.gaps import in_units
+from realgap.report.plots.panel import RULE, SERIES, ZERO, Axes, Panel, Style, cross, with_limits
 
 FEWEST_ROWS = 50
 Lines = list[tuple[pl.DataFrame, Style]]
@@ -27,72 +25,60 @@ def _by_attribute(audit: Published, table: pl.DataFrame) -> Iterator[tuple[str, 
             yield attribute, list(lines.values()), {group: style for group, (_, style) in lines.items()}
 
 
-def _curves(lines: Lines, x: str, y: Sequence[str], x_scale: int, guide: Any, ax: "Axes") -> None:
-    """`y` names the estimate and its limits. `guide` draws the line to compare with."""
+def _curves(lines: Lines, x: str, y: str, scale: int, diagonal: bool, ax: Axes) -> None:
+    """Each group's column `y` with the band of its limits."""
     for rows, style in lines:
-        along, (value, low, high) = rows[x] * x_scale, (rows[name] * 100 for name in y)
-        ax.fill_between(along, low, high, color=style["color"], alpha=0.1, linewidth=0)
-        ax.plot(along, value, **style)
-    if guide:
-        guide(ax)
+        value, low, high = with_limits(rows, y, scale)
+        ax.fill_between(rows[x], low, high, color=style["color"], alpha=0.1, linewidth=0)
+        ax.plot(rows[x], value, **style)
+    if diagonal:
+        ax.axline((0, 0), slope=1, **RULE)
 
 
-def _diagonal(ax: "Axes") -> None:
-    ax.axline((0, 0), slope=1, **RULE)
+def _axis(metric: str) -> str:
+    return f"{METRICS[metric].plain.capitalize()}, {METRICS[metric].scale.unit}"
 
 
 def thresholds(audit: Published) -> Iterator[Panel]:
     used = audit.result.settings["threshold"]
-
-    def guide(ax: "Axes") -> None:
-        ax.axhline(0, color=GREY, linewidth=0.8)
-        if used is not None:
-            ax.axvline(used, **RULE)
-
-    for metric in ("selection_rate", "tpr", "fpr"):
-        for attribute, lines, legend in _by_attribute(audit, audit["curves"].filter(metric=metric).drop_nulls("gap")):
-            title = f"{words.both_names(metric)}: {attribute}, against {lines[0][0]['reference'][0]}"
+    for name in ("selection_rate", "tpr", "fpr"):
+        for attribute, lines, legend in _by_attribute(audit, audit["curves"].filter(metric=name).drop_nulls("gap")):
+            title = f"{words.both_names(name)}: {attribute}, against {lines[0][0]['reference'][0]}"
             legend |= {} if used is None else {"threshold used": RULE}
-            draw = partial(_curves, lines, "threshold", with_limits("gap"), 1, guide)
-            yield Panel(title, draw, "Threshold", "Gap, in points", legend=legend)
+            draw = partial(_gaps, lines, METRICS[name].scale.factor, used)
+            yield Panel((name, attribute), title, draw, "Threshold", in_units("Gap", METRICS[name]), legend=legend)
 
 
-def _against(audit: Published, x: str, y: str) -> pl.DataFrame:
-    """One metric's rows, with another's estimate at the same threshold as `x`."""
-    curves, keys = audit["curves"], ["attribute", "group", "threshold"]
-    along = curves.filter(metric=x).select(*keys, x="estimate")
-    return curves.filter(metric=y).join(along, keys, maintain_order="left").drop_nulls(["x", "estimate"])
+def _gaps(lines: Lines, scale: int, used: float | None, ax: Axes) -> None:
+    _curves(lines, "threshold", "gap", scale, False, ax)
+    ax.axhline(0, **ZERO)
+    if used is not None:
+        ax.axvline(used, **RULE)
 
 
 def roc(audit: Published) -> Iterator[Panel]:
-    for attribute, lines, legend in _by_attribute(audit, _against(audit, "fpr", "tpr")):
-        draw = partial(_curves, lines, "x", with_limits("estimate"), 100, _diagonal)
-        yield Panel(
-            f"ROC curves by {attribute}",
-            draw,
-            "False alarms, %",
-            "True cases caught, %",
-            legend=legend | {"chance": RULE},
-        )
+    return _one_against_another(audit, "ROC curves", "fpr", "tpr", diagonal={"chance": RULE})
 
 
 def precision_recall(audit: Published) -> Iterator[Panel]:
-    for attribute, lines, legend in _by_attribute(audit, _against(audit, "tpr", "ppv")):
-        draw = partial(_curves, lines, "x", with_limits("estimate"), 100, None)
-        yield Panel(
-            f"Precision and recall by {attribute}",
-            draw,
-            "True cases caught, %",
-            "Flags that are right, %",
-            legend=legend,
-        )
+    return _one_against_another(audit, "Precision and recall", "tpr", "ppv", diagonal={})
+
+
+def _one_against_another(audit: Published, title: str, x: str, y: str, diagonal: dict[str, Style]) -> Iterator[Panel]:
+    """Two metrics at the same thresholds. `diagonal` is the legend's entry for that line, if there is one."""
+    curves, keys = audit["curves"], ["attribute", "group", "threshold"]
+    along = curves.filter(metric=x).select(*keys, x=METRICS[x].scale.factor * pl.col("estimate"))
+    points = curves.filter(metric=y).join(along, keys, maintain_order="left").drop_nulls(["x", "estimate"])
+    for attribute, lines, legend in _by_attribute(audit, points):
+        draw = partial(_curves, lines, "x", "estimate", METRICS[y].scale.factor, bool(diagonal))
+        yield Panel((attribute,), f"{title} by {attribute}", draw, _axis(x), _axis(y), legend=legend | diagonal)
 
 
 def reliability(audit: Published) -> Iterator[Panel]:
-    for attribute, lines, legend in _by_attribute(audit, audit["reliability"]):
-        draw = partial(_curves, lines, "predicted", with_limits("observed"), 100, _diagonal)
-        legend["perfect"] = RULE
-        yield Panel(f"Reliability by {attribute}", draw, "Predicted risk, %", "Had the outcome, %", legend=legend)
+    x, y = "Predicted risk, %", "Had the outcome, %"
+    for attribute, lines, legend in _by_attribute(audit, audit["reliability"].with_columns(pl.col("predicted") * 100)):
+        draw = partial(_curves, lines, "predicted", "observed", 100, True)
+        yield Panel((attribute,), f"Reliability by {attribute}", draw, x, y, legend=legend | {"perfect": RULE})
 
 
 def tradeoff(audit: Published) -> Iterator[Panel]:
@@ -100,16 +86,13 @@ def tradeoff(audit: Published) -> Iterator[Panel]:
         ppv = rows_of(lines[0][0])[0]["common_ppv"]
         title = f"What is possible for {attribute}, if {ppv:.1%} of every group's flags are right"
         legend["lowest false alarms"] = RULE
-        yield Panel(title, partial(_tradeoff, lines), "True cases missed, %", "False alarms, %", legend=legend)
+        yield Panel((attribute,), title, partial(_tradeoff, lines), _axis("fnr"), _axis("fpr"), legend=legend)
 
 
-def _tradeoff(lines: Lines, ax: "Axes") -> None:
+def _tradeoff(lines: Lines, ax: Axes) -> None:
     for rows, style in lines:
-        fnr, fnr_low, fnr_high, fpr, fpr_low, fpr_high = (100 * rows[c] for m in ("fnr", "fpr") for c in with_limits(m))
         ax.plot([0, 100], [100 * rows["slope"][0], 0], **{**style, "marker": ""})
-        segments(ax, (fnr_low, fnr_high), (fpr, fpr), color=style["color"], linewidth=0.7)
-        segments(ax, (fnr, fnr), (fpr_low, fpr_high), color=style["color"], linewidth=0.7)
-        dots(ax, fnr, fpr, style, markersize=6)
+        cross(ax, with_limits(rows, "fnr", 100), with_limits(rows, "fpr", 100), {**style, "markersize": 6})
     if (target := lines[0][0]["target_fpr"][0]) is not None:
         ax.axhline(100 * target, **RULE)
     ax.set(xlim=(0, 100), ylim=(0, min(100, ax.get_ylim()[1])))

@@ -2,116 +2,93 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure.published import Published
-from realgap.analysis.settings import METRICS
+from realgap.metrics import METRICS, Metric
 from realgap.report import words
 from realgap.report.plots import panel
-from realgap.report.plots.panel import (
-    BAND,
-    GREY,
-    INK,
-    VERDICTS,
-    Panel,
-    broad_strokes,
-    dots,
-    segments,
-    whiskers,
-    with_limits,
-)
+from realgap.report.plots.panel import AGAINST, BAND, GREY, INK, PALE, VERDICTS, Axes, Panel, Rows, Style
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-AGAINST = pl.format("{}, against {}", "attribute", "reference")
-_SEED = {"marker": "|", "color": GREY}
-_PARTS: dict[str, tuple[str, panel.Style]] = {
-    "seed_share": ("the seed", {"color": INK}),
-    "interaction_share": ("seed and rows together", {"color": "#8fa3bd"}),
-    "sampling_share": ("which rows were tested", {"color": panel.PALE}),
+_SEED: Style = {"marker": "|", "color": GREY}
+_REMARK: Style = {"ha": "center", "va": "center", "color": GREY, "style": "italic", "backgroundcolor": "white"}
+_LUCK: Style = {"marker": "|", "color": INK, "markersize": 9}
+_PARTS = {
+    "seed_share": ("the seed", INK),
+    "interaction_share": ("seed and rows together", "#8fa3bd"),
+    "sampling_share": ("which rows were tested", PALE),
 }
 
 
-def units(metric: str) -> tuple[int, str]:
-    """The factor on a difference in this metric, and what it is then measured in."""
-    return (100, "percentage points") if METRICS[metric].is_rate else (1, "AUC")
+def in_units(what: str, metric: Metric) -> str:
+    """An axis's label for a difference in a metric."""
+    return f"{what}, in {metric.scale.gap_axis or metric.title}"
+
+
+def by_metric(table: pl.DataFrame, heading: pl.Expr = AGAINST) -> Iterator[tuple[Metric, pl.DataFrame, str, Rows]]:
+    """Each metric, with its `group_rows`."""
+    for (name,), own in table.group_by("metric", maintain_order=True):
+        yield METRICS[name], *panel.group_rows(own, words.both_names(name), heading)
 
 
 def forest(audit: Published) -> Iterator[Panel]:
-    return forests(audit["gaps"], AGAINST, "Gap", audit["by_seed"] if audit.result.settings["n_seeds"] > 1 else None)
+    return forests(audit, "gaps", "Gap", by_seed=audit["by_seed"] if audit.result.settings["n_seeds"] > 1 else None)
 
 
-def forests(table: pl.DataFrame, heading: pl.Expr, what: str, by_seed: pl.DataFrame | None = None) -> Iterator[Panel]:
+def forests(
+    result: Published, table: str, what: str, heading: pl.Expr = AGAINST, by_seed: pl.DataFrame | None = None
+) -> Iterator[Panel]:
     """For each metric, every group's estimate with its interval, verdict and tolerance."""
-    for (metric,), gaps in table.group_by("metric", maintain_order=True):
-        shown, title = panel.first_groups(gaps, words.both_names(metric))
-        rows, shown = panel.under_headings(shown, heading)
-        keys = ["attribute", "group", "metric"]
+    keys, interval = ["attribute", "group", "metric"], f"{100 * result.result.settings['confidence_level']:g}% interval"
+    for metric, shown, title, rows in by_metric(result[table], heading):
         seeds = None if by_seed is None else by_seed.join(shown.select(*keys, "y"), keys).drop_nulls("gap")
         legend = {words.VERDICTS[v]: style for v, style in VERDICTS.items() if v in shown["verdict"]}
-        legend |= {"tolerance": BAND} | ({} if seeds is None else {"one seed's gap": _SEED})
-        scale, unit = units(metric)
-        yield Panel(title, partial(_forest, shown, seeds, scale), f"{what}, in {unit}", rows=rows, legend=legend)
+        legend |= {interval: {"color": INK, "linestyle": "-"}, "tolerance": BAND}
+        legend |= {} if seeds is None else {"one seed's gap": _SEED}
+        draw = partial(_forest, shown, seeds, metric.scale.factor)
+        yield Panel((metric.name,), title, draw, in_units(what, metric), rows=rows, legend=legend)
 
 
-def _forest(gaps: pl.DataFrame, seeds: pl.DataFrame | None, scale: int, ax: "Axes") -> None:
+def _forest(gaps: pl.DataFrame, seeds: pl.DataFrame | None, scale: int, ax: Axes) -> None:
     defined = gaps.drop_nulls("estimate")
-    ax.barh(defined["y"], 2 * scale * defined["tolerance"], 1, -scale * defined["tolerance"], color=panel.PALE)
-    ax.axvline(0, color=GREY, linewidth=0.8)
-    ax.use_sticky_edges = False
+    panel.bars(ax, defined["y"], -scale * defined["tolerance"], scale * defined["tolerance"], 1, PALE)
+    ax.axvline(0, **panel.ZERO)
     if seeds is not None:
         x, alpha = seeds["gap"] * scale, 0.7 if len(seeds) <= 50 * len(gaps) else 0.15
-        segments(ax, (x, x), (seeds["y"] + 0.18, seeds["y"] + 0.42), color=GREY, linewidth=0.6, alpha=alpha)
+        panel.segments(ax, (x, x), (seeds["y"] + 0.18, seeds["y"] + 0.42), color=GREY, linewidth=0.6, alpha=alpha)
     for (verdict,), alike in defined.group_by("verdict", maintain_order=True):
-        whiskers(ax, alike, with_limits("estimate"), VERDICTS[verdict], scale)
+        panel.whiskers(ax, alike, "estimate", VERDICTS[verdict], scale)
     for y in gaps.filter(verdict="undefined")["y"]:
-        ax.text(0.5, y, "undefined", transform=ax.get_yaxis_transform(), **_REMARK)
-
-
-_REMARK: panel.Style = {
-    "ha": "center",
-    "va": "center",
-    "color": GREY,
-    "style": "italic",
-    "backgroundcolor": "white",
-    "size": 7,
-}
+        ax.text(0.5, y, "undefined", transform=ax.get_yaxis_transform(), size="small", **_REMARK)
 
 
 def noise_floor(audit: Published) -> Iterator[Panel]:
+    legend = {"seen": panel.DOT, "typical luck": _LUCK, "luck, 19 times in 20": BAND}  # which is `floor_95`
+    x = "Highest minus lowest group, in points out of 100"
     for (attribute,), floors in audit["noise_floor"].drop_nulls("range").group_by("attribute", maintain_order=True):
-        legend = {"seen": panel.DOT, "typical luck": {"marker": "|", "color": INK, "markersize": 9}}
-        legend["luck, 19 times in 20"] = BAND
-        rows = [words.PLAIN[metric] for metric in floors["metric"]]
-        x = "Highest minus lowest group, in points out of 100"
-        yield Panel(
-            f"Spread between groups of {attribute}", partial(_floor, floors, legend), x, rows=rows, legend=legend
-        )
+        title, rows = f"Spread between groups of {attribute}", [METRICS[name].plain for name in floors["metric"]]
+        yield Panel((attribute,), title, partial(_floor, floors), x, rows=rows, legend=legend)
 
 
-def _floor(floors: pl.DataFrame, legend: dict[str, panel.Style], ax: "Axes") -> None:
-    y = range(len(floors))
-    ax.barh(y, 100 * floors["floor_95"], 0.6, color=panel.PALE)
-    dots(ax, 100 * floors["floor_median"], y, legend["typical luck"])
-    broad_strokes(ax, floors, "range", np.array(y), panel.BLUE, 100)
-    dots(ax, 100 * floors["range"], y, legend["seen"])
+def _floor(floors: pl.DataFrame, ax: Axes) -> None:
+    y = np.arange(len(floors))
+    ax.barh(y, 100 * floors["floor_95"], 0.6, color=PALE)
+    panel.dots(ax, 100 * floors["floor_median"], y, _LUCK)
+    panel.broad_strokes(ax, floors, "range", y, panel.BLUE, 100)
+    panel.dots(ax, 100 * floors["range"], y, panel.DOT)
 
 
 def variance(audit: Published) -> Iterator[Panel]:
-    for (metric,), gaps in audit["gaps"].drop_nulls("seed_share").group_by("metric", maintain_order=True):
-        shown, title = panel.first_groups(gaps, words.both_names(metric))
-        rows, shown = panel.under_headings(shown, AGAINST)
-        legend = {label: {**BAND, **style} for label, style in _PARTS.values()}
-        yield Panel(title, partial(_shares, shown), "Share of the variance, %", rows=rows, legend=legend)
+    legend = {label: {**BAND, "color": colour} for label, colour in _PARTS.values()}
+    for metric, shown, title, rows in by_metric(audit["gaps"].drop_nulls("seed_share")):
+        draw = partial(_shares, shown)
+        yield Panel((metric.name,), title, draw, "Share of the variance, %", rows=rows, legend=legend)
 
 
-def _shares(gaps: pl.DataFrame, ax: "Axes") -> None:
-    start = 0 * gaps["y"]
-    for column, (_, style) in _PARTS.items():
-        ax.barh(gaps["y"], 100 * gaps[column], 0.65, start, **style)
-        start = start + 100 * gaps[column]
+def _shares(gaps: pl.DataFrame, ax: Axes) -> None:
+    shares = 100 * gaps.select(list(_PARTS)).to_numpy().T
+    for share, end, (_, colour) in zip(shares, shares.cumsum(axis=0), _PARTS.values(), strict=True):
+        panel.bars(ax, gaps["y"], end - share, end, 0.65, colour)
     ax.set_xlim(0, 100)

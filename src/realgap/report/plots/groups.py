@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -10,10 +9,7 @@ from realgap.analysis.audit.impact import FOUR_FIFTHS
 from realgap.analysis.disclosure.published import Published
 from realgap.report import impact_words
 from realgap.report.plots import panel
-from realgap.report.plots.panel import DOT, RULE, VERDICTS, Panel, whiskers, with_limits
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from realgap.report.plots.panel import DOT, RULE, VERDICTS, Axes, Panel, group_rows, whiskers
 
 _SIDES = {
     (side, sure): style if sure else {**style, "markerfacecolor": "white"}
@@ -22,51 +18,45 @@ _SIDES = {
 }
 
 
-def _rates(table: pl.DataFrame, column: str, title: str, x: str) -> Iterator[Panel]:
+def _rates(about: str, table: pl.DataFrame, column: str, title: str, x: str) -> Iterator[Panel]:
     if len(defined := table.drop_nulls(column)):
-        shown, title = panel.first_groups(defined, title)
-        rows, shown = panel.under_headings(shown, pl.col("attribute"))
-        yield Panel(title, lambda ax: whiskers(ax, shown, with_limits(column), DOT, 100), x, rows=rows)
+        shown, title, rows = group_rows(defined, title)
+        yield Panel((about,), title, lambda ax: whiskers(ax, shown, column, DOT, 100), x, rows=rows)
 
 
 def composition(audit: Published) -> Iterator[Panel]:
     if len(table := audit["composition"]):
-        shown, title = panel.first_groups(table, "Who is in the test set")
-        rows, shown = panel.under_headings(shown, pl.col("attribute"))
-        yield Panel(title, partial(_sizes, shown), "Share of the rows, %", rows=rows)
-        if "base_rate" in table.columns:
-            yield from _rates(table, "base_rate", "How often the outcome occurs", "Base rate, %")
+        shown, title, rows = group_rows(table, "Who is in the test set")
+        yield Panel(("share",), title, partial(_sizes, shown), "Share of the rows, %", rows=rows)
+        if audit.result.settings["labelled"]:
+            yield from _rates("base_rate", table, "base_rate", "How often the outcome occurs", "Base rate, %")
 
 
-def _sizes(groups: pl.DataFrame, ax: "Axes") -> None:
+def _sizes(groups: pl.DataFrame, ax: Axes) -> None:
     ax.bar_label(ax.barh(groups["y"], 100 * groups["share"], 0.65, color=panel.BLUE), groups["n"].to_list(), padding=3)
     ax.set_xlim(0, 160 * groups["share"].to_numpy().max())
     ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(100, ax.get_xlim()[1])])
 
 
 def outcome_rates(audit: Published) -> Iterator[Panel]:
-    if len(table := audit["outcome_rates"]):
-        for flag, whom in ((1, "flagged"), (0, "not flagged")):
-            yield from _rates(
-                table.filter(prediction=flag), "estimate", f"Outcomes of those {whom}", "Had the outcome, %"
-            )
+    for flag, whom in ((1, "flagged"), (0, "not flagged")):
+        table = audit["outcome_rates"].filter(prediction=flag)
+        yield from _rates(whom, table, "estimate", f"Outcomes of those {whom}", "Had the outcome, %")
 
 
 def impact(audit: Published) -> Iterator[Panel]:
+    over = pl.format("{}, over {}", "attribute", pl.col("reference").fill_null("the highest"))
     for (measure,), table in audit["impact"].drop_nulls("ratio").group_by("measure", maintain_order=True):
-        shown, title = panel.first_groups(table, impact_words.MEASURES[measure])
-        rows, shown = panel.under_headings(
-            shown, pl.format("{}, over {}", "attribute", pl.col("reference").fill_null("the highest"))
-        )
+        shown, title, rows = group_rows(table, impact_words.MEASURES[measure], over)
         seen = set(shown.select("four_fifths", "beyond_noise").rows())
-        legend = {impact_words.side(*side): style for side, style in _SIDES.items() if side in seen}
-        yield Panel(title, partial(_impact, shown), "Impact ratio", rows=rows, legend=legend | {"four fifths": RULE})
+        legend = {impact_words.side(*key): _SIDES[key] for key in _SIDES if key in seen} | {"four fifths": RULE}
+        yield Panel((measure,), title, partial(_impact, shown), "Impact ratio", rows=rows, legend=legend)
 
 
-def _impact(ratios: pl.DataFrame, ax: "Axes") -> None:
+def _impact(ratios: pl.DataFrame, ax: Axes) -> None:
     right = 1.1 * max(1.3, ratios["ratio"].to_numpy().max())
     ratios = ratios.with_columns(pl.col("ratio_high").fill_null(right))
     ax.axvline(FOUR_FIFTHS, **RULE)
     for side, alike in ratios.group_by("four_fifths", "beyond_noise", maintain_order=True):
-        whiskers(ax, alike, with_limits("ratio"), _SIDES.get(side, panel.HOLLOW))
+        whiskers(ax, alike, "ratio", _SIDES.get(side, panel.HOLLOW))
     ax.set_xlim(0, right)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -10,10 +9,7 @@ import polars as pl
 from realgap.analysis.disclosure.published import Published
 from realgap.analysis.study.task import ALL
 from realgap.report.plots import panel
-from realgap.report.plots.panel import BAND, BLUE, GREY, INK, RULE, SERIES, Panel, Style, dots, segments
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from realgap.report.plots.panel import BAND, BLUE, GREY, INK, RULE, SERIES, Axes, Panel, Style, dots, segments
 
 FEW_TASKS = 3
 """With more tasks than this, the lesser scatter plots are drawn for the first few only."""
@@ -26,12 +22,12 @@ def spread(study: Published, seeds: str = "all") -> Iterator[Panel]:
     """Figure 2."""
     table, whose = study["spread"].filter(seeds=seeds).drop_nulls("median"), f"{seeds.replace('_', '-')} seeds"
     legend = {"median": _MEDIAN, "middle half": _HALF, "lowest to highest": {"color": GREY, "linestyle": "-"}}
-    for title, x, rows in (
-        (f"Overall performance, {whose}", "Test AUC", table.filter(measure="auc")),
-        (f"Best minus worst group, {whose}", "Gap in test AUC", table.filter(measure="range", scope=ALL)),
+    for measure, title, x, rows in (
+        ("auc", "Overall performance", "Test AUC", table.filter(measure="auc")),
+        ("range", "Best minus worst group", "Gap in test AUC", table.filter(measure="range", scope=ALL)),
     ):
-        if len(rows):
-            yield Panel(title, partial(_boxes, rows), x, rows=rows["task"].to_list(), legend=legend)
+        if tasks := rows["task"].to_list():
+            yield Panel((measure,), f"{title}, {whose}", partial(_boxes, rows), x, rows=tasks, legend=legend)
 
 
 def near_best_spread(study: Published) -> Iterator[Panel]:
@@ -39,7 +35,7 @@ def near_best_spread(study: Published) -> Iterator[Panel]:
     return spread(study, "near_best")
 
 
-def _boxes(rows: pl.DataFrame, ax: "Axes") -> None:
+def _boxes(rows: pl.DataFrame, ax: Axes) -> None:
     y = np.arange(len(rows))
     segments(ax, (rows["min"], rows["max"]), (y, y), color=GREY)
     segments(ax, (rows["q25"], rows["q75"]), (y, y), **_HALF)
@@ -63,14 +59,13 @@ def equal_size(study: Published) -> Iterator[Panel]:
 
 def _strips(table: pl.DataFrame, what: str) -> Iterator[Panel]:
     for (task,), own in table.drop_nulls("difference").group_by("task", maintain_order=True):
-        groups, title = panel.first_groups(own.select(_GROUP).unique(maintain_order=True), f"{task}: {what}")
-        rows, groups = panel.under_headings(groups, pl.col("attribute"))
+        groups, title, rows = panel.group_rows(own.select(_GROUP).unique(maintain_order=True), f"{task}: {what}")
         points = own.join(groups, _GROUP, maintain_order="left")
-        yield Panel(title, partial(_strip, points), "Group's AUC minus the overall AUC", rows=rows)
+        yield Panel((task,), title, partial(_strip, points), "Group's AUC minus the overall AUC", rows=rows)
 
 
-def _strip(points: pl.DataFrame, ax: "Axes") -> None:
-    ax.axvline(0, color=GREY, linewidth=0.8)
+def _strip(points: pl.DataFrame, ax: Axes) -> None:
+    ax.axvline(0, **panel.ZERO)
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
     dots(ax, points["difference"], points["y"] + jitter, {"marker": "o", "color": BLUE}, **_faint(len(points)))
 
@@ -97,22 +92,13 @@ def validation_against_test(study: Published) -> Iterator[Panel]:
 
 def _scatters(study: Published, name: str, x: str, relation: str, label: str, most: int | None) -> Iterator[Panel]:
     """A panel per task and attribute, with its largest groups' seeds and fitted lines."""
-    signed = relation.endswith("signed")
-    y, name_of_y = (
-        (pl.col("difference"), "AUC minus overall, on test")
-        if signed
-        else (pl.col("difference").abs(), "Distance from overall AUC")
-    )
-    tasks = study["tasks"]["task"].to_list()[:most]
-    table = study[name].filter(pl.col("task").is_in(tasks)).select(*_GROUP, x=x, y=y)
-    points = (
-        table.join(study["by_group"].filter("compared"), _GROUP, "semi", maintain_order="left")
-        .drop_nulls()
-        .partition_by(_GROUP, as_dict=True)
-    )
-    fits = {
-        (row["task"], row["attribute"], row["group"]): row for row in study["fits"].filter(relation=relation).to_dicts()
-    }
+    y, y_label = pl.col("difference"), "AUC minus overall, on test"
+    if not relation.endswith("signed"):
+        y, y_label = y.abs(), "Distance from overall AUC"
+    compared = study["by_group"].filter("compared", pl.col("task").is_in(study["tasks"]["task"].to_list()[:most]))
+    table = study[name].join(compared, _GROUP, "semi", maintain_order="left").select(*_GROUP, x=x, y=y)
+    points = table.drop_nulls().partition_by(_GROUP, as_dict=True)
+    fits = study["fits"].filter(relation=relation).rows_by_key(_GROUP, named=True, unique=True)
     for task, attribute in dict.fromkeys(key[:2] for key in points):
         groups = [group for group in study.largest(attribute, panel.MOST_ROWS) if (task, attribute, group) in points]
         series, legend = [], {}
@@ -121,10 +107,11 @@ def _scatters(study: Published, name: str, x: str, relation: str, label: str, mo
             series.append((points[task, attribute, group], fit.get("slope"), fit.get("intercept"), style))
             legend[group + ("" if fit.get("correlation") is None else f" (r {fit['correlation']:+z.2f})")] = style
         if series:
-            yield Panel(f"{task}, by {attribute}", partial(_scatter, series), label, name_of_y, legend=legend)
+            draw = partial(_scatter, series)
+            yield Panel((task, attribute), f"{task}, by {attribute}", draw, label, y_label, legend=legend)
 
 
-def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]], ax: "Axes") -> None:
+def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]], ax: Axes) -> None:
     total = sum(len(points) for points, *_ in series)
     for points, slope, intercept, style in series:
         dots(ax, points["x"], points["y"], style, **_faint(total), zorder=-1)
@@ -136,28 +123,20 @@ def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]
 
 
 def size_against_variance(study: Published) -> Iterator[Panel]:
-    groups = study["by_group"].filter(pl.col("sd") > 0)
-    if len(groups):
+    if len(groups := study["by_group"].filter(pl.col("sd") > 0)):
         legend = {"one group": panel.DOT, "if size were all": RULE, "the same, cut to one size": panel.HOLLOW}
-        yield Panel(
-            "Size and spread",
-            partial(_sizes, groups),
-            "Rows in the group (rounded, and adjusted for its share of all rows)",
-            "SD over seeds",
-            legend=legend,
-        )
+        x = "Rows in the group (rounded, and adjusted for its share of all rows)"
+        yield Panel((), "Size and spread", partial(_sizes, groups), x, "SD over seeds", legend=legend)
 
 
-def _sizes(groups: pl.DataFrame, ax: "Axes") -> None:
+def _sizes(groups: pl.DataFrame, ax: Axes) -> None:
     n, sd = groups["n_adjusted"].round_sig_figs(1).to_numpy(), groups["sd"].to_numpy()
     ends = np.array([n.min() / 1.5, n.max() * 1.5])
     dots(ax, n, sd, panel.DOT, markersize=4, alpha=0.7)
     dots(ax, n, groups["same_rows_sd"], panel.HOLLOW, markersize=4)
     ax.loglog(ends, sd[n.argmax()] * np.sqrt(n.max() / ends), **RULE)
-    for axis, values in (
-        (ax.xaxis, ends),
-        (ax.yaxis, np.append(sd, groups["same_rows_sd"].filter(groups["same_rows_sd"] > 0))),
-    ):
+    both = np.append(sd, groups["same_rows_sd"])
+    for axis, values in ((ax.xaxis, ends), (ax.yaxis, both[both > 0])):
         powers = np.arange(np.floor(np.log10(values.min())), np.ceil(np.log10(values.max())) + 1)
         axis.set_ticks(10**powers, [f"{10**power:,g}" if power < 6 else f"1e{power:.0f}" for power in powers])
     ax.minorticks_off()
