@@ -6,7 +6,7 @@ from dataclasses import replace
 from string import Formatter
 from typing import Any
 
-from realgap.analysis.disclosure.bounds import NEAREST, UP, WITHHELD, Bounded, Figure, least, most, rounded
+from realgap.analysis.disclosure.bounds import DOWN, NEAREST, UP, WITHHELD, Bounded, Figure, least, most, rounded
 from realgap.metrics import METRICS
 from realgap.metrics.scales import RATE, Scale
 
@@ -37,8 +37,12 @@ def times(factor: float) -> str:
 
 
 def span(low: Figure, high: Figure, form: str = ".3f") -> str:
-    """From the least to the most, or one number if they read the same."""
-    return " to ".join(dict.fromkeys(format(end, form) for end in (low, high)))
+    """From the least to the most, or one number if they read the same. An end with no true digits moves outwards."""
+    ends = (
+        replace(end, rounding=outwards) if isinstance(end, Bounded) and not end.has_digits(form) else end
+        for end, outwards in ((low, DOWN), (high, UP))
+    )
+    return " to ".join(dict.fromkeys(format(end, form) for end in ends))
 
 
 def _form(scale: Scale, signed: bool, width: float) -> str:

@@ -1,10 +1,14 @@
-"""A study's findings in plain words."""
+"""A study's findings in plain words.
+
+What they say of all seeds and groups together counts no people, and has fewer digits than are published. It is read
+from the result itself, since a figure that is rounded twice can end in the wrong digit.
+"""
 
 from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from realgap.analysis.disclosure.bounds import least, most, rows_of
+from realgap.analysis.disclosure.bounds import least, rows_of
 from realgap.analysis.study.task import ALL
 from realgap.report.numbers import Row, fill, span
 from realgap.report.view import View
@@ -19,10 +23,9 @@ _STILL = 0.0005
 
 
 def subject(view: View) -> str:
-    tasks = view.result.tasks
-    name = tasks["task"][0] if len(tasks) == 1 else count(len(tasks), "task")
-    seeds = _extent(view.rows("tasks"), "n_seeds", ",")
-    return f"{name}: {seeds} {'seed' if seeds == '1' else 'seeds'}, {_sizes(view, tasks['n'])} test rows"
+    tasks = view.result.tasks.to_dicts()
+    name, seeds = tasks[0]["task"] if len(tasks) == 1 else count(len(tasks), "task"), _extent(tasks, "n_seeds", ",")
+    return f"{name}: {seeds} {'seed' if seeds == '1' else 'seeds'}, {_sizes(view, tasks, 'n')} test rows"
 
 
 def headline(view: View) -> str:
@@ -41,24 +44,25 @@ def headline(view: View) -> str:
 
 def findings(view: View) -> Iterator[str]:
     """What the seeds do, short of whether picking one carries over."""
+    exact = View(view.result)
     if near := [row for row in _ranges(view, "near_best") if row["n_seeds"] > 1]:
         widest = near[0]
         yield (
             f"Among {widest['n_seeds']:,} seeds within {view.settings['epsilon']:g} of the best validation AUC, "
             f"that gap is {span(widest['min'], widest['max'])}{_most_in(view, widest)}."
         )
-    if sloped := view.rows("tasks", "size_slope"):
+    if sloped := exact.rows("tasks", "size_slope"):
         yield (
             f"A group's variance over seeds goes as its size to the power {_extent(sloped, 'size_slope', '.1f')}. "
             "At -1, size alone would explain it."
         )
-    if cut := view.rows("tasks", "same_rows_sd_ratio"):
-        sizes = view.result.tasks.drop_nulls("same_rows_sd_ratio")["equal_size"]
+    if cut := exact.rows("tasks", "same_rows_sd_ratio"):
         yield (
             f"The shakiest group's SD over seeds is {_extent(cut, 'sd_ratio', '.1f')} times the steadiest's, and "
-            f"{_extent(cut, 'same_rows_sd_ratio', '.1f')} times with each cut to {_sizes(view, sizes)} rows."
+            f"{_extent(cut, 'same_rows_sd_ratio', '.1f')} times with each cut to "
+            f"{_sizes(view, cut, 'equal_size')} rows."
         )
-    if grid := view.rows("variance", "init_share", measure="auc"):
+    if grid := exact.rows("variance", "init_share", measure="auc"):
         shuffle, init, both = (_extent(grid, f"{of}_share", ".0%") for of in ("shuffle", "init", "interaction"))
         yield (
             f"Of the overall AUC's variance, the shuffle seed causes {shuffle}, the initialisation seed {init} and "
@@ -68,7 +72,7 @@ def findings(view: View) -> Iterator[str]:
 
 def carry_over(view: View) -> str:
     """Whether picking a fair seed works."""
-    rows = view.rows("carry_over", scope=ALL)
+    rows = View(view.result).rows("carry_over", scope=ALL)
     if len(rows) == 1:
         return _carries_over(rows[0])
     yes, no = ([row["task"] for row in rows if row["verdict"] == verdict] for verdict in ("yes", "no"))
@@ -92,7 +96,7 @@ def _carries_over(row: Row) -> str:
     if row["verdict"] == "undefined":
         return f"Picking {_PICKING} cannot be judged: {row['reason']}."
     fairest, others = row["fairest_difference"], row["others_difference"]
-    joint = "but there" if most(row["conf_low"]) > 0 and least(fairest) >= least(others) else "where"
+    joint = "but there" if row["conf_low"] > 0 and fairest >= others else "where"
     return (
         f"Picking {_PICKING} {_ANSWERS[row['verdict']]}: {fill(RECURRING, row)} of what sets the seeds apart recurs on "
         f"test, {joint} the quarter that looked fairest has a mean |difference| of {fairest:.3f} and the others "
@@ -105,8 +109,8 @@ def _extent(rows: Sequence[Row], column: str, form: str = ".3f") -> str:
     return span(values[0], values[-1], form)
 
 
-def _sizes(view: View, sizes: pl.Series) -> str:
-    return " to ".join(dict.fromkeys(map(view.count, (min(sizes), max(sizes)))))
+def _sizes(view: View, rows: Sequence[Row], column: str) -> str:
+    return " to ".join(dict.fromkeys(view.count(end(row[column] for row in rows)) for end in (min, max)))
 
 
 def _ranges(view: View, seeds: str) -> Sequence[Row]:

@@ -23,11 +23,7 @@ def layout(view: View) -> Document:
         parts.headline(view, audit_words.headline(view)),
         parts.alerts(view.notes),
         gate and withheld.gate(view, "gaps", audit_words.gate_outcome(gate), gate.excluded),
-        summary=[
-            withheld.groups(view),
-            withheld.findings(view, "gaps", "gap", "real gap"),
-            Detail(_first_screen(view)),
-        ],
+        summary=[*withheld.remarks(view, "gaps", "gap", "real gap"), Detail(_first_screen(view))],
         findings=_findings(view),
         evidence=audit_evidence.sections(view),
         method=parts.method(_method(view), view.notes, family),

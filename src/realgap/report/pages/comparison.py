@@ -28,14 +28,14 @@ VALUE_COLUMNS: Columns = {
 
 
 def layout(view: View) -> Document:
-    gate, unshown = view.result.gate, withheld.findings(view, "changes", "widened", "widened gap")
+    gate = view.result.gate
     return Document(
         "Did the fix work?",
         change_words.subject(view),
         parts.headline(view, *change_words.headline(view)),
         parts.alerts(view.notes),
         gate and withheld.gate(view, "changes", change_words.gate_outcome(asdict(gate))),
-        summary=[withheld.groups(view), unshown, Detail(_cards(view))],
+        summary=[*withheld.remarks(view, "changes", "widened", "widened gap"), Detail(_cards(view))],
         findings=_findings(view),
         evidence=_evidence(view),
         method=method(view),

@@ -25,14 +25,13 @@ def layout(view: View) -> Document:
         f"Groups of {view.settings['by']} get their own thresholds or calibrations."
     )
     found = {remedy: change_words.consequences(view, remedy) for remedy in view.settings["remedies"]}
-    harms = withheld.findings(view, "by_group", "worse", "harm")
     cards = Cards([*starmap(_card, found.items())])
     return Document(
         "What would closing the gap cost?",
         change_words.subject(view),
         parts.headline(view, change_words.remedies_headline(view)),
         parts.alerts(view.notes),
-        summary=[Paragraph(fitted, "remark"), withheld.groups(view), harms, Detail([cards])],
+        summary=[Paragraph(fitted, "remark"), *withheld.remarks(view, "by_group", "worse", "harm"), Detail([cards])],
         findings=[_overview(view), *starmap(_in_full, found.items())],
         evidence=[Detail(_evidence(view))],
         method=comparison.method(view, _HOW),

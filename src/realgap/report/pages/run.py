@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from realgap.report.document import Block, Columns, Document, Paragraph, Section, tabulate
@@ -46,17 +47,17 @@ def layout_of_several(runs: "Runs") -> Document:
         Paragraph(f"{listing(tasks, 3)}: {message}" if 0 < len(tasks) < len(runs) else message, "alert")
         for message, tasks in told.items()
     ]
-    parts: Columns = {part: f"{{rows[{part}]:,}}" for part in first.settings["rows"]}
-    table = tabulate(
-        map(_row, runs.runs), {"task": "{task}", "seeds": "{n_seeds:,}", **parts, "validation AUC": "{auc}"}
-    )
+    rows = [*map(_row, runs.runs)]
+    table = tabulate(rows, {name: itemgetter(name) for name in rows[0]})
     headline = f"{count(len(runs), 'run')} of {first.settings['model']} in {runs.path}"
     return Document(headline=headline, findings=[table, *notes, _next_steps(first.path, runs.path)])
 
 
 def _row(run: "Run") -> Row:
     aucs = run.seeds["validation_auc"].to_numpy()
-    return run.settings | {"n_seeds": len(run.seeds), "auc": f"{aucs.mean():.3f} ({aucs.min():.3f}-{aucs.max():.3f})"}
+    sizes = {name: f"{n:,}" for name, n in {"seeds": len(run.seeds), **run.settings["rows"]}.items()}
+    auc = f"{aucs.mean():.3f} ({aucs.min():.3f}-{aucs.max():.3f})"
+    return {"task": run.settings["task"], **sizes, "validation AUC": auc}
 
 
 def _next_steps(to_audit: str, to_study: str) -> Section:

@@ -62,7 +62,7 @@ def groups(view: View) -> list[Block]:
         "by seed": lambda row: _extent(spread[row["attribute"], row["group"]], "+.3f"),
         "SD": "{sd:.3f}",
         "cut": "{same_rows_sd:.3f}",
-        "r": partial(correlation, "signed"),
+        "signed r": partial(correlation, "signed"),
         "abs r": partial(correlation, "absolute"),
     }
     (overall,), (task,) = view.rows("spread", measure="auc", seeds="all"), view.rows("tasks")

@@ -1,6 +1,6 @@
 """What a report says of the things that it withholds. The analyst's view withholds nothing, and says none of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD
@@ -25,15 +25,17 @@ def groups(view: View) -> Paragraph:
     return Paragraph(f"{text} {_COARSENED}" if published.is_coarsened else text, "remark")
 
 
-def findings(view: View, table: str, verdict: str, noun: str) -> Paragraph:
-    """Whether a finding is among what is withheld. It is the one thing said of that."""
+def remarks(view: View, table: str, verdict: str, noun: str) -> Iterator[Paragraph]:
+    """What is withheld, and whether a finding is among it. That is the one thing said of it."""
+    yield groups(view)
     decoys = view.published.decoys if isinstance(view.published, AmongDecoys) else ()
     shown = len(view[table].filter(verdict=verdict))
     unshown = [len(getattr(version, table).filter(verdict=verdict)) - shown for version in (view.result, *decoys)]
-    if (fewest := min(unshown)) < 1:
-        return Paragraph(f"A {noun} may be among what is withheld." if max(unshown) > 0 else "", "remark")
-    found = count(fewest, noun) if fewest == max(unshown) else f"At least {count(fewest, noun)}"
-    return Paragraph(f"{found} among what is withheld {'is' if fewest == 1 else 'are'} not counted above.", "remark")
+    if (fewest := min(unshown)) > 0:
+        found = count(fewest, noun) if fewest == max(unshown) else f"At least {count(fewest, noun)}"
+        yield Paragraph(f"{found} among what is withheld {'is' if fewest == 1 else 'are'} not counted above.", "remark")
+    elif max(unshown) > 0:
+        yield Paragraph(f"A {noun} may be among what is withheld.", "remark")
 
 
 def gate(view: View, table: str, in_full: Iterable[str], excluded: Sequence[str] = ()) -> Paragraph:

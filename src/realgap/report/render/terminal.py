@@ -5,7 +5,6 @@ Cells are padded here, and not by `rich.table`, which takes fifty times as long:
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
-from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
@@ -20,12 +19,9 @@ _NAME_WIDTH = 30
 """In a table, a longer name gets a line of its own."""
 _FINDING_WIDTHS = (19, 16, 28)
 """The least, so that the findings of one section line up with those of the next."""
-
-
-class Styled(NamedTuple):
-    text: str = ""
-    style: str = ""
-    """As Rich spells it."""
+Styled = tuple[str, str]
+"""A line, and its style as Rich spells it."""
+_BLANK = "", ""
 
 
 def render(document: Document) -> Iterator[Styled]:
@@ -37,13 +33,13 @@ def render(document: Document) -> Iterator[Styled]:
 
 
 def plain(lines: Iterable[Styled]) -> str:
-    return "\n".join(line.text for line in lines)
+    return "\n".join(text for text, _ in lines)
 
 
 def say(text: str, style: str = "", indent: int = 0, hang: int = 0) -> Iterator[Styled]:
     """Text wrapped between words. Lines after the first are indented by `hang` more."""
     for number, line in enumerate(wrap(visible(text), WIDTH - indent, hang)):
-        yield Styled(f"{' ' * (indent + hang if number else indent)}{line}".rstrip(), style)
+        yield f"{' ' * (indent + hang if number else indent)}{line}".rstrip(), style
 
 
 def _blocks(blocks: Iterable[Block]) -> Iterator[Styled]:
@@ -67,7 +63,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[Styled]:
 
 
 def _section(section: Section) -> Iterator[Styled]:
-    yield Styled()
+    yield _BLANK
     if section.title:
         name, bracket, aside = section.title.partition("(")
         yield from say(name.upper() + bracket + aside, f"bold {_COLOURS.get(section.verdict, '')}")
@@ -81,7 +77,7 @@ def _findings(table: Table) -> Iterator[Styled]:
     padded = [_filled(line)[:-1] for lines in table.groups.values() for line in lines]
     widths = [*map(max, zip_longest(_FINDING_WIDTHS, *(map(cell_len, cells) for cells in padded), fillvalue=0))]
     for heading, lines in table.groups.items():
-        yield Styled()
+        yield _BLANK
         yield from say(heading, "bold", _INDENT, hang=2)
         for line in lines:
             *cells, last = _filled(line)
@@ -103,7 +99,7 @@ def _table(table: Table) -> Iterator[Styled]:
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         name_width = min(widths[0], _NAME_WIDTH)
         for columns in _fitting(widths, WIDTH - _INDENT - name_width):
-            yield Styled()
+            yield _BLANK
             for number, row in enumerate(rows):
                 name, style = row[0], "" if number else "dim"
                 if cell_len(name) > name_width:
