@@ -1,7 +1,6 @@
 """What a report is made of. All of it is plain text, which each renderer escapes in its own way."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from realgap.report.numbers import Row, fill
@@ -10,14 +9,12 @@ from realgap.report.plots.panel import Panel
 Tone = Literal["plain", "strong", "remark", "alert", "passed", "failed"]
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     text: str
     tone: Tone = "plain"
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(NamedTuple):
     items: Sequence[str]
     heading: str = ""
 
@@ -35,8 +32,7 @@ class Line(NamedTuple):
     remarks: Sequence[Paragraph]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     header: Sequence[str]
     groups: Mapping[str, Sequence[Line]]
     """The lines under each heading. A line's first cell names it."""
@@ -44,14 +40,12 @@ class Table:
     """Whether it lists findings, each of which reads without the header and may have remarks."""
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     caption: str
     panels: Iterable[Panel]
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     title: str
     blocks: Iterable["Block"]
     lead: str = ""
@@ -62,15 +56,13 @@ class Section:
     """Whether a page shows only its title until it is opened."""
 
 
-@dataclass(frozen=True)
-class Cards:
+class Cards(NamedTuple):
     """Short sections side by side."""
 
     sections: Sequence[Section]
 
 
-@dataclass(frozen=True)
-class Detail:
+class Detail(NamedTuple):
     """What the terminal and the notebook leave out. Give it a generator, and they do not work it out either."""
 
     blocks: Iterable["Block"]
@@ -82,8 +74,7 @@ Columns = dict[str, str | Callable[[Row], str | Cell]]
 Remarks = Callable[[Row], Iterable[Paragraph]]
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A result, laid out. It may hold generators, so it is rendered once."""
 
     title: str = ""
@@ -119,14 +110,14 @@ def shown(blocks: Iterable[Block], *, detail: bool, figures: bool) -> Iterator[B
     """The blocks that an output takes and that are not empty, with no `Detail` around them."""
 
     def within(section: Section) -> Section:
-        return replace(section, blocks=[*shown(section.blocks, detail=detail, figures=figures)])
+        return section._replace(blocks=[*shown(section.blocks, detail=detail, figures=figures)])
 
     for block in blocks:
         match block:
             case Detail() if detail:
                 yield from shown(block.blocks, detail=detail, figures=figures)
             case Figure() if figures and (panels := [*block.panels]):
-                yield replace(block, panels=panels)
+                yield Figure(block.caption, panels)
             case Section() if (section := within(block)).blocks:
                 yield section
             case Cards():

@@ -12,8 +12,7 @@ from realgap.metrics.scales import RATE, Scale
 
 Row = Mapping[str, Any]
 _FEWEST_STEPS = 4
-"""An interval gets more digits until it spans this many steps of the last one."""
-_MOST_EXTRA_DIGITS = 2
+"""An interval gets up to two more digits, so that it spans this many steps of the last one."""
 
 
 class _Filler(Formatter):
@@ -47,7 +46,7 @@ def span(low: Figure, high: Figure, form: str = ".3f") -> str:
 
 def _form(scale: Scale, signed: bool, width: float) -> str:
     steps = width * scale.factor * 10**scale.digits
-    extra = sum(steps * 10**more < _FEWEST_STEPS for more in range(_MOST_EXTRA_DIGITS))
+    extra = 2 if 10 * steps < _FEWEST_STEPS else 1 if steps < _FEWEST_STEPS else 0
     return f"{'+' if signed else ''}z.{scale.digits + extra}f"
 
 

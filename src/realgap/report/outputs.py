@@ -1,7 +1,6 @@
 """A result's layout in each output: the analyst's view in the terminal, and the published one everywhere else."""
 
 import hashlib
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +23,13 @@ def _for_others(published: Published, context: str | None) -> Document:
     document = REPORTS[published.result.kind](View(published.result, published))
     paragraphs = (context or "").replace("\r\n", "\n").split("\n\n")
     intended_use = Section("Intended use, in the authors' words", [Paragraph(each.strip()) for each in paragraphs])
-    return replace(document, method=[intended_use, *document.method])
+    return document._replace(method=[intended_use, *document.method])
 
 
 def _for_notebook(published: Published) -> Document:
     hint = Paragraph("print(result) shows every group, and result.to_html(path) writes the full report.", "remark")
     document = _for_others(published, None)
-    return replace(document, findings=[*document.findings, hint], evidence=(), method=())
+    return document._replace(findings=[*document.findings, hint], evidence=(), method=())
 
 
 def as_text(result: object) -> str:

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 
 from rich.cells import cell_len, set_cell_size
 
-from realgap.report.document import Block, Bullets, Cards, Document, Line, Paragraph, Section, Table, shown
+from realgap.report.document import Block, Bullets, Cards, Document, Paragraph, Section, Table, shown
 from realgap.report.text import visible, wrap
 
 WIDTH = 100
@@ -74,21 +74,17 @@ def _section(section: Section) -> Iterator[Styled]:
 
 def _findings(table: Table) -> Iterator[Styled]:
     """A line for each finding, with its remarks below."""
-    padded = [_filled(line)[:-1] for lines in table.groups.values() for line in lines]
+    padded = ([cell.text for cell in line.cells if cell.text][:-1] for line in chain(*table.groups.values()))
     widths = [*map(max, zip_longest(_FINDING_WIDTHS, *(map(cell_len, cells) for cells in padded), fillvalue=0))]
     for heading, lines in table.groups.items():
         yield _BLANK
         yield from say(heading, "bold", _INDENT, hang=2)
         for line in lines:
-            *cells, last = _filled(line)
+            *cells, last = (cell.text for cell in line.cells if cell.text)
             text = _GUTTER.join([*map(set_cell_size, cells, widths), last])
             yield from say(text, indent=2 * _INDENT, hang=_FINDING_WIDTHS[0] + len(_GUTTER))
             for remark in line.remarks:
                 yield from say(remark.text, _STYLES.get(remark.tone, ""), 4 * _INDENT)
-
-
-def _filled(line: Line) -> list[str]:
-    return [visible(cell.text) for cell in line.cells if cell.text]
 
 
 def _table(table: Table) -> Iterator[Styled]:
