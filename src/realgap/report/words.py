@@ -17,7 +17,6 @@ VERDICTS = {
     **{name: name for name in ("undefined", WITHHELD)},
 }
 """The one wording of each verdict."""
-PLAIN = {name: metric.plain for name, metric in METRICS.items()}
 
 
 def heading(verdict: str) -> str:
