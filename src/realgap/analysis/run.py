@@ -137,7 +137,8 @@ def summarise_run(folder: Path) -> Run:
         if predictions.validation
         else np.full(len(predictions.seeds), np.nan),
     )
-    search = pl.DataFrame(load_remarks(folder, Pair(*predictions.pairs[0])).get("search"))
+    is_svc = manifest["settings"]["model"] == "svc"  # the remarks of the user's own function may be anything
+    search = pl.DataFrame(load_remarks(folder, Pair(*predictions.pairs[0])).get("search") if is_svc else None)
     settings = {"task": manifest["task"], "rows": manifest["rows"], **manifest["settings"]}
     return Run(str(folder), settings, predictions.notes, seeds, search)
 

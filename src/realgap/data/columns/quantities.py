@@ -25,7 +25,9 @@ _CODE = r"^[A-Za-z]\d[\d.]*$"
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Quantity:
+    """How a feature was read."""
+
     numbers: pl.Series | None = None
     """With null for a blank. None if the column holds categories."""
     is_time: bool = False
@@ -35,24 +37,24 @@ class Reading:
     """Whether the categories are mostly numbers."""
 
 
-def read_quantity(column: Column) -> Reading:
+def read_quantity(column: Column) -> Quantity:
     from realgap.data.columns.times import typed_days, written_days  # dateutil is slow to load
 
     values = column.values
     if values.dtype.is_temporal():
-        return Reading(typed_days(values), is_time=True)
+        return Quantity(typed_days(values), is_time=True)
     if holds_numbers(column):
-        return Reading(_numbers(column))
+        return Quantity(_numbers(column))
     if values.dtype != pl.String and not is_packed_text(values):  # the user's own categories
-        return Reading()
+        return Quantity()
     text = values.cast(pl.String).str.strip_chars()
     text = text.set(text.str.to_lowercase().is_in([BLANK, "nan", "nat", *NOT_AVAILABLE, *column.missing]), None)
     glance = text.drop_nulls().head(1000)
     if glance.is_empty() or np.median(glance.str.len_chars()) > _LONGEST:
-        return Reading()
+        return Quantity()
     days = written_days(text, column.name)
     if days is not None and _are_strays(text, days.is_not_null()):
-        return Reading(days, is_time=True, stray_words=days.count() < text.count())
+        return Quantity(days, is_time=True, stray_words=days.count() < text.count())
     return _among_words(replace(column, values=_without_unit(text)))
 
 
@@ -65,11 +67,11 @@ def _numbers(column: Column) -> pl.Series:
     return pl.Series(numbers, nan_to_null=True)
 
 
-def _among_words(column: Column) -> Reading:
+def _among_words(column: Column) -> Quantity:
     """A bound such as "<0.01" or "90+" counts as its number, and a stray word as a blank."""
     text = column.values
     if text.str.contains(r"^\d+$").all() and text.n_unique() <= 2 * _FEW_VALUES:  # codes that a frame holds as text
-        return Reading()
+        return Quantity()
     bare = text.str.replace(_BOUND, "")
     is_number = _is_number(replace(column, values=bare))
     exact = text.filter(is_number & (bare == text)).n_unique()
@@ -77,8 +79,8 @@ def _among_words(column: Column) -> Reading:
     has_codes = words.filter(words.str.contains(_CODE)).n_unique() > 1
     if 2 * exact > text.filter(is_number).n_unique() and _are_strays(text, is_number) and not has_codes:
         numbers = _numbers(replace(column, values=bare.set(~is_number, None)))
-        return Reading(numbers, stray_words=bool(words.count()))
-    return Reading(mixed=exact > 2 * _FEW_VALUES and is_number.sum() > words.count())
+        return Quantity(numbers, stray_words=bool(words.count()))
+    return Quantity(mixed=exact > 2 * _FEW_VALUES and is_number.sum() > words.count())
 
 
 def _is_number(column: Column) -> pl.Series:

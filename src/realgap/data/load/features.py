@@ -13,7 +13,7 @@ from realgap.data.columns import numbering
 from realgap.data.columns.categories import to_categories
 from realgap.data.columns.column import Column
 from realgap.data.columns.ids import id_like
-from realgap.data.columns.quantities import Reading, read_quantity
+from realgap.data.columns.quantities import Quantity, read_quantity
 from realgap.data.columns.spelling import BLANK, fold, tidy
 from realgap.data.load.cohort import Cohort
 from realgap.data.tables.names import Header
@@ -82,7 +82,7 @@ def load_features(cohort: Cohort, choice: Choice) -> Features:
 
     values, codes, readings = [], {}, {}
     for name, column in _read(cohort, [name for name in wanted if name not in left_out]):
-        reading = readings[name] = Reading() if name in as_categories else read_quantity(column)
+        reading = readings[name] = Quantity() if name in as_categories else read_quantity(column)
         series = _text(column) if reading.numbers is None else reading.numbers
         if name not in trusted and (why := _unfit(name, series, cohort.rows.label, is_time=reading.is_time)):
             left_out[name] = why
@@ -190,7 +190,7 @@ def _as_numbering(name: str, numbers: NDArray[np.float64], distinct: int, label:
     return None
 
 
-def _notes(readings: Mapping[str, Reading], left_out: Mapping[str, str]) -> Iterator[Note]:
+def _notes(readings: Mapping[str, Quantity], left_out: Mapping[str, str]) -> Iterator[Note]:
     if unexpected := [f'"{name}" ({why})' for name, why in left_out.items() if why in _WORTH_A_NOTE]:
         yield Note(
             "columns-left-out",
