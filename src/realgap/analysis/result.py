@@ -123,7 +123,7 @@ class Reportable(Result, ABC):
         Parameters
         ----------
         path : str or path-like, optional
-            A file to write it to. Only an earlier report of this format, unedited, is replaced.
+            A file to write it to. Only an earlier page, unedited, is replaced.
         context : str, optional
             Your own words on the model's intended use.
         min_group_size : int, optional
@@ -151,11 +151,11 @@ class Reportable(Result, ABC):
         Parameters
         ----------
         path : str or path-like, optional
-            A file to write it to. Only an earlier report of this format, unedited, is replaced.
+            A file to write it to. Only an earlier report in Markdown, unedited, is replaced.
         context : str, optional
-            Your own words on the model's intended use.
+            Your own words on the model's intended use. They are escaped, and not read as Markdown.
         min_group_size : int, optional
-            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+            Smaller groups are withheld, as by `publish`.
 
         Returns
         -------
@@ -181,7 +181,7 @@ class Reportable(Result, ABC):
         format : {"png", "svg", "pdf"}, default "png"
             The files' format.
         min_group_size : int, optional
-            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+            Smaller groups are withheld, as by `publish`.
 
         Returns
         -------
@@ -209,7 +209,7 @@ class Reportable(Result, ABC):
         format : {"csv", "md", "tex"}, default "csv"
             The files' format.
         min_group_size : int, optional
-            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+            Smaller groups are withheld, as by `publish`.
 
         Returns
         -------

@@ -1,5 +1,7 @@
 """A document as one self-contained page, or as a notebook's output."""
 
+from collections.abc import Callable
+from functools import cache
 from itertools import chain
 
 from realgap.report.document import Document, shown
@@ -8,14 +10,19 @@ from realgap.report.text import capitalised
 
 
 def render(document: Document, template: str, *, detail: bool) -> str:
+    parts = document.summary, chain(document.findings, document.evidence, document.method)
+    summary, body = ([*shown(blocks, detail=detail, figures=True)] for blocks in parts)
+    return _template(template)(document=document, summary=summary, body=body)
+
+
+@cache
+def _template(name: str) -> Callable[..., str]:
     import jinja2  # slow to import, and the terminal does without
 
     loader = jinja2.PackageLoader(__package__)
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters |= {"svg": _svg, "capitalised": capitalised, "kind": lambda block: type(block).__name__}
-    parts = document.summary, chain(document.findings, document.evidence, document.method)
-    summary, body = ([*shown(blocks, detail=detail, figures=True)] for blocks in parts)
-    return templates.get_template(template).render(document=document, summary=summary, body=body)
+    return templates.get_template(name).render
 
 
 def _svg(panel: Panel) -> str:
