@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.checks import FRACTION, between, check_choice, whole
 from realgap.errors import RealgapError
-from realgap.metrics import METRICS as METRICS  # reports take titles from here, as they may not import stats
-from realgap.metrics import Metric
+from realgap.metrics import METRICS, Metric
 from realgap.options.declare import option
 from realgap.options.judging import Confidence, Criteria, Gating, Judging, Named, Thresholds
 from realgap.stats.power import MOST_SEEDS
