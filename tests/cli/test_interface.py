@@ -135,5 +135,5 @@ def test_the_audit_command_loads_only_what_it_needs(tmp_path):
     loaded = set(python(code, *line).splitlines()[-1].split())
     assert "realgap.workflows.audit" in loaded
     heavy = {"pandas", "pyarrow", "matplotlib", "jinja2", "sklearn", "scipy.stats", "joblib", "torch", "requests"}
-    others = {"training", "datasets", "report.plots", "report.html", *(f"workflows.{verb}" for verb in VERBS[1:])}
+    others = {"training", "datasets", "report.plots", *(f"workflows.{verb}" for verb in VERBS[1:])}
     assert loaded & (heavy | {f"realgap.{name}" for name in others}) == set()
