@@ -9,38 +9,36 @@ from scipy import special
 
 from benchmarks.markdown import main, print_table
 from benchmarks.world import MORTALITY, PHENOTYPE, Rivals, World, true_values
-from realgap.analysis.compare.changes import Both
-from realgap.analysis.measure import measure_both
+from realgap.analysis.grouping import Grouping
+from realgap.analysis.measure import measure_paired
 from realgap.metrics import DEFAULT_METRICS
-from realgap.stats.intervals import ALPHA, Gaps, Z
-from realgap.stats.paired import Moves, Pairs, gap_changes, own_changes, size_change
-from realgap.stats.sides import Sides
-from realgap.stats.verdicts import holm
+from realgap.stats.contrasts import gap
+from realgap.stats.intervals import critical_z
+from realgap.stats.multiplicity import holm
+from realgap.stats.paired import PairedEstimate, gap_change, own_change
+from realgap.stats.sample import WHOLE
 
+ALPHA = 0.05
 GAP, HALF_CLOSED = (0.8, 0.65) * 2, (0.8, 0.75) * 2
 DESIGNS = {"plain": {}, "clusters": {"stays": 2.5}, "weights": {"weight_sd": 1}, "both": {"stays": 2.5, "weight_sd": 1}}
 
 
-def run(rivals, replications, state=0):
+def run(rivals, replications, state=0, metrics=DEFAULT_METRICS):
     """A row per replication and test: the change overall, in a group, or in the size of its gap to the first."""
-    rng, attribute, n_groups = np.random.default_rng(state), rivals.baseline.attribute, len(rivals.baseline.sizes)
-    group, metric = np.indices((n_groups, len(DEFAULT_METRICS))).reshape(2, -1)
-    found, truths = {"overall": [], "groups": [], "references": []}, []
+    rng, grouping = np.random.default_rng(state), Grouping([rivals.baseline.attribute], [0])
+    n_groups = len(grouping.group)
+    group, metric = np.indices((n_groups, len(metrics))).reshape(2, -1)
+    domains, found, truths = (
+        (np.full_like(group, WHOLE), grouping.domain[group], grouping.reference_domain[group]),
+        [],
+        [],
+    )
     for _ in range(replications):
         samples, sums = rivals.draw(rng)
-        both = Both(*measure_both(samples, [attribute], [0], DEFAULT_METRICS), same_seeds=False)
-        for which, pairs in found.items():
-            pairs.append(both.pairs(which, group * (which != "overall"), metric))
-        truths.append([true_values(np.array([each, [each.sum(axis=0)] * n_groups]), DEFAULT_METRICS) for each in sums])
-    overall, groups, references = (
-        Pairs(
-            *(
-                kind.stack([getattr(p, name) for p in pairs])
-                for name, kind in (("old", Sides), ("new", Sides), ("moves", Moves))
-            )
-        )
-        for pairs in found.values()
-    )
+        *_, paired = measure_paired(samples, grouping, [sample.at_threshold(metrics) for sample in samples])
+        found.append([paired[each, metric] for each in domains])
+        truths.append([true_values(np.array([each, [each.sum(axis=0)] * n_groups]), metrics) for each in sums])
+    overall, groups, references = map(PairedEstimate.concatenate, zip(*found, strict=True))
     truths = np.array(truths)  # replications × side × own or overall × groups × metrics
     old_gap, new_gap = (truths[:, side, 0] - truths[:, side, 0, :1] for side in range(2))
     keys = pl.DataFrame({"replication": np.arange(replications).repeat(len(group))}).with_columns(
@@ -48,29 +46,24 @@ def run(rivals, replications, state=0):
     )
 
     def rows(kind, chosen, sides, truth, judge):
-        chosen &= ~np.isnan(sum(each.old.estimate + each.new.estimate for each in sides))
-        (low, high, p), truth = (
-            judge(*(Pairs(*(x[chosen] for x in vars(each).values())) for each in sides)),
-            truth.ravel()[chosen],
-        )
+        chosen &= ~np.isnan(sum(each.old.value + each.new.value for each in sides))
+        (low, high, p), truth = judge(*(each[chosen] for each in sides)), truth.ravel()[chosen]
         covered = (low <= truth + 1e-12) & (truth - 1e-12 <= high)
         return keys.filter(chosen).with_columns(kind=pl.lit(kind), truth=truth, p=p, covered=covered, width=high - low)
 
-    def doubled(halves):
-        return *(2 * limit for limit in halves.interval()), halves.p_value()
+    def tested(contrast):
+        return *contrast.interval(1 - ALPHA), contrast.p_value()
 
-    def own(sides):
-        return doubled(own_changes(sides, False))
+    def own(domain):
+        return tested(own_change(domain, False))
 
     first, change, sides = keys["group"].to_numpy() == 0, truths[:, 1] - truths[:, 0], [groups, references]
     return pl.concat(
         [
             rows("overall", first.copy(), [overall], change[:, 1], own),
             rows("group", first | True, [groups], change[:, 0], own),
-            rows(
-                "size", ~first, sides, abs(new_gap) - abs(old_gap), lambda a, b: size_change(*gap_changes(a, b, False))
-            ),
-            rows("signed", ~first, sides, new_gap - old_gap, lambda a, b: doubled(gap_changes(a, b, False)[0])),
+            rows("size", ~first, sides, abs(new_gap) - abs(old_gap), lambda a, b: tested(gap_change(a, b, False))),
+            rows("signed", ~first, sides, new_gap - old_gap, lambda a, b: tested(gap_change(a, b, False).difference)),
             rows("unpaired", ~first, sides, new_gap - old_gap, _two_audits),
         ]
     )
@@ -78,15 +71,15 @@ def run(rivals, replications, state=0):
 
 def _two_audits(a, b):
     """The best that two audits allow: their intervals, squared and added. Its p is known only at two levels."""
-    old, new = Gaps.between(a.old, b.old), Gaps.between(a.new, b.new)
-    change, z = new.estimate - old.estimate, [Z, -special.ndtri(ALPHA / 2 / 21) + 1e-9]
+    old, new = gap(a.old, b.old), gap(a.new, b.new)
+    change, z = new.value - old.value, [critical_z(ALPHA), critical_z(ALPHA / 21) + 1e-9]
 
     def margin(z, down):
-        return np.hypot(new.mirrored(~down).margin(z), old.mirrored(down).margin(z))
+        return np.hypot(new.margin(z, ~down), old.margin(z, down))
 
     cleared = sum(margin(each, change > 0) < abs(change) for each in z)
     always = np.ones(len(change), bool)
-    return change - margin(Z, always), change + margin(Z, ~always), 2 * special.ndtr(-np.append(0, z)[cleared])
+    return change - margin(z[0], always), change + margin(z[0], ~always), 2 * special.ndtr(-np.append(0, z)[cleared])
 
 
 def coverage(trials):

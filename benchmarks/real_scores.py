@@ -7,16 +7,15 @@ import numpy as np
 import polars as pl
 
 from benchmarks import trials
-from benchmarks.world import MORTALITY, World
+from benchmarks.world import MORTALITY, Flagged, World
 from realgap.data.predictions import Attribute
-from realgap.stats.tally import Sample
 
 DATA = Path(os.environ.get("REALGAP_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
 def compas():
     table = pl.read_csv(DATA / "compas.csv")
-    return Sample(table["decile_score"].to_numpy()[None], table["two_year_recid"].to_numpy() == 1, np.array([5.0]))
+    return Flagged(table["decile_score"].to_numpy()[None], table["two_year_recid"].to_numpy() == 1, threshold=5)
 
 
 def diabetes(seeds, train_share=0.5):
@@ -34,7 +33,7 @@ def diabetes(seeds, train_share=0.5):
     scores = np.array(
         [model.fit(features[train], label[train]).predict_proba(features[~train])[:, 1] for model in models]
     )
-    return Sample(scores, label[~train], np.full(seeds, np.quantile(scores, 0.8)), cluster=patient[~train])
+    return Flagged(scores, label[~train], cluster=patient[~train], threshold=np.quantile(scores, 0.8))
 
 
 def with_random_groups(pool, replications, state=0):
@@ -47,7 +46,7 @@ def with_random_groups(pool, replications, state=0):
         group = rng.choice(len(chances), patient.max() + 1, p=chances)[patient]
         kept = group < len(MORTALITY)
         cluster = None if pool.cluster is None else np.unique(patient[kept], return_inverse=True)[1]
-        sample = Sample(pool.scores[:, kept], pool.label[kept], pool.thresholds, cluster=cluster)
+        sample = Flagged(pool.scores[:, kept], pool.label[kept], cluster=cluster, threshold=pool.threshold)
         return sample, Attribute("random", names, group[kept].astype(np.int32), (True,) * len(names)), 0.5
 
     return trials.repeat(draw, replications)

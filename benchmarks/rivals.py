@@ -68,7 +68,7 @@ def fairlearn_tpr_limits(sample, group, draws, state):
     frame = MetricFrame(
         metrics=lambda label, flagged: flagged[label].mean() if label.any() else np.nan,
         y_true=sample.label,
-        y_pred=sample.scores[0] >= sample.thresholds[0],
+        y_pred=sample.scores[0] >= sample.threshold,
         sensitive_features=group,
         n_boot=draws,
         ci_quantiles=[0.025, 0.975],

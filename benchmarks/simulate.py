@@ -126,7 +126,7 @@ def real(scale):
     ten = real_scores.diabetes(10)
     pools = {
         "COMPAS deciles": real_scores.compas(),
-        "Diabetes 130, one network": replace(ten, scores=ten.scores[:1], thresholds=ten.thresholds[:1]),
+        "Diabetes 130, one network": replace(ten, scores=ten.scores[:1]),
         "Diabetes 130, ten networks": ten,
     }
     results = each(real_scores.with_random_groups, pools.values(), int(2000 * scale))

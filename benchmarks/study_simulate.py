@@ -9,10 +9,11 @@ from scipy import stats
 from benchmarks.markdown import print_table
 from benchmarks.study_world import Recipe
 from benchmarks.world import MORTALITY
+from realgap.analysis.settings import StudySettings
 from realgap.analysis.study.carry_over import carry_over_table, with_verdicts
 from realgap.analysis.study.gap_tests import seed_tests
 from realgap.analysis.study.picks import mean_difference
-from realgap.analysis.study.task import ALL, StudySettings, measure_task
+from realgap.analysis.study.task import ALL, measure_task
 
 SETTINGS = StudySettings(epsilon=0.01, equal_size=None, draws=5, resamples=1000, resample_rows=False, random_state=0)
 LARGE = (4000, 3000, 2000, 1000)
@@ -33,7 +34,7 @@ WORLDS = {
 def trial(recipe, rng):
     """The study's verdict, and whether a test of the correlation of mean |difference| would say yes."""
     task = measure_task(recipe.draw(rng), SETTINGS)
-    verdict = with_verdicts(carry_over_table(task)).filter(pl.col("scope") == ALL)["verdict"].item()
+    verdict = with_verdicts(carry_over_table(task), 0.95).filter(pl.col("scope") == ALL)["verdict"].item()
     unfairness = (mean_difference(aucs, task.scopes[ALL]) for aucs in (task.validation, task.test))
     return verdict, stats.pearsonr(*unfairness, alternative="greater").pvalue < 0.05
 

@@ -39,7 +39,7 @@ def table_b1(task):
         return pl.concat(part(task).with_columns(task=pl.lit(str(name))) for name in range(TASKS))
 
     tests, _ = gap_tests.match_seeds(named(gap_tests.seed_tests))
-    return gap_tests.over_seeds_and_tasks(tests, named(gap_tests.audit_verdicts))
+    return gap_tests.over_seeds_and_tasks(tests, named(gap_tests.audit_verdicts), 0.05)
 
 
 def against_loops():

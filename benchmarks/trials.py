@@ -6,69 +6,72 @@ import numpy as np
 import polars as pl
 
 from benchmarks.world import true_values
+from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import measure
 from realgap.analysis.references import REST
 from realgap.metrics import DEFAULT_METRICS
-from realgap.stats.intervals import Gaps, Z, ratio_interval, side_interval
-from realgap.stats.sides import Sides
-from realgap.stats.verdicts import holm, judge, tolerances
+from realgap.stats.contrasts import gap, level, ratio_interval
+from realgap.stats.estimate import Estimate
+from realgap.stats.inference import Hypotheses, infer
+from realgap.stats.intervals import critical_z
+from realgap.stats.multiplicity import holm
 
+LEVEL = 0.95
 FIVE = ("auc", "selection_rate", "tpr", "fpr", "ppv")
 
 
-def run(world, replications, state=0, references=(REST, 0)):
+def run(world, replications, state=0, references=(REST, 0), metrics=DEFAULT_METRICS):
     """A row per replication, reference, group and metric."""
     rng, attribute = np.random.default_rng(state), world.attribute
 
     def draw():
         sample, sums = world.draw(rng)
         others = [sums.sum(axis=0) - sums if reference == REST else sums[[0] * len(sums)] for reference in references]
-        truth = true_values(
-            np.array([np.concatenate([sums] * len(references)), np.concatenate(others)]), DEFAULT_METRICS
-        )
+        truth = true_values(np.array([np.concatenate([sums] * len(references)), np.concatenate(others)]), metrics)
         return sample, attribute, truth
 
-    return repeat(draw, replications, references)
+    return repeat(draw, replications, references, metrics)
 
 
-def repeat(draw, replications, references=(REST, 0)):
+def repeat(draw, replications, references=(REST, 0), metrics=DEFAULT_METRICS):
     """`draw` gives a sample, an attribute, and the true values of each group and of its reference."""
     a, b, facts = [], [], []
     for replication in range(replications):
         sample, attribute, truth = draw()
-        measured = measure(sample, [attribute] * len(references), references, DEFAULT_METRICS)
-        group, metric = at = measured.testable
-        a.append(measured.groups.sides[at])
-        b.append(measured.references.sides[at])
+        measured = measure(sample, Grouping([attribute] * len(references), references), sample.at_threshold(metrics))
+        defined = ~np.isnan(measured.groups.value - measured.references.value)[measured.gap_rows]
+        group, metric = at = tuple(each[defined] for each in measured.gap_rows)
+        a.append(measured.groups[at])
+        b.append(measured.references[at])
+        test = measured.tests(measured.grouping.pair[group], metric)
         versus, group = np.divmod(group, len(attribute.groups))
-        truth = np.broadcast_to(truth, (2, *measured.groups.sides.estimate.shape))
-        facts.append([np.full(len(group), replication), versus, group, metric, measured.family()[2], *truth[:, *at]])
+        truth = np.broadcast_to(truth, (2, *measured.groups.value.shape))
+        facts.append([np.full(len(group), replication), versus, group, metric, test, *truth[:, *at]])
     replication, versus, group, metric, test, true_a, true_b = map(np.concatenate, zip(*facts, strict=True))
-    a, b = Sides.stack(a), Sides.stack(b)
+    a, b = Estimate.concatenate(a), Estimate.concatenate(b)
 
-    gaps, is_rate, truth, ratio = Gaps.between(a, b), metric > 0, true_a - true_b, true_a / true_b
-    judged = judge(gaps, is_rate, test)  # its Holm step spans replications, so families are formed again below
-    apart = Gaps.between(replace(a, correlation=0 * truth, shared_interaction=0 * truth), b).interval()
+    gaps, truth, ratio = gap(a, b), true_a - true_b, true_a / true_b
+    # Holm's step spans the replications here, so families are formed again below.
+    (found,) = infer([Hypotheses(gaps, measured.tolerances(metric, None, a.value, b.value), test)], LEVEL)
+    apart = gap(replace(a, correlation=0 * truth, shared_interaction=0 * truth), b).interval(LEVEL)
     with np.errstate(all="ignore"):
-        error = np.sqrt(Gaps.between(a, b, 1 / gaps.a, 1 / gaps.b).row_variance(1 / gaps.a, 1 / gaps.b))
-        error = np.hypot(error, np.sqrt(Gaps.between(a, b, 1 / gaps.a, 1 / gaps.b).seed_variance / gaps.n_seeds))
-        by_logs = abs(np.log(gaps.a / gaps.b / ratio)) <= Z * error
-        by_dividing = _inside(ratio, 1 + judged.low / gaps.b, 1 + judged.high / gaps.b)
+        by_logs = abs(np.log(a.value / b.value / ratio)) <= critical_z(1 - LEVEL) * _error_of_log_ratio(a, b)
+        by_dividing = _inside(ratio, 1 + found.low / b.value, 1 + found.high / b.value)
     return pl.DataFrame(
         {
             "replication": replication,
             "versus": np.where(np.array(references)[versus] == REST, "rest", "largest"),
             "group": group,
-            "metric": np.array([m.name for m in DEFAULT_METRICS])[metric],
+            "metric": np.array([m.name for m in metrics])[metric],
             "test": test,
             "truth": truth,
-            "p": judged.p_value,
-            "covered": _inside(truth, judged.low, judged.high),
-            "width": judged.high - judged.low,
-            "equivalent": judged.verdict == "equivalent",
-            "beyond": abs(truth) >= tolerances(replace(gaps, a=true_a, b=true_b), is_rate, None) - 1e-9,
-            "group_covered": _inside(true_a, *side_interval(a)),
-            "ratio_covered": _inside(ratio, *ratio_interval(a, b)),
+            "p": found.p_value,
+            "covered": _inside(truth, found.low, found.high),
+            "width": found.high - found.low,
+            "equivalent": found.verdict == "equivalent",
+            "beyond": abs(truth) >= measured.tolerances(metric, None, true_a, true_b) - 1e-9,
+            "group_covered": _inside(true_a, *level(a).interval(LEVEL)),
+            "ratio_covered": _inside(ratio, *ratio_interval(a, b, LEVEL)),
             "ratio_covered_by_logs": by_logs,
             "ratio_covered_by_dividing": by_dividing,
             "covered_apart": _inside(truth, *apart),
@@ -76,6 +79,18 @@ def repeat(draw, replications, references=(REST, 0)):
             "seed_gaps": a.per_seed - b.per_seed,
         }
     )
+
+
+def _error_of_log_ratio(a, b):
+    """By the delta method."""
+
+    def variance(of_a, shared, of_b):
+        return np.maximum(of_a / a.value**2 - 2 * shared / (a.value * b.value) + of_b / b.value**2, 0)
+
+    rows = variance(a.rows.variance, a.correlation * a.rows.standard_error * b.rows.standard_error, b.rows.variance)
+    observed = variance(a.seeds.observed, a.seed_covariance, b.seeds.observed)
+    interaction = variance(a.seeds.interaction, a.shared_interaction, b.seeds.interaction)
+    return np.sqrt(rows + np.maximum(observed - interaction, 0) / a.seeds.n_seeds)
 
 
 def _inside(value, low, high):

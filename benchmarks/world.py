@@ -10,11 +10,22 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from realgap.data.predictions import Attribute
-from realgap.metrics import CELLS
-from realgap.stats.tally import Sample
+from realgap.metrics.rules import Threshold
+from realgap.stats.sample import Sample
 
 OFFSET_SD = 0.1
 MORTALITY, PHENOTYPE = (1860, 226, 84, 49), (3552, 451, 159, 95)  # the clinical paper's test sets
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Flagged(Sample):
+    """A sample with its threshold."""
+
+    threshold: float
+
+    def at_threshold(self, metrics):
+        rule = Threshold(self.threshold)
+        return [metric.at(rule) for metric in metrics]
 
 
 @dataclass(frozen=True)
@@ -76,7 +87,7 @@ class World:
         scores = np.sqrt(1 - steady) * normal(k, rng=noise) + np.sqrt(steady) * normal() + offset
         scores[:, label] += (self.signal + shift)[:, group[label]]
         weight = rng.lognormal(0, self.weight_sd, n) if self.weight_sd else None
-        sample = Sample(scores, label, np.full(k, self.threshold), weight, cluster)
+        sample = Flagged(scores, label, weight, cluster, threshold=self.threshold)
 
         if k == 1:
             signal, cut = self.signal + shift[0], self.threshold - offset[0, 0]
@@ -120,12 +131,20 @@ class Rivals:
 
 def true_values(sums, metrics):
     """Sets × metrics, from expected tp, fp, fn, tn and positives × AUC. All negatives score alike."""
-
-    def total(cells):
-        return sum(sums[..., CELLS.index(cell)] for cell in cells)
-
-    values = [total(m.top) / total(m.bottom) if m.is_rate else sums[..., 4] / total(("tp", "fn")) for m in metrics]
-    return np.stack(values, axis=-1)
+    tp, fp, fn, tn, concordant = np.moveaxis(sums, -1, 0)
+    positives, negatives = tp + fn, fp + tn
+    fractions = {
+        "auc": (concordant, positives),
+        "selection_rate": (tp + fp, positives + negatives),
+        "tpr": (tp, positives),
+        "fpr": (fp, negatives),
+        "ppv": (tp, tp + fp),
+        "npv": (tn, tn + fn),
+        "accuracy": (tp + tn, positives + negatives),
+        "f1": (2 * tp, 2 * tp + fp + fn),
+        "balanced_accuracy": (tp * negatives + tn * positives, 2 * positives * negatives),
+    }
+    return np.stack([np.divide(*fractions[metric.name]) for metric in metrics], axis=-1)
 
 
 def paper_worlds(seeds):

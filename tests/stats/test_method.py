@@ -8,7 +8,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import realgap
-from realgap.stats import tally
+from realgap.stats.sums import passes
 from tests.helpers import ALL_METRICS, audit_counts, one, simulated
 from tests.stats import oracle
 
@@ -119,7 +119,7 @@ def test_holm_equals_statsmodels():
 def test_blocks_batches_and_threads_change_nothing(monkeypatch):
     data = simulated(5, 300, 7, ties=True, weights=True, clusters="across") | {"reference": "group=rest"}
     whole = realgap.audit(**data).gaps
-    monkeypatch.setattr(tally, "BLOCK", 700)
-    monkeypatch.setattr(tally, "BATCH", 700)
+    monkeypatch.setattr(passes, "BLOCK", 700)
+    monkeypatch.setattr(passes, "BATCH", 700)
     for column in ("estimate", "conf_low", "p_value", "seed_share"):
         assert realgap.audit(**data).gaps[column].to_numpy() == approx(whole[column].to_numpy())

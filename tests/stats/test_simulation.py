@@ -10,7 +10,7 @@ import realgap
 from benchmarks import advice, real_scores, rivals, trials
 from benchmarks.trials import default_family, false_alarms, spec_family, worst
 from benchmarks.world import MORTALITY, World, edge_worlds
-from realgap.stats.seeds import failed_seeds
+from realgap.stats.seed_checks import failed_seeds
 from tests.helpers import needs_data
 
 

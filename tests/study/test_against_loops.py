@@ -15,9 +15,10 @@ from benchmarks.study_simulate import SETTINGS
 from benchmarks.study_world import Recipe
 from realgap.analysis.study.equal_size import subsets
 from realgap.analysis.study.task import measure_task
-from realgap.stats import farthest
-from realgap.stats.contrasts import aucs_on, contrast_errors
-from realgap.stats.grid import variance_components
+from realgap.metrics.rules import Threshold
+from realgap.stats import bootstrap
+from realgap.stats.ranking import aucs_on, delong_errors
+from realgap.stats.variance_components import variance_components
 from tests.helpers import one
 
 SMALL = Recipe((160, 80, 40), prevalence=0.4, seeds=8, shift_sd=0.3)
@@ -87,7 +88,7 @@ def test_intervals_and_verdicts_are_the_audits(run, study):
     assert_allclose([pick["auc_low"], pick["auc_high"]], audit.overall.select("conf_low", "conf_high").row(0))
     assert_allclose(groups["auc_high"], audit.by_group["conf_high"])
     assert_allclose(groups["reference_gap_low"].drop_nulls(), audit.gaps["conf_low"])
-    recipe = realgap.audit(run, metrics=farthest.RATES).gaps
+    recipe = realgap.audit(run, metrics=bootstrap.RATES).gaps
     assert study.gap_tests["verdict"].drop_nulls().to_list() == recipe["verdict"].to_list()
     assert_allclose(study.gap_tests["reference_gap_high"].drop_nulls(), recipe["conf_high"])
 
@@ -109,22 +110,24 @@ def test_the_error_of_a_contrast_is_the_jackknifes(run):
     values = [
         (coefficients * measure_task(replace(r, validation=None), SETTINGS).test.differences).sum() for r in without
     ]
-    error = contrast_errors(task.sample, task.members, coefficients, np.ones((1, 5), bool))
+    error = delong_errors(task.sample, task.members, coefficients, np.ones((1, 5), bool))
     assert error[0] == pytest.approx(np.std(values) * np.sqrt(len(values) - 1), rel=0.12)
 
 
 def drawn_rows(run, resamples):
-    counts = np.concatenate([*farthest.resample_counts(measure_task(run, SETTINGS).sample, resamples, 0)]).astype(int)
+    counts = np.concatenate([*bootstrap.resample_counts(measure_task(run, SETTINGS).sample, resamples, 0)]).astype(int)
     return [np.repeat(np.arange(len(run.label)), c if run.cluster is None else c[run.cluster]) for c in counts]
 
 
 @pytest.mark.parametrize("held", [2**23, 2**10], ids=["at once", "in blocks"])
 def test_bootstrap(run, held, monkeypatch):
-    monkeypatch.setattr(farthest, "HELD", held)
+    monkeypatch.setattr(bootstrap, "HELD", held)
     label = run.label & ((run.attributes[0].codes < 2) | (np.cumsum(run.label[::-1])[::-1] == 1))
     run = replace(run, label=label)  # the last group has one positive, which some resamples lack
     task, rows = measure_task(run, SETTINGS), drawn_rows(run, 100)
-    ours = farthest.bootstrap_gaps(task.sample, [task.members[:3], task.members[3:]], 100, 0)[..., 7]
+    ours = bootstrap.bootstrap_gaps(
+        task.sample, Threshold(run.thresholds), [task.members[:3], task.members[3:]], 100, 0, 0.05
+    )[..., 7]
     gaps = loops.farthest_gaps(run, 7, rows)
     n = (~np.isnan(gaps)).sum(axis=0)
     assert n.min() < 80

@@ -7,23 +7,25 @@ import polars as pl
 
 from realgap.analysis.chance import about_chance
 from realgap.analysis.measure import Measured
+from realgap.analysis.model import Model
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
-from realgap.stats.seeds import count_distinct, failed_seeds
-from realgap.stats.tally import Sample
+from realgap.stats.clusters import kish_n
+from realgap.stats.sample import WHOLE
+from realgap.stats.seed_checks import count_distinct, failed_seeds
 from realgap.wording import count, listing
 
 ADVISED_SEEDS = 10
 SEEDS_FOR_SHARES = 20
 FEW_CASES = 5
 FEW_CLUSTERS = 20
+_MOVES_SMOOTHLY = 30 - 1e-9
+"""With fewer cases a group's values move in jumps from seed to seed, which would look like failures."""
 
 
-def caveats(
-    predictions: Predictions, sample: Sample, measured: Measured, gaps: pl.DataFrame | None, settings: Settings
-) -> Iterator[Note]:
-    seeds = [predictions.seeds[seed] for seed in sample.seed_index]
+def caveats(model: Model, measured: Measured, gaps: pl.DataFrame | None, settings: Settings) -> Iterator[Note]:
+    predictions, seeds = model.predictions, model.seed_names
     independent = len(predictions.independent)
     if independent < len(predictions.seeds):
         yield Note(
@@ -31,15 +33,16 @@ def caveats(
             f"The seeds of a grid are not independent, so the verdicts rest on the {independent} on its "
             f"diagonal, not on all {len(predictions.seeds):,}.",
         )
-    yield from _about_seeds(count_distinct(sample.scores, sample.seed_index), len(seeds), independent)
+    yield from _about_seeds(count_distinct(predictions.scores, model.seeds), len(seeds), independent)
     yield from () if gaps is None else _about_single_models(gaps)
     if measured.metrics:
         yield from _about_failures(measured, seeds)
     if predictions.labelled:
-        yield from about_chance(sample, measured, ranked=predictions.kind == "score")
+        yield from about_chance(model, measured, settings.confidence_level)
     else:
         yield Note("no-label", "Without a --label only selection rates can be compared, not errors.")
-    yield from _about_scores(predictions, sample, measured, settings)
+    yield from _about_scores(model, measured, settings)
+    yield from _about_ranking(measured)
     yield from _about_rows(predictions, measured)
 
 
@@ -88,13 +91,13 @@ def _about_seeds(distinct: int, used: int, given: int) -> Iterator[Note]:
 
 def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
     """Look for failed seeds in the metric that says most about training, overall and then by group."""
-    names = [metric.name for metric in measured.metrics]
+    names = measured.names
     m = next((names.index(name) for name in ("auc", "accuracy") if name in names), 0)
     metric = measured.metrics[m]
-    signs = (1,) if metric.wanted == (1, 1) else (1, -1)  # in other metrics, failure can go either way
-    looks = [("overall", measured.overall.sides.per_seed[0, m])] + [
-        (f"for {measured.attribute[g]}: {measured.group[g]}", measured.groups.sides.per_seed[g, m])
-        for g in np.flatnonzero(measured.groups.sides.base_size[:, m] >= 30)  # smaller ones move in jumps
+    signs = (1,) if metric.gain == (1, 1) else (1, -1)  # in other metrics, failure can go either way
+    looks = [("overall", measured.overall.per_seed[m])] + [
+        (f"for {measured.grouping.name(g)}", measured.groups.per_seed[g, m])
+        for g in np.flatnonzero(measured.groups.kish_n[:, m] >= _MOVES_SMOOTHLY).tolist()
     ]
     told: set[int] = set()
     for where, values in looks:
@@ -112,10 +115,11 @@ def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
             )
 
 
-def _about_scores(predictions: Predictions, sample: Sample, measured: Measured, settings: Settings) -> Iterator[Note]:
-    tp, fp, fn, tn = measured.overall.cells[0]
+def _about_scores(model: Model, measured: Measured, settings: Settings) -> Iterator[Note]:
+    predictions = model.predictions
+    tp, fp, fn, tn = measured.cells(model.rule)[WHOLE]
     flagged = (tp + fp) / (tp + fp + fn + tn)
-    if not sample.flagged:
+    if model.rule is None:
         given = "the AUC" if predictions.labelled else "the impact table's shares above the median"
         yield Note("no-threshold", f"Scores alone give {given}. For the rates, add --threshold or --flag-rate.")
     elif flagged in (0, 1):
@@ -126,7 +130,7 @@ def _about_scores(predictions: Predictions, sample: Sample, measured: Measured, 
             f"{'Every' if flagged else 'No'} row is flagged, so the rates reflect the groups' base rates and say "
             f"nothing about the model. Check {suspect}.",
         )
-    scores = sample.scores
+    scores = predictions.scores
     if predictions.kind == "score" and scores[0].min() == scores[0].max() and not np.ptp(scores, axis=1).any():
         yield Note(
             "constant-scores", "Every row has the same score, so the model tells nobody apart. Check the column."
@@ -136,20 +140,22 @@ def _about_scores(predictions: Predictions, sample: Sample, measured: Measured, 
             "flag-rate-missed",
             f"Tied scores are flagged together, so {flagged:.1%} of rows are flagged, not {settings.flag_rate:.1%}.",
         )
-    for m, metric in enumerate(measured.metrics):
-        overall = measured.overall.sides[np.array([0]), np.array([m])]
-        if not metric.is_rate and overall.estimate[0] > 0.995 and overall.base_size[0] > 20:
+
+
+def _about_ranking(measured: Measured) -> Iterator[Note]:
+    for metric, value, cases in zip(measured.metrics, measured.overall.value, measured.overall.kish_n, strict=True):
+        if metric.name == "auc" and value > 0.995 and cases > 20 + 1e-9:
             yield Note("near-perfect", "The ranking is all but perfect. Check that no feature gives the outcome away.")
 
 
 def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:
     def names(chosen: Sequence[int]) -> str:
-        return listing([f"{measured.attribute[g]}: {measured.group[g]}" for g in chosen], 5)
+        return listing([measured.grouping.name(group) for group in chosen], 5)
 
     for attribute in predictions.attributes:
         if len(attribute.groups) == 1:
             yield Note("one-group", f'"{attribute.name}" has one group only, so it has no gaps.')
-    rarer = measured.groups.counts.min(axis=1)
+    rarer = measured.counts[measured.grouping.domain].min(axis=1)
     if thin := np.flatnonzero((rarer > 0) & (rarer < FEW_CASES)).tolist():
         yield Note(
             "few-cases",
@@ -165,10 +171,9 @@ def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:
                 "evidence however many rows they hold. Expect wide intervals.",
             )
     if predictions.weight is not None:
-        relative = predictions.weight / predictions.weight.max()
         yield Note(
             "weights",
             "Weights are read as sampling weights, not as counts of rows, and their scale changes no verdict. "
-            f"The {len(relative):,} rows are worth about {relative.sum() ** 2 / (relative**2).sum():,.0f} "
+            f"The {len(predictions.label):,} rows are worth about {kish_n(measured.sample.relative_weight):,.0f} "
             "equally weighted ones.",
         )

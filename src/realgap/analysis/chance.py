@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from realgap.analysis.measure import Measured, Sets, measure_overall
+from realgap.analysis.grouping import Grouping
+from realgap.analysis.measure import Measured, measure
+from realgap.analysis.model import Model
+from realgap.analysis.tables import limits
 from realgap.metrics import METRICS
 from realgap.notes import Note
-from realgap.stats.intervals import side_interval
-from realgap.stats.tally import Sample
+from realgap.stats.arrays import Floats
+from realgap.stats.contrasts import level
+from realgap.stats.sample import WHOLE
 
 NO_SKILL = ("no-better-than-chance", "backward-scores")
 """The codes of the notes that say so."""
@@ -19,24 +21,25 @@ _PROMISING_AUC, _PROMISING_ODDS = 0.6, 2.0
 _BACKWARD = "Check that the scores or flags point towards the positive label, and which value --positive names."
 
 
-def about_chance(sample: Sample, measured: Measured, *, ranked: bool) -> Iterator[Note]:
-    """`ranked` is False for 0/1 predictions."""
-    tp, fp, fn, tn = measured.overall.cells[0] / measured.overall.cells[0].sum()
-    if not (tp + fn and fp + tn):
+def about_chance(model: Model, measured: Measured, confidence_level: float) -> Iterator[Note]:
+    def overall(name: str) -> Floats:
+        """A metric's estimate and limits, whether or not it was audited."""
+        own = (
+            measured
+            if name in measured.names
+            else measure(model.sample, Grouping([], []), [METRICS[name].at(model.rule)])
+        )
+        return limits(level(own.estimates[[WHOLE], own.names.index(name)]), confidence_level)[:, 0]
+
+    if not measured.label_weights[WHOLE].all():
         return
-    auc, flags_promise = METRICS["auc"], tp * tn > _PROMISING_ODDS * fp * fn
-    if auc in measured.metrics:
-        yield from _by_ranking(*_limits(measured.overall)[:, measured.metrics.index(auc)])
-    elif ranked and not flags_promise:
-        yield from _by_ranking(*_limits(measure_overall(sample, (auc,)))[:, 0])
-    if not flags_promise and tp + fp and fn + tn and (not ranked or sample.decisions is not None):
-        yield from _by_flags(sample)
-
-
-def _limits(overall: Sets) -> np.ndarray:
-    """The estimate, lower limit and upper limit of each metric."""
-    sides = overall.sides[0]
-    return np.array([sides.estimate, *side_interval(sides)])
+    cells = measured.cells(model.rule)[WHOLE]
+    tp, fp, fn, tn = cells / cells.sum()
+    ranked, flags_promise = model.predictions.kind == "score", tp * tn > _PROMISING_ODDS * fp * fn
+    if "auc" in measured.names or (ranked and not flags_promise):
+        yield from _by_ranking(*overall("auc"))
+    if not flags_promise and tp + fp and fn + tn and (not ranked or model.predictions.decisions is not None):
+        yield from _by_flags(overall("tpr"), overall("fpr"))
 
 
 def _by_ranking(auc: float, low: float, high: float) -> Iterator[Note]:
@@ -47,9 +50,8 @@ def _by_ranking(auc: float, low: float, high: float) -> Iterator[Note]:
         yield _no_better(seen, barely=low > 0.5)
 
 
-def _by_flags(sample: Sample) -> Iterator[Note]:
-    rates = measure_overall(sample, (METRICS["tpr"], METRICS["fpr"]))
-    (tpr, fpr), (tpr_low, fpr_low), (tpr_high, fpr_high) = _limits(rates)
+def _by_flags(among_positives: Floats, among_negatives: Floats) -> Iterator[Note]:
+    (tpr, tpr_low, tpr_high), (fpr, fpr_low, fpr_high) = among_positives, among_negatives
     seen = f"It flags {tpr:.0%} of the positive cases and {fpr:.0%} of the negative ones."
     if tpr_high < fpr_low:
         yield Note("backward-scores", f"The model is worse than chance. {seen} {_BACKWARD}")

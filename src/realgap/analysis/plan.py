@@ -10,9 +10,12 @@ from realgap.analysis.result import Result
 from realgap.analysis.settings import PlanSettings
 from realgap.errors import RealgapError
 from realgap.metrics import Metric
-from realgap.stats import power as needs
-from realgap.stats.arrays import Floats, crossing
-from realgap.stats.intervals import Gaps
+from realgap.stats.arrays import Floats
+from realgap.stats.contrasts import Contrast
+from realgap.stats.intervals import Difference, Statistic, significance_level
+from realgap.stats.power import Goal, auc_dispersion
+from realgap.stats.roots import find_root
+from realgap.stats.seeds import SeedVariation
 
 START = 10_000  # the size of test set from which the search sets out
 
@@ -34,56 +37,54 @@ class Plan(Result):
 
 
 def run_plan(asked: PlanSettings) -> Plan:
-    metric, gap, rows = asked.metric, asked.gap, asked.rows
+    gap, rows = asked.gap, asked.rows
     reference_share = 1 - asked.share if asked.reference_share is None else asked.reference_share
-    value = (0.5 if metric.is_rate else 0.75) if asked.value is None else asked.value
+    value = (0.5 if asked.metric.needs_flags else 0.75) if asked.value is None else asked.value
     widest = max(value, 1 - value)
     if gap is not None and gap > widest:
         raise RealgapError(f"A gap of {gap:g} from --value {value:g} would leave the range 0 to 1.")
 
-    cases = _cases_per_row(metric, asked.prevalence, asked.flag_rate)
-    study = _Study(
-        metric,
-        value,
-        cases * asked.share,
-        cases * reference_share,
-        asked.seeds,
-        asked.seed_sd,
-        asked.tests,
-        asked.power,
-    )
-    detect = (None, None) if gap is None else study.need(gap, real=True)
-    rule_out = (None, None) if gap is None else study.need(gap, real=False)
-    settings = vars(asked) | {"value": value, "reference_share": reference_share, "metric": metric.name}
-    return Plan(settings, *detect, *rule_out, None if rows is None else study.smallest_gap(rows, widest))
+    cases = _cases_per_row(asked.metric, asked.prevalence, asked.flag_rate)
+    design = _Design(asked, value, cases * asked.share, cases * reference_share, asked.seeds)
+    detect = (None, None) if gap is None else design.need(gap, real=True)
+    rule_out = (None, None) if gap is None else design.need(gap, real=False)
+    settings = vars(asked) | {"value": value, "reference_share": reference_share, "metric": asked.metric.name}
+    return Plan(settings, *detect, *rule_out, None if rows is None else design.smallest_gap(rows, widest))
 
 
 @dataclass(frozen=True)
-class _Study:
-    metric: Metric
+class _Design:
+    asked: PlanSettings
     value: float
     cases: float
     reference_cases: float
+    """For each row of the test set."""
     seeds: int
-    seed_sd: float
-    tests: int
-    power: float
 
-    def gaps(self, gap: Floats, rows: int) -> Gaps:
-        one = np.ones(1)
-        a, b = self.value + (gap if self.value < 0.5 else -gap), self.value * one
-        size_a, size_b = rows * self.cases * one, rows * self.reference_cases * one
-        if not self.metric.is_rate:
-            size_a, size_b = size_a / needs.auc_dispersion(a), size_b / needs.auc_dispersion(b)
-        return Gaps(a, b, size_a, size_b, 0 * one, self.seed_sd**2 * one, 0 * one, self.seeds * one)
+    def goal(self, gap: Floats, rows: int, *, real: bool) -> Goal:
+        """To detect a real gap, or to rule out one that is not there."""
+        asked, none = self.asked, np.zeros(1)
+        shift = none if not real else gap if self.value < 0.5 else -gap
+        own, other = (
+            self._statistic(self.value + shift, rows * self.cases),
+            self._statistic(self.value + none, rows * self.reference_cases),
+        )
+        gaps = Contrast(Difference(own, other, none), SeedVariation(none + asked.seed_sd**2, none, none + self.seeds))
+        alpha = significance_level(asked.confidence_level)
+        return (
+            Goal.confirm(gaps, alpha, asked.tests, asked.power)
+            if real
+            else Goal.rule_out(gaps, alpha, gap, asked.power)
+        )
+
+    def _statistic(self, value: Floats, cases: float) -> Statistic:
+        return Statistic.proportion(
+            value, cases / (np.ones(1) if self.asked.metric.needs_flags else auc_dispersion(value))
+        )
 
     def need(self, gap: float, *, real: bool) -> tuple[int | None, int | None]:
-        """Rows and seeds to detect a real gap, or to rule out one that is not there."""
-        size, least = np.array([gap]), 2 / START
-        if real:
-            need = needs.to_confirm(self.gaps(size, START), self.tests, self.power, least)
-        else:
-            need = needs.to_rule_out(self.gaps(0 * size, START), size, self.power, least)
+        """The rows and the seeds."""
+        need = self.goal(np.array([gap]), START, real=real).need(least_growth=2 / START)
         if not np.isnan(need.growth[0]):
             return math.ceil(START * need.growth[0]), self.seeds
         if np.isnan(need.seeds[0]):
@@ -93,23 +94,30 @@ class _Study:
 
     def smallest_gap(self, rows: int, widest: float) -> float | None:
         ends = np.array([1e-7]), np.array([widest])
-        gap = crossing(lambda gap: -needs.shortfall(self.gaps(gap, rows), self.tests, self.power), *ends)[0]
+        gap = find_root(lambda gap: -self.goal(gap, rows, real=True).shortfall(np.ones(1)), *ends)[0]
         return None if gap == widest else float(gap)
 
 
 def _cases_per_row(metric: Metric, prevalence: float | None, flag_rate: float | None) -> float:
-    """The share of rows that the metric rests on. For the AUC, 1 / (1/positives + 1/negatives)."""
-    by_flag = metric.bottom in (("tp", "fp"), ("tn", "fn"))
+    """Kish's size for each row. For the AUC that is 1 / (1/positives + 1/negatives)."""
+    formula = metric.formula
+    # What a denominator counts of a flagged and of an unflagged row, for each label.
+    flagged, unflagged = (
+        formula.denominators @ formula.terms.complete(each, np.eye(2)) for each in (np.eye(2), np.zeros((2, 2)))
+    )
+    by_flag, by_label = (flagged != unflagged).any(), np.ptp([flagged, unflagged], axis=-1).any()
+    if by_flag and by_label:
+        raise RealgapError(
+            f"The rows that count for the {metric.title} depend on both label and flag. Plan for tpr and for ppv."
+        )
     if flag_rate is not None and not by_flag:
         raise RealgapError(
             f"--flag-rate counts only in a plan for the PPV or NPV. Give the expected {metric.title} as --value."
         )
-    if len(metric.bottom) == 4:
+    if not (by_flag or by_label):
         return 1.0
-    rate = flag_rate if by_flag else prevalence
-    if rate is None:
-        option = "--flag-rate" if by_flag else "--prevalence"
-        raise RealgapError(f"The {metric.title} rests on the {metric.cases}, so a plan for it needs {option}.")
-    if not metric.is_rate:
-        return rate * (1 - rate)
-    return rate if "tp" in metric.bottom else 1 - rate
+    if (rate := flag_rate if by_flag else prevalence) is None:
+        option, cases = "--flag-rate" if by_flag else "--prevalence", metric.cases or "positive and negative cases"
+        raise RealgapError(f"The {metric.title} rests on the {cases}, so a plan for it needs {option}.")
+    shares = (np.column_stack([flagged[:, 0], unflagged[:, 0]]) if by_flag else flagged) @ [rate, 1 - rate]
+    return float((len(shares) / formula.degree) ** 2 / (1 / shares).sum())

@@ -5,7 +5,6 @@ from typing import Any
 from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
-from realgap.stats.intervals import ALPHA
 
 
 def how_judged(predictions: Predictions, measured: Measured, settings: Settings, n_tests: int) -> dict[str, Any]:
@@ -14,10 +13,10 @@ def how_judged(predictions: Predictions, measured: Measured, settings: Settings,
         "clustered": predictions.cluster is not None,
         "cluster": predictions.cluster_column,
         "weighted": predictions.weight is not None,
-        "metrics": [metric.name for metric in measured.metrics],
-        "references": dict(zip(measured.attribute, measured.reference, strict=True)),
+        "metrics": measured.names,
+        "references": dict(zip(measured.grouping.attribute, measured.grouping.reference, strict=True)),
         "tolerance": settings.tolerance and float(settings.tolerance),
-        "confidence_level": 1 - ALPHA,
+        "confidence_level": float(settings.confidence_level),
         "correction": "holm",
         "n_tests": n_tests,
     }

@@ -8,16 +8,13 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from realgap.analysis.measure import seed_aucs
 from realgap.analysis.result import Place, Result
 from realgap.analysis.tables import table, text
-from realgap.data.predictions import Predictions
 from realgap.files import local
-from realgap.metrics import METRICS
 from realgap.notes import Note
 from realgap.runs.layout import Pair, read_manifest
 from realgap.runs.read import load_remarks, load_run
-from realgap.stats.sides import seed_values
-from realgap.stats.tally import Partition, Sample, tally
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -133,7 +130,7 @@ def summarise_run(folder: Path) -> Run:
         shuffle_seed=predictions.pairs[:, 0],
         init_seed=predictions.pairs[:, 1],
         threshold=predictions.thresholds,
-        validation_auc=_aucs(predictions.validation)
+        validation_auc=seed_aucs(predictions.validation, [])[0]
         if predictions.validation
         else np.full(len(predictions.seeds), np.nan),
     )
@@ -141,9 +138,3 @@ def summarise_run(folder: Path) -> Run:
     search = pl.DataFrame(load_remarks(folder, Pair(*predictions.pairs[0])).get("search") if is_svc else None)
     settings = {"task": manifest["task"], "rows": manifest["rows"], **manifest["settings"]}
     return Run(str(folder), settings, predictions.notes, seeds, search)
-
-
-def _aucs(predictions: Predictions) -> Any:
-    sample = Sample(predictions.scores, predictions.label, weight=predictions.weight)
-    (sums,) = tally(sample, [Partition(np.zeros(len(sample.label), np.uint8), 1)], ranked=True)
-    return seed_values(sums, [METRICS["auc"]])[0, 0]

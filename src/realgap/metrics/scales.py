@@ -1,12 +1,22 @@
-"""The scales on which metrics are measured and shown."""
+"""The scales on which metrics are judged and shown."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
 class Scale:
-    """How a metric's values are written."""
+    """How a metric's limits are found, which of its gaps matter, and how its values are written."""
 
+    is_proportion: bool = True
+    """A proportion lies from 0 to 1 and gets Clopper-Pearson limits. Any other number gets Student's."""
+    tolerance: float = 0.05
+    """The largest gap that does not matter, unless the user says otherwise."""
+    relative_tolerance: float | None = None
+    """A tighter bound near 0 or 1, as a share of the distance from there: 1% against 4% is no small gap."""
     factor: int = 1
     """What a value is multiplied by for print."""
     digits: int = 3
@@ -17,6 +27,13 @@ class Scale:
     gap_axis: str = ""
     """The same in full, for an axis. Without one, the metric's title serves."""
 
+    def default_tolerance(self, *values: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
+        """For gaps between these values."""
+        distance = np.max([np.minimum(each, 1 - each) for each in values], axis=0)
+        if self.relative_tolerance is None:
+            return np.full(distance.shape, self.tolerance)
+        return np.asarray(np.minimum(self.tolerance, self.relative_tolerance * distance))
 
-RATE = Scale(100, 1, "%", " pts", "percentage points")
-AREA = Scale()
+
+RATE = Scale(relative_tolerance=0.2, factor=100, digits=1, unit="%", gap_unit=" pts", gap_axis="percentage points")
+DECIMAL = Scale()

@@ -1,4 +1,7 @@
-"""How well probabilities match outcomes in one set of rows: observed over expected, slope and intercept."""
+"""How well probabilities match outcomes in one set of rows: observed over expected, slope and intercept.
+
+The slope and intercept are those of logistic recalibration (Cox 1958, Biometrika 45:562), fitted by Newton's method.
+"""
 
 from typing import Any
 
@@ -6,48 +9,43 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from realgap.stats.arrays import Floats, Ints, divide
-from realgap.stats.intervals import normal_margin
-from realgap.stats.tally import Sample
+from realgap.stats.arrays import Floats, Ints, blocks, divide
+from realgap.stats.clusters import Clusters, effective_cases
+from realgap.stats.contrasts import Contrast
+from realgap.stats.intervals import Statistic
+from realgap.stats.sample import Sample
+from realgap.stats.seeds import SeedVariation
 
 FEWEST_CASES = 10
 _BLOCK = 2**17
 _NEAREST_TO_CERTAIN = 1e-6
 
 
-def calibration(sample: Sample, rows: Ints) -> Floats:
-    """Observed over expected, the slope and the intercept × estimate, lower and upper limit.
+def calibration(sample: Sample, rows: Ints) -> Contrast:
+    """The logarithm of observed over expected, the slope and the intercept, each averaged over the seeds' own fits.
 
-    Each is fitted for every seed and averaged (the ratio on the log scale). Its row variance is the
-    sandwich estimate over clusters. All is NaN where there are too few cases for that to hold.
+    The row variance is the sandwich estimate over clusters. All is NaN where there are too few cases for that to hold.
     """
-    label, seeds = sample.label[rows], sample.seed_index
-    weight = np.ones(len(rows)) if sample.weight is None else sample.weight[rows] / sample.weight.max()
-    cluster = (
-        np.arange(len(rows)) if sample.cluster is None else np.unique(sample.cluster[rows], return_inverse=True)[1]
-    )
-    shares = [np.bincount(cluster, weight * side) for side in (label, ~label)]
-    cases = min(share.sum() ** 2 / (share @ share) if share.any() else 0 for share in shares)
+    cases, n_seeds = effective_cases(sample, rows) if len(rows) else 0, len(sample.seed_index)
     if cases < FEWEST_CASES - 1e-9:
-        return np.full((3, 3), np.nan)
+        unknown = np.full(3, np.nan)
+        return Contrast(Statistic.student(unknown, unknown, unknown), SeedVariation(unknown, unknown, unknown))
 
-    order = np.argsort(cluster, kind="stable")
-    rows, label, weight = rows[order], label[order], weight[order] / weight.sum()
-    starts = np.flatnonzero(np.diff(cluster[order], prepend=-1))
-    values, mean, squares = [], np.zeros((3, len(starts))), np.zeros(3)
-    for block in np.split(seeds, range(step := max(1, _BLOCK // len(rows)), len(seeds), step)):
-        value, influence = _fit(sample.scores[np.ix_(block, rows)], label, weight)
-        influence = influence if len(starts) == len(rows) else np.add.reduceat(influence, starts, axis=2)
+    label, weight, clusters = sample.label[rows], sample.relative_weight[rows], Clusters.among(sample, rows)
+    values, mean_influence, squares = [], np.zeros((3, 1)), np.zeros(3)
+    for seeds in blocks(sample.seed_index, _BLOCK // len(rows)):
+        value, by_row = _fit(sample.scores[np.ix_(seeds, rows)], label, weight / weight.sum())
+        influence = clusters.sum(by_row)
         values.append(value)
-        mean += influence.sum(axis=1) / len(seeds)
+        mean_influence = mean_influence + influence.sum(axis=1) / n_seeds
         squares += np.einsum("mkc,mkc->m", influence, influence)
 
-    per_seed, k, observed = np.hstack(values), len(seeds), (mean**2).sum(axis=1)
-    spread, interaction = per_seed.var(axis=1) * k / max(k - 1, 1), (squares - k * observed).clip(0) / max(k - 1, 1)
-    margin = normal_margin(observed * cases / (cases - 2), np.full(3, cases - 2), spread, interaction * (k > 1), k)
-    result: Floats = per_seed.mean(axis=1)[:, None] + margin[:, None] * np.array([0, -1, 1])
-    result[0] = np.exp(result[0].clip(-700, 700))
-    return result
+    per_seed, variance, seed_df = np.hstack(values), (mean_influence**2).sum(axis=1), max(n_seeds - 1, 1)
+    interaction = (squares - n_seeds * variance).clip(0) / seed_df * (n_seeds > 1)
+    return Contrast(
+        Statistic.student(per_seed.mean(axis=1), np.sqrt(variance * cases / (cases - 2)), df=cases - 2),
+        SeedVariation(per_seed.var(axis=1) * n_seeds / seed_df, interaction, np.full(3, float(n_seeds))),
+    )
 
 
 def _fit(scores: NDArray[Any], label: NDArray[np.bool_], weight: Floats) -> tuple[Floats, Floats]:

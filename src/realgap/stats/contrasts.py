@@ -1,83 +1,114 @@
-"""AUCs where `tally` does not reach: each seed on rows of its own, and weighted sums over seeds."""
+"""What is asked of estimates: one's own level, the gap between two, and their ratio."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from realgap.stats.arrays import Bools, Floats, Ints, divide
-from realgap.stats.tally import BLOCK, Sample
+from realgap.stats.arrays import Floats, divide
+from realgap.stats.estimate import Estimate
+from realgap.stats.intervals import (
+    DOWN,
+    UP,
+    Difference,
+    Direction,
+    Uncertain,
+    critical_z,
+    mover_margin,
+    significance_level,
+)
+from realgap.stats.roots import find_root
+from realgap.stats.seeds import SeedVariation
 
 
-def aucs_on(sample: Sample, seeds: Ints, rows: Ints) -> Floats:
-    """The AUC of each of `seeds` on its own line of `rows`. NaN where those have one label only."""
-    aucs, step = np.empty(len(seeds)), max(1, BLOCK // 8 // rows.shape[1])
-    for start in range(0, len(seeds), step):
-        block = slice(start, start + step)
-        order, tied = _rank(sample.scores[seeds[block, None], rows[block]])
-        positive, negative = _label_weights(sample, np.take_along_axis(rows[block], order, 1))
-        wins = (positive * _below(negative, tied)).sum(axis=1)
-        aucs[block] = divide(wins, positive.sum(axis=1) * negative.sum(axis=1))
-    return aucs
+@dataclass(frozen=True)
+class Contrast(Uncertain):
+    """A combination of estimates, which is uncertain through the rows and through the seeds."""
+
+    rows: Uncertain
+    seeds: SeedVariation
+
+    @property
+    def value(self) -> Floats:
+        return self.rows.value
+
+    @cached_property
+    def row_variance(self) -> Floats:
+        return self.rows.variance
+
+    @property
+    def variance(self) -> Floats:
+        return self.row_variance + self.seeds.variance / self.seeds.n_seeds
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        return self.rows.bounds
+
+    def margin(self, z: Floats | float, upward: Direction) -> Floats:
+        return self.seeds.widen(self.rows.margin(z, upward), self.row_variance, z)
+
+    def with_more_rows(self, factor: Floats) -> Self:
+        interaction = self.seeds.interaction / factor
+        seeds = SeedVariation(self.seeds.variance + interaction, interaction, self.seeds.n_seeds)
+        return replace(self, rows=self.rows.with_more_rows(factor), seeds=seeds)
+
+    def variance_shares(self) -> Floats:
+        """Why one model's value varies: the shares of seed, sampling and interaction. NaN for one seed."""
+        seeds = self.seeds
+        sampling = np.maximum(self.row_variance - seeds.interaction / seeds.n_seeds, 0)
+        parts = np.stack([seeds.variance, sampling, seeds.interaction])
+        total = parts.sum(axis=0)
+        return divide(parts, total * (seeds.n_seeds > 1) * (total > 1e-15))
 
 
-def contrast_errors(sample: Sample, members: Sequence[Ints], coefficients: Floats, sums: Bools) -> Floats:
-    """Standard errors, over rows, of sums of coefficient × (a group's AUC - the overall AUC).
+def level(estimate: Estimate) -> Contrast:
+    """An estimate on its own."""
+    return Contrast(estimate.rows, estimate.seeds)
 
-    `members` are each group's rows, `coefficients` is groups × the sample's seeds, and each line of
-    `sums` says which groups it adds up. This is DeLong's variance, with influences added by cluster.
+
+def gap(group: Estimate, reference: Estimate) -> Contrast:
+    """The group's value less its reference's."""
+    return Contrast(Difference(group.rows, reference.rows, group.correlation), _seed_variation(group, reference))
+
+
+def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float) -> tuple[Floats, Floats]:
+    """The ratios r for which the interval of group - r·reference holds 0 (Fieller 1954, JRSS B 16:175).
+
+    It excludes 1 exactly when the gap's interval excludes 0. An unbounded upper limit is infinite.
     """
-    influence = -_influence(sample, np.arange(len(sample.label)), sums @ coefficients)
-    for rows, own, within in zip(members, coefficients, sums.T, strict=True):
-        influence[np.ix_(within, rows)] += _influence(sample, rows, own[None])
-    if sample.cluster is not None:
-        influence = np.array([np.bincount(sample.cluster, each) for each in influence])
-    return np.asarray(np.sqrt((influence**2).sum(axis=1)))
+    z = critical_z(significance_level(confidence_level))
+    defined = ~np.isnan(divide(group.value, reference.value))
+    seen = divide(group.value, group.value + reference.value, 0.5)
+
+    def limit(upward: np.bool_) -> Floats:
+        own_margin, other_margin = group.rows.margin(z, upward), reference.rows.margin(z, ~upward)
+
+        def beyond(share: Floats) -> Floats:  # share = r / (1 + r), so that 0 to 1 holds every ratio
+            def combined(own: Floats, other: Floats) -> Floats:
+                return mover_margin((1 - share) * own, share * other, group.correlation)
+
+            error = combined(group.rows.standard_error, reference.rows.standard_error)
+            seeds = _seed_variation(group, reference, 1 - share, share)
+            margin = seeds.widen(combined(own_margin, other_margin), error**2, z)
+            return share * reference.value - (1 - share) * group.value - (margin if upward else -margin)
+
+        # Search only on the side of ratio 1 that the gap's own interval points to.
+        low, high = (seen, np.ones_like(seen)) if upward else (np.zeros_like(seen), seen)
+        even = np.clip(0.5, low, high)
+        above = beyond(even) > 0
+        share = find_root(beyond, np.where(above, low, even), np.where(above, even, high), precision=1e-11)
+        return np.where(defined, divide(share, 1 - share, np.inf), np.nan)
+
+    return limit(DOWN), limit(UP)
 
 
-def effective_cases(sample: Sample, rows: Ints) -> float:
-    """Kish's count of the clusters that hold these rows' positives, or their negatives if that is fewer."""
-    cluster = rows if sample.cluster is None else sample.cluster[rows]
-    weights = (np.bincount(cluster, each) for each in _label_weights(sample, rows))
-    return min(float(divide(each.sum() ** 2, (each**2).sum(), 0)) for each in weights)
+def _seed_variation(a: Estimate, b: Estimate, on_a: Floats | float = 1.0, on_b: Floats | float = 1.0) -> SeedVariation:
+    """Of `on_a * a - on_b * b`, where `b` is the reference of `a`."""
 
+    def variance(of_a: Floats, shared: Floats, of_b: Floats) -> Floats:
+        return np.maximum(on_a**2 * of_a - 2 * on_a * on_b * shared + on_b**2 * of_b, 0)
 
-def _influence(sample: Sample, rows: Ints, coefficients: Floats) -> Floats:
-    """Each row's influence on sums over seeds of coefficient × the AUC of these rows."""
-    positive, negative = (each / each.sum() for each in _label_weights(sample, rows))
-    total, step = np.zeros((len(coefficients), len(rows))), max(1, BLOCK // 8 // len(rows))
-    for start in range(0, len(sample.seed_index), step):
-        block = slice(start, start + step)
-        order, tied = _rank(sample.scores[np.ix_(sample.seed_index[block], rows)])
-        ups, downs = positive[order], negative[order]
-        beats, beaten = _below(downs, tied), 1 - _below(ups, tied)
-        auc = (ups * beats).sum(axis=1, keepdims=True)
-        influence = np.empty(order.shape)
-        np.put_along_axis(influence, order, ups * (beats - auc) + downs * (beaten - auc), 1)
-        total += coefficients[:, block] @ influence
-    return total
-
-
-def _label_weights(sample: Sample, rows: Ints) -> tuple[Floats, Floats]:
-    """The rows' weights as positives and as negatives."""
-    weight = 1.0 if sample.weight is None else sample.weight[rows] / sample.weight.max()
-    positive = sample.label[rows] * weight
-    return positive, weight - positive
-
-
-def _rank(scores: NDArray[Any]) -> tuple[Ints, Bools]:
-    """Each line's order, and whether each place but the last shares its score with the next."""
-    ranking = np.sort(scores)
-    return np.argsort(scores), ranking[:, 1:] == ranking[:, :-1]
-
-
-def _below(weight: Floats, tied: Bools) -> Floats:
-    """The weight ranked below each place, with ties counted half."""
-    through = weight.cumsum(axis=1)
-    before = through - weight
-    if tied.any():
-        before[:, 1:][tied], through[:, :-1][tied] = 0, np.inf
-        before = np.maximum.accumulate(before, axis=1)
-        through = np.minimum.accumulate(through[:, ::-1], axis=1)[:, ::-1]
-    return np.asarray((before + through) / 2)
+    observed = variance(a.seeds.observed, a.seed_covariance, b.seeds.observed)
+    interaction = variance(a.seeds.interaction, a.shared_interaction, b.seeds.interaction)
+    return SeedVariation(observed, interaction, a.seeds.n_seeds)

@@ -1,194 +1,159 @@
-"""Intervals and p-values: Clopper-Pearson limits on each side, joined by MOVER, plus the seeds."""
+"""Confidence limits over rows: of one statistic, and of the difference between two.
 
-from collections.abc import Callable
+A proportion gets the limits of Clopper and Pearson at an effective sample size (Korn and Graubard 1998, Survey
+Methodology 24:193). Two statistics' limits are joined by MOVER, the method of variance estimates recovery (Zou and
+Donner 2008, Statistics in Medicine 27:1693).
+"""
+
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from realgap.stats.arrays import Arrays, Bools, Floats, crossing, divide
-from realgap.stats.sides import Sides
+from realgap.stats.arrays import Arrays, Bools, Floats, divide
+from realgap.stats.roots import excess, find_root
 
-ALPHA = 0.05
-Z = float(-special.ndtri(ALPHA / 2))
 SMALLEST_P = 1e-15
+DOWN, UP = np.False_, np.True_
+Direction = Bools | np.bool_
+"""True towards the upper limit."""
 
 
-def reach(estimate: Floats, size: Floats, tail: Floats | float) -> Floats:
-    """How far the lower Clopper-Pearson limit lies below an estimate. For the upper, pass 1 - estimate."""
-    hits = estimate * size
-    limit = special.betaincinv(np.maximum(hits, 1e-9), size - hits + 1, tail)
-    return np.asarray(np.maximum(estimate - limit, 0))
+def significance_level(confidence_level: float) -> float:
+    return round(1 - confidence_level, 12)
 
 
-@dataclass(frozen=True)
-class Gaps(Arrays):
-    """Differences a - b between sides, as flat arrays. Every estimate is defined."""
+def critical_z(alpha: float) -> float:
+    """The normal quantile of a two-sided test."""
+    return float(-special.ndtri(alpha / 2))
 
-    a: Floats
-    b: Floats
-    size_a: Floats
-    size_b: Floats
-    correlation: Floats
-    spread: Floats
-    """The variance of the seeds' own gaps."""
-    interaction: Floats
-    n_seeds: Floats
 
-    @classmethod
-    def between(cls, a: Sides, b: Sides, on_a: Floats | float = 1.0, on_b: Floats | float = 1.0) -> Self:
-        """The gaps from each side to its reference, with the seed terms of `on_a * a - on_b * b`."""
+def student_t(z: Floats | float, df: Floats) -> Floats:
+    """Student's quantile with the same tail as the normal quantile `z`."""
+    return np.asarray(-special.stdtrit(df, special.ndtr(-z)))
 
-        def variance(of_a: Floats, shared: Floats, of_b: Floats) -> Floats:
-            return np.maximum(on_a**2 * of_a - 2 * on_a * on_b * shared + on_b**2 * of_b, 0)
 
-        return cls(
-            a.estimate,
-            b.estimate,
-            a.size,
-            b.size,
-            a.correlation,
-            variance(a.seed_variance, a.seed_covariance, b.seed_variance),
-            variance(a.interaction, a.shared_interaction, b.interaction),
-            np.full(a.estimate.shape, float(a.per_seed.shape[-1])),
-        )
+def clopper_pearson_margin(proportion: Floats, n: Floats, z: Floats | float) -> Floats:
+    """How far the lower limit lies below a proportion. For the upper, pass 1 minus it."""
+    successes = proportion * n
+    limit = special.betaincinv(np.maximum(successes, 1e-9), n - successes + 1, special.ndtr(-z))
+    return np.asarray(np.maximum(proportion - limit, 0))
 
-    def mirrored(self, where: Bools | bool = True) -> Self:
-        """The same gaps in 1 minus the metric, whose lower margin is this one's upper."""
-        return replace(self, a=np.where(where, 1 - self.a, self.a), b=np.where(where, 1 - self.b, self.b))
+
+def mover_margin(first: Floats, second: Floats, correlation: Floats | float = 0.0) -> Floats:
+    """A difference's margin, from the first part's margin in the same direction and the second's in the other:
+    √(first² + second² - 2·correlation·first·second)."""
+    return np.hypot(first - correlation * second, np.sqrt(1 - correlation**2) * second)
+
+
+class Uncertain(Arrays, ABC):
+    """Values whose confidence limits are known at any level. What is undefined is NaN."""
 
     @property
-    def estimate(self) -> Floats:
-        return self.a - self.b
-
-    @cached_property
-    def seed_variance(self) -> Floats:
-        """What the seed alone does to one model's gap, on endless rows."""
-        return np.maximum(self.spread - self.interaction, 0)
+    @abstractmethod
+    def value(self) -> Floats: ...
 
     @property
-    def seed_sd(self) -> Floats:
-        """NaN with one seed, which shows nothing of it."""
-        return np.where(self.n_seeds > 1, np.sqrt(self.seed_variance), np.nan)
-
-    def row_variance(self, on_a: Floats | float = 1.0, on_b: Floats | float = 1.0) -> Floats:
-        error_a, error_b = self.errors()
-        return self._square_and_add(on_a * error_a, on_b * error_b)
-
-    def errors(self) -> tuple[Floats, Floats]:
-        """Each side's standard error over rows."""
-        return np.sqrt(self.a * (1 - self.a) / self.size_a), np.sqrt(self.b * (1 - self.b) / self.size_b)
+    @abstractmethod
+    def variance(self) -> Floats: ...
 
     @property
-    def standard_error(self) -> Floats:
-        return np.sqrt(self.row_variance() + self.seed_variance / self.n_seeds)
+    @abstractmethod
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The least and the most that the values can be."""
 
-    def margin(self, z: Floats | float) -> Floats:
-        """How far below the estimate the lower limit lies, at the level of the normal quantile `z`."""
-        tail = special.ndtr(-z)
-        return self.join(reach(self.a, self.size_a, tail), reach(1 - self.b, self.size_b, tail), z)
+    @abstractmethod
+    def margin(self, z: Floats | float, upward: Direction) -> Floats:
+        """The distance to a limit, at the level of the normal quantile `z`."""
 
-    def join(
-        self,
-        reach_a: Floats,
-        reach_b: Floats,
-        z: Floats | float,
-        on_a: Floats | float = 1.0,
-        on_b: Floats | float = 1.0,
-    ) -> Floats:
-        """The margin of `on_a * a - on_b * b`, from how far each side's own limit reaches."""
-        rows = self._square_and_add(on_a * reach_a, on_b * reach_b)
-        margin: Floats = np.sqrt(rows + z**2 * self.seed_variance / self.n_seeds)
-        varies = self.spread > 1e-18
-        if not varies.any():
-            return margin
-        # The degrees of freedom rest on a cautious bound for the seeds' variance. Satterthwaite's own
-        # estimate trusts a few seeds that happen to agree, and raises up to 40% false alarms.
-        freedom = np.maximum(self.n_seeds - 1, 1)
-        bound = self.cautious_variance
-        total = self.row_variance(on_a, on_b) + np.maximum(bound - self.interaction / self.n_seeds, 0)
-        student = -special.stdtrit(freedom * divide(total, bound, 1).clip(1, 1e5) ** 2, special.ndtr(-z))
-        return margin * np.where(varies, student / z, 1)
+    @abstractmethod
+    def with_more_rows(self, factor: Floats) -> Self:
+        """The same values, from a test set so many times as large."""
 
-    @cached_property
-    def cautious_variance(self) -> Floats:
-        """An upper bound for the variance of the mean over seeds, which is the higher the fewer they are."""
-        freedom = np.maximum(self.n_seeds - 1, 1)
-        chi_square = 2 * special.gammaincinv(freedom / 2, np.minimum(0.05 * freedom, 0.3))
-        return np.asarray(freedom * self.spread / (self.n_seeds * chi_square))
-
-    def _square_and_add(self, first: Floats, second: Floats) -> Floats:
-        return np.maximum(first**2 + second**2 - 2 * self.correlation * first * second, 0)
-
-    def interval(self) -> tuple[Floats, Floats]:
-        low, high = self.estimate - self.margin(Z), self.estimate + self.mirrored().margin(Z)
-        return low.clip(-1, 1), high.clip(-1, 1)
+    def interval(self, confidence_level: float) -> tuple[Floats, Floats]:
+        z = critical_z(significance_level(confidence_level))
+        low, high = self.value - self.margin(z, DOWN), self.value + self.margin(z, UP)
+        return low.clip(*self.bounds), high.clip(*self.bounds)
 
     def p_value(self) -> Floats:
         """The smallest α whose interval excludes 0, and no less than `SMALLEST_P`."""
-        upright = self.mirrored(self.estimate < 0)
-        least, most = np.full(self.a.shape, 1e-4), np.full(self.a.shape, -special.ndtri(SMALLEST_P / 2))
-        z = crossing(lambda z: excess(upright.margin(z), upright.estimate), least, most)
-        return np.where(z == least, 1.0, np.where(z == most, SMALLEST_P, 2 * special.ndtr(-z)))
-
-    def shares(self) -> tuple[Floats, Floats, Floats]:
-        """Why one model's gap varies: the shares of seed, sampling and interaction. NaN for one seed."""
-        sampling = np.maximum(self.row_variance() - self.interaction / self.n_seeds, 0)
-        total = (self.seed_variance + sampling + self.interaction) * (self.n_seeds > 1)
-        total *= total > 1e-15
-        return divide(self.seed_variance, total), divide(sampling, total), divide(self.interaction, total)
+        value = self.value
+        least, most = np.full(value.shape, 1e-4), np.full(value.shape, critical_z(SMALLEST_P))
+        z = find_root(lambda z: excess(self.margin(z, value < 0), abs(value)), least, most)
+        return np.select([np.isnan(value), z == least, z == most], [np.nan, 1.0, SMALLEST_P], 2 * special.ndtr(-z))
 
 
-def excess(value: Floats, limit: Floats) -> Floats:
-    """By how much a value exceeds a limit, on a scale that stays tame when they are far apart."""
-    return np.arcsinh((value - limit) / (limit + 1e-100))
+@dataclass(frozen=True)
+class Statistic(Uncertain):
+    """A proportion, or else a number with Student's limits on `n_effective` - 1 degrees of freedom."""
+
+    point: Floats
+    standard_error: Floats
+    n_effective: Floats
+    is_proportion: Bools
+
+    @classmethod
+    def proportion(cls, value: Floats, n: Floats) -> Self:
+        return cls(value, np.sqrt(divide(value * (1 - value), n)), n, np.ones(value.shape, bool))
+
+    @classmethod
+    def student(cls, value: Floats, standard_error: Floats, df: Floats | float) -> Self:
+        return cls(value, standard_error, np.broadcast_to(df + 1, value.shape), np.zeros(value.shape, bool))
+
+    @property
+    def value(self) -> Floats:
+        return self.point
+
+    @property
+    def variance(self) -> Floats:
+        return self.standard_error**2
+
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        return np.where(self.is_proportion, 0, -np.inf), np.where(self.is_proportion, 1, np.inf)
+
+    def margin(self, z: Floats | float, upward: Direction) -> Floats:
+        exact = clopper_pearson_margin(np.where(upward, 1 - self.point, self.point), self.n_effective, z)
+        if self.is_proportion.all():
+            return exact
+        return np.where(self.is_proportion, exact, student_t(z, self.n_effective - 1) * self.standard_error)
+
+    def with_more_rows(self, factor: Floats) -> Self:
+        return replace(
+            self, standard_error=self.standard_error / np.sqrt(factor), n_effective=self.n_effective * factor
+        )
+
+    def p_value(self) -> Floats:
+        if self.is_proportion.any():
+            return super().p_value()
+        return np.asarray(2 * special.stdtr(self.n_effective - 1, -abs(self.point) / self.standard_error))
 
 
-def side_interval(sides: Sides) -> tuple[Floats, Floats]:
-    """The interval of each side's own value, NaN where it has none: a gap's, with no weight on the other side."""
-    alone = Gaps.between(sides, sides, 1.0, 0.0)
-    down, up = _reaches(sides)
-    low, high = (
-        sides.estimate - alone.join(down, down, Z, 1.0, 0.0),
-        sides.estimate + alone.join(up, up, Z, 1.0, 0.0),
-    )
-    return low.clip(0, 1), high.clip(0, 1)
+@dataclass(frozen=True)
+class Difference(Uncertain):
+    """The first less the second."""
 
+    first: Uncertain
+    second: Uncertain
+    correlation: Floats
 
-def ratio_interval(a: Sides, b: Sides) -> tuple[Floats, Floats]:
-    """The ratios r for which the interval of a - r·b holds 0 (Fieller's idea, on MOVER's limits).
+    @property
+    def value(self) -> Floats:
+        return self.first.value - self.second.value
 
-    It excludes 1 exactly when the gap's interval excludes 0. An unbounded upper limit is infinite.
-    """
-    (down_a, up_a), (down_b, up_b) = _reaches(a), _reaches(b)
+    @property
+    def variance(self) -> Floats:
+        return mover_margin(np.sqrt(self.first.variance), np.sqrt(self.second.variance), self.correlation) ** 2
 
-    def limit(reach_a: Floats, reach_b: Floats, sign: int) -> Floats:
-        def beyond(share: Floats) -> Floats:  # share = r / (1 + r), so that 0 to 1 holds every ratio
-            margin = Gaps.between(a, b, 1 - share, share).join(reach_a, reach_b, Z, 1 - share, share)
-            return share * b.estimate - (1 - share) * a.estimate - sign * margin
+    @property
+    def bounds(self) -> tuple[Floats, Floats]:
+        (first_low, first_high), (second_low, second_high) = self.first.bounds, self.second.bounds
+        return first_low - second_high, first_high - second_low
 
-        return _ratio_root(beyond, divide(a.estimate, a.estimate + b.estimate, 0.5), sign)
+    def margin(self, z: Floats | float, upward: Direction) -> Floats:
+        return mover_margin(self.first.margin(z, upward), self.second.margin(z, ~upward), self.correlation)
 
-    return limit(down_a, up_b, -1), limit(up_a, down_b, 1)
-
-
-def _ratio_root(beyond: Callable[[Floats], Floats], centre: Floats, sign: int) -> Floats:
-    low, high = (np.zeros_like(centre), centre) if sign < 0 else (centre, np.ones_like(centre))
-    # Search only on the side of ratio 1 that the gap's own interval points to.
-    even = np.clip(0.5, low, high)
-    above = beyond(even) > 0
-    share = crossing(beyond, np.where(above, low, even), np.where(above, even, high), precision=1e-11)
-    return divide(share, 1 - share, np.inf)
-
-
-def _reaches(sides: Sides) -> tuple[Floats, Floats]:
-    return reach(sides.estimate, sides.size, ALPHA / 2), reach(1 - sides.estimate, sides.size, ALPHA / 2)
-
-
-def normal_margin(row_variance: Floats, freedom: Floats, spread: Floats, interaction: Floats, n_seeds: int) -> Floats:
-    """The margin of an estimate that is no proportion: Student's for the rows, joined with the seeds as above."""
-    none = np.zeros_like(row_variance)
-    alone = Gaps(none + 0.5, none, divide(0.25, row_variance), none + 1, none, spread, interaction, none + n_seeds)
-    return alone.join(-special.stdtrit(freedom, ALPHA / 2) * np.sqrt(row_variance), none, Z)
+    def with_more_rows(self, factor: Floats) -> Self:
+        return replace(self, first=self.first.with_more_rows(factor), second=self.second.with_more_rows(factor))

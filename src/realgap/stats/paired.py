@@ -1,181 +1,172 @@
-"""Two models on the same rows: the change in each side, and in the gap between two sides.
+"""Two models on the same rows: the change in each domain, and in the gap between two.
 
-A side's change is its gains less its losses. For one model's rate those are the rows that only one of the two
-models counts, and the interval is the classic one for paired proportions. Means over seeds, placements and
-clusters move by fractions of a case, and are counted in jumps of the size that they typically make.
+A change is gains less losses. For one model's rate those are the discordant rows, which only one of the two models
+counts, and the interval is that for paired proportions (Newcombe 1998, Statistics in Medicine 17:2635). Means over
+seeds, placements and clusters move by fractions of a case, and are counted in jumps of their typical size.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
-from realgap.stats.arrays import Arrays, Bools, Floats, divide
-from realgap.stats.intervals import Gaps
-from realgap.stats.sides import Sides, borrow, trust_in
-from realgap.stats.tally import Tally
+from realgap.metrics import Metric
+from realgap.stats.arrays import Arrays, Floats, Ints, divide
+from realgap.stats.contrasts import Contrast, gap
+from realgap.stats.dispersion import credibility, prior_from_whole
+from realgap.stats.estimate import Estimate, correlation_with
+from realgap.stats.intervals import Difference, Statistic
+from realgap.stats.linearisation import linearise
+from realgap.stats.sample import WHOLE, WHOLE_UNCLUSTERED
+from realgap.stats.seeds import SeedVariation, independent_sum
+from realgap.stats.sums.passes import Pass
 
 _ROUNDING = 1e-13
-_ENDLESS = 1e12
 
 
 @dataclass(frozen=True)
-class Moves(Arrays):
-    """A row per side and a column per metric."""
+class PairedSums(Arrays):
+    """Sums over each domain's units, for one metric."""
 
-    change: Floats
-    moved: Floats
+    to_reference: Ints
+    of_change: Floats
+    """Of their influence on the change: its square, and its product with the reference's in the same cluster."""
+    of_total: Floats
+    """The same for the two models' sum."""
+    of_jumps: Floats
+    """The squares and the cubes of how far they move the estimate."""
+
+
+@dataclass(frozen=True)
+class PairedEstimate(Arrays):
+    """An entry for each domain, under the baseline and under the candidate."""
+
+    old: Estimate
+    new: Estimate
+    discordance: Floats
     """Gains plus losses."""
-    size: Floats
+    n_effective: Floats
     """How many 0/1 cases would make jumps of this size, with the same variance."""
-    jump: Floats
-    """The typical jump, where one whole case is 1."""
-    solo: Floats
     correlation: Floats
     """Of the change with the reference's, through shared clusters."""
-    mean_size: Floats
-    """The effective size of the two models' mean."""
+    mean: Statistic
+    """Of the two models."""
     mean_correlation: Floats
-    """Of that mean with the reference's."""
+
+    @property
+    def change(self) -> Difference:
+        """Gains less losses, which are two cells of one multinomial."""
+        change = self.new.value - self.old.value
+        gains, losses = (((self.discordance + sign * change) / 2).clip(0, 1) for sign in (1, -1))
+        correlation = -np.sqrt(divide(gains * losses, (1 - gains) * (1 - losses), 1).clip(0, 1))
+        n = self.n_effective
+        return Difference(Statistic.proportion(gains, n), Statistic.proportion(losses, n), correlation)
 
 
-def pair_sides(tallies: Sequence[Tally], sides: Sequence[Sides], is_rate: Bools, overall: Sequence[Moves]) -> Moves:
-    """From a baseline's sides to a candidate's. `overall` is as in `estimate_sides`."""
-    (old, new), layout, reference = sides, tallies[0].layout, tallies[0].reference
-    change = np.nan_to_num(new.estimate - old.estimate)
-    both = np.empty((2, len(is_rate), layout.n_units))  # each unit's influence on the change, and on the sum
-    squares, cubes = np.zeros((2, *change.shape))
-    for side, (start, end) in enumerate(zip(layout.starts, layout.starts[1 : layout.n_sides + 1], strict=False)):
-        before, after = (each.units[:, start:end] for each in tallies)
-        first, second = old.influence[side] @ before, new.influence[side] @ after
-        both[:, :, start:end] = second - first, second + first
-        jumps = abs(second - first + change[side, :, None] * (old.share[side] @ before + new.share[side] @ after) / 2)
+def sum_pairs(metric: Metric, old: Pass, new: Pass) -> PairedSums:
+    """From two models' passes over one partition."""
+    before, after = linearise(metric, old.sums.mean), linearise(metric, new.sums.mean)
+    change, starts = after.value - before.value, old.layout.starts
+    # A unit's jump is its influence, with its share of the change put back.
+    on_old = np.stack(
+        [-before.influence, before.influence, change[:, None] * before.shares.sum(0) / 2 - before.influence], 1
+    )
+    on_new = np.stack(
+        [after.influence, after.influence, change[:, None] * after.shares.sum(0) / 2 + after.influence], 1
+    )
+    units = np.zeros((3, old.layout.n_units))
+    for domain, own in enumerate(map(slice, starts, starts[1:])):
+        units[:, own] = on_old[domain] @ old.units[:, own] + on_new[domain] @ new.units[:, own]
+    sums = []
+    for own_units, shared, partners in old.layout.by_domain(units):
+        jumps = abs(own_units[2])
         jumps[jumps < _ROUNDING] = 0
-        squares[side], cubes[side] = np.einsum("mu,mu->m", jumps, jumps), np.einsum("mu,mu->m", jumps, jumps * jumps)
+        products = [(own_units[k] @ own_units[k], shared[k] @ partners[k]) for k in range(2)]
+        sums.append([*products, (jumps @ jumps, jumps @ jumps**2)])
+    return PairedSums(old.sums.to_reference, *np.array(sums).swapaxes(0, 1))
 
-    def over_clusters(run: int) -> Floats:
-        at = slice(*layout.starts[run : run + 2])
-        left, right = (at, at) if run < layout.n_sides else (layout.left[at], layout.right[at])
-        return np.asarray(np.einsum("kmu,kmu->km", both[..., left], both[..., right]))
 
-    sums = np.array([over_clusters(run) for run in range(2 * layout.n_sides)]).reshape(2, -1, 2, len(is_rate))
-    (variance, sum_variance), (covariance, sum_covariance) = sums.transpose(0, 2, 1, 3)
-
-    # A side that shows few jumps, or none, may yet make those that the whole set shows.
-    cases, solo = np.minimum(old.base_size, new.base_size).clip(1), np.minimum(old.solo, new.solo)
-    jump = divide(cubes * cases, squares, 0)
-    if overall:
-        jump = np.maximum(jump, borrow(solo, overall[0].solo, overall[0].jump, overall[-1].jump))
-    else:
-        jump = np.where(jump > 0, jump, np.where(is_rate, 1, 1 / cases))
-    moved = (variance * cases / jump + change**2).clip(abs(change), 1)
-    size = np.minimum(cases / jump, divide(np.maximum(moved - change**2, 0) + _ROUNDING, variance, np.inf))
-
-    # The more alike the two models, the more their mean varies. Few cases cannot show that they are unalike.
-    sizes = old.size.clip(_ROUNDING), new.size.clip(_ROUNDING)
-    mean = np.nan_to_num(old.estimate + new.estimate) / 2
-    information = np.minimum(*sizes) * mean * (1 - mean)
-    unalike = divide(2 * variance, variance + sum_variance, 0)
-    alike = 1 - np.minimum(unalike, 1) * trust_in(unalike, information)
-    mean_size = 4 / (1 / sizes[0] + 1 / sizes[1] + 2 * alike / np.sqrt(sizes[0] * sizes[1]))
-
-    def correlation(shared: Floats, own: Floats, evidence: Floats) -> Floats:
-        found = divide(shared, np.sqrt(own * own[reference]), 0).clip(-1, 1)
-        return np.asarray(found * trust_in(found, np.minimum(evidence, evidence[reference])))
-
-    return Moves(
-        change=change,
-        moved=moved,
-        size=size,
-        jump=jump,
-        solo=solo,
-        correlation=correlation(covariance, np.maximum(variance, (moved - change**2) / size), size * moved),
-        mean_size=mean_size,
-        mean_correlation=correlation(
-            sum_covariance, np.maximum(sum_variance, 4 * mean * (1 - mean) / mean_size), information
-        ),
+def pair(metric: Metric, old: Estimate, new: Estimate, sums: PairedSums) -> PairedEstimate:
+    """Pair two models' estimates of a proportion."""
+    reference = np.arange(len(sums.to_reference)) + sums.to_reference
+    change, (variance, covariance) = new.value - old.value, sums.of_change.T
+    cases = np.minimum(old.kish_n, new.kish_n).clip(1)
+    jump = _typical_jump(metric.formula.degree, sums, cases, np.minimum(old.cluster_size_ratio, new.cluster_size_ratio))
+    discordance = (variance * cases / jump + change**2).clip(abs(change), 1)
+    n = np.minimum(cases / jump, divide(np.maximum(discordance - change**2, 0) + _ROUNDING, variance, np.inf))
+    of_change = correlation_with(
+        reference, covariance, np.maximum(variance, (discordance - change**2) / n), n * discordance
     )
+
+    mean, information = _mean_of_both(old.rows, new.rows, sums)
+    total_variance, total_covariance = sums.of_total.T
+    of_mean = correlation_with(reference, total_covariance, np.maximum(total_variance, 4 * mean.variance), information)
+    return PairedEstimate(old, new, discordance, n, np.multiply(*of_change), mean, np.multiply(*of_mean))
+
+
+def _typical_jump(degree: int, sums: PairedSums, cases: Floats, cluster_size_ratio: Floats) -> Floats:
+    """In whole cases. A domain that shows few jumps, or none, may yet make those that the whole set shows."""
+    squares, cubes = sums.of_jumps.T
+    jump, wholes = divide(cubes * cases, squares, 0), [WHOLE, WHOLE_UNCLUSTERED]
+    jump[wholes] = np.where(jump > 0, jump, cases ** (1 - degree))[wholes]  # one row, or one pair of rows
+    typical = np.maximum(jump, prior_from_whole(jump, cluster_size_ratio))
+    typical[wholes] = jump[wholes]
+    return typical
+
+
+def _mean_of_both(old: Statistic, new: Statistic, sums: PairedSums) -> tuple[Statistic, Floats]:
+    """The two models' mean, and the cases behind it. The more alike the models, the more their mean varies, and few
+    cases cannot show that they are unalike."""
+    old_n, new_n = old.n_effective.clip(_ROUNDING), new.n_effective.clip(_ROUNDING)
+    mean = (old.value + new.value) / 2
+    cases = np.minimum(old_n, new_n) * mean * (1 - mean)
+    unalike = divide(2 * sums.of_change[:, 0], sums.of_change[:, 0] + sums.of_total[:, 0], 0)
+    correlation = 1 - np.minimum(unalike, 1) * credibility(unalike, cases)
+    return Statistic.proportion(mean, 4 / (1 / old_n + 1 / new_n + 2 * correlation / np.sqrt(old_n * new_n))), cases
+
+
+def own_change(domain: PairedEstimate, same_seeds: bool) -> Contrast:
+    """With `same_seeds`, each of the candidate's seeds is made from the baseline's in the same place."""
+    if same_seeds and domain.old.per_seed.shape[-1] > 1:
+        return Contrast(domain.change, _seed_by_seed(domain.new.per_seed - domain.old.per_seed))
+    return Contrast(domain.change, independent_sum(domain.old.seeds, domain.new.seeds))
 
 
 @dataclass(frozen=True)
-class Changes(Gaps):
-    """Half of one side's change less another's. A side is (1 + its change) / 2, which mirrors as a rate does."""
+class SizeChange:
+    """|new gap| - |old gap|: the smaller of the gaps' difference and their sum, with the sign of their product.
 
-    moved_a: Floats
-    moved_b: Floats
-
-    def errors(self) -> tuple[Floats, Floats]:
-        first, second = (np.sqrt(side.row_variance()) / 2 for side in self._gains_and_losses())
-        return first, second
-
-    def margin(self, z: Floats | float) -> Floats:
-        first, second = self._gains_and_losses()
-        return self.join(first.margin(z) / 2, second.margin(z) / 2, z)
-
-    def _gains_and_losses(self) -> list[Gaps]:
-        """The first side's change, and minus the second's."""
-        sides, none = [], np.zeros_like(self.a)
-        for change, moved, size in (
-            (2 * self.a - 1, self.moved_a, self.size_a),
-            (1 - 2 * self.b, self.moved_b, self.size_b),
-        ):
-            gains, losses = ((moved + change) / 2).clip(0, 1), ((moved - change) / 2).clip(0, 1)
-            correlation = -np.sqrt(divide(gains * losses, (1 - gains) * (1 - losses), 1).clip(0, 1))
-            sides.append(Gaps(gains, losses, size, size, correlation, none, none, none + 1))
-        return sides
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """Some sides, as flat arrays, under the baseline and the candidate. Every estimate is defined."""
-
-    old: Sides
-    new: Sides
-    moves: Moves
-
-
-def own_changes(sides: Pairs, same_seeds: bool) -> Changes:
-    """Half of each side's own change."""
-    moves, none = sides.moves, np.zeros_like(sides.moves.change)
-    seeds = _seed_terms(sides, sides, 0.0, -1, same_seeds)
-    return Changes((1 + moves.change) / 2, none + 0.5, moves.size, none + _ENDLESS, none, *seeds, moves.moved, none)
-
-
-def gap_changes(groups: Pairs, references: Pairs, same_seeds: bool) -> tuple[Changes, Gaps]:
-    """Half of the difference between the candidate's gaps and the baseline's, and half of their sum."""
-    a, b = groups.moves, references.moves
-    seeds, summed = (_seed_terms(groups, references, 1.0, sign, same_seeds) for sign in (-1, 1))
-    mean_a, mean_b = ((each.old.estimate + each.new.estimate) / 2 for each in (groups, references))
-    return (
-        Changes((1 + a.change) / 2, (1 + b.change) / 2, a.size, b.size, a.correlation, *seeds, a.moved, b.moved),
-        Gaps(mean_a, mean_b, a.mean_size, b.mean_size, a.mean_correlation, *summed),
-    )
-
-
-def size_change(difference: Changes, total: Gaps) -> tuple[Floats, Floats, Floats]:
-    """The limits and p-value of |new gap| - |old gap|.
-
-    That is the smaller of the gaps' difference and their sum, with the sign of their product. So it is shown only if
-    both are, and a gap that flips its sign, whose sum is 0, has not narrowed.
+    It is shown only if both are: an intersection-union test (Berger 1982, Technometrics 24:295). So a gap that flips
+    its sign, whose sum is 0, has not narrowed.
     """
-    corners = [
-        2 * np.sign(one * other) * np.minimum(abs(one), abs(other))
-        for one, other in product(difference.interval(), total.interval())
-    ]
-    low, high = np.min(corners, axis=0).clip(-1, 1), np.max(corners, axis=0).clip(-1, 1)
-    return low, high, np.maximum(difference.p_value(), total.p_value())
+
+    difference: Contrast
+    mean: Contrast
+
+    def interval(self, confidence_level: float) -> tuple[Floats, Floats]:
+        limits = product(self.difference.interval(confidence_level), self.mean.interval(confidence_level))
+        corners = [np.sign(change * mean) * np.minimum(abs(change), 2 * abs(mean)) for change, mean in limits]
+        return np.min(corners, axis=0).clip(-1, 1), np.max(corners, axis=0).clip(-1, 1)
+
+    def p_value(self) -> Floats:
+        return np.maximum(self.difference.p_value(), self.mean.p_value())
 
 
-def _seed_terms(a: Pairs, b: Pairs, on_b: float, sign: int, same_seeds: bool) -> tuple[Floats, Floats, Floats]:
-    """The spread, interaction and number of seeds of (new + sign·old) / 2, as if it were one recipe's gap."""
-    old, new = Gaps.between(a.old, b.old, 1.0, on_b), Gaps.between(a.new, b.new, 1.0, on_b)
-    if same_seeds and a.old.per_seed.shape[-1] > 1:
-        each = a.new.per_seed - on_b * b.new.per_seed + sign * (a.old.per_seed - on_b * b.old.per_seed)
-        spread = np.ma.masked_invalid(each).var(axis=-1, ddof=1).filled(0) / 4
-        return spread, np.zeros_like(spread), old.n_seeds
-    # Welch's degrees of freedom, on cautious variances. A single model is a given, and adds none.
-    parts = sum(each.cautious_variance**2 / np.maximum(each.n_seeds - 1, 1) for each in (old, new))
-    n = 1 + divide((old.cautious_variance + new.cautious_variance) ** 2, np.asarray(parts), 0)
-    spread = old.spread / old.n_seeds + new.spread / new.n_seeds
-    return n * spread / 4, n * (old.interaction / old.n_seeds + new.interaction / new.n_seeds) / 4, n
+def gap_change(group: PairedEstimate, reference: PairedEstimate, same_seeds: bool) -> SizeChange:
+    if same_seeds and group.old.per_seed.shape[-1] > 1:
+        old, new = group.old.per_seed - reference.old.per_seed, group.new.per_seed - reference.new.per_seed
+        of_difference, of_total = _seed_by_seed(new - old), _seed_by_seed(new + old)
+    else:
+        of_difference = of_total = independent_sum(
+            gap(group.old, reference.old).seeds, gap(group.new, reference.new).seeds
+        )
+    of_mean = SeedVariation(of_total.observed / 4, of_total.interaction / 4, of_total.n_seeds)
+    return SizeChange(
+        Contrast(Difference(group.change, reference.change, group.correlation), of_difference),
+        Contrast(Difference(group.mean, reference.mean, group.mean_correlation), of_mean),
+    )
+
+
+def _seed_by_seed(values: Floats) -> SeedVariation:
+    observed = np.ma.masked_invalid(values).var(axis=-1, ddof=1).filled(0)
+    return SeedVariation(observed, np.zeros_like(observed), np.full(observed.shape, float(values.shape[-1])))

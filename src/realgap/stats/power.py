@@ -1,16 +1,20 @@
 """What it would take: the rows or seeds with which the audit's own interval would settle a gap.
 
-The equation is always the same. The interval's margin, plus room for the luck of the next sample,
-must fit in the distance to be cleared.
+The equation is the usual one for a sample size (Chow, Shao and Wang, Sample Size Calculations in Clinical Research,
+2008), with the interval's margin in the place of z standard errors: that margin, plus `z_power` standard errors for the
+luck of the next sample, must fit in the distance to be cleared.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import special
 
-from realgap.stats.arrays import Floats, crossing, divide
-from realgap.stats.intervals import ALPHA, Gaps, Z, excess
+from realgap.stats.arrays import Floats, divide
+from realgap.stats.contrasts import Contrast
+from realgap.stats.intervals import DOWN, Direction, Statistic, critical_z, student_t
+from realgap.stats.roots import excess, find_root
 
 POWER = 0.8
 MOST_GROWTH = 1e6  # a test set this many times larger is out of reach
@@ -25,67 +29,60 @@ class Need:
     """There, the fewest seeds with which more rows could. NaN elsewhere, and where nothing could."""
 
 
-def to_confirm(gaps: Gaps, n_tests: int, power: float = POWER, least: float = 1.0) -> Need:
-    """What would show these gaps as real among `n_tests` tests, if they are as large as they seem."""
-    upright = gaps.mirrored(gaps.estimate < 0)
-    return _need(upright, upright.estimate, _corrected_z(n_tests), special.ndtri(power), least)
+@dataclass(frozen=True)
+class Goal:
+    """That one limit of each gap comes within a distance of its estimate."""
 
+    gaps: Contrast
+    upward: Direction
+    distance: Floats
+    z: float
+    z_power: float
 
-def to_rule_out(level: Gaps, tolerance: Floats, power: float = POWER, least: float = 1.0) -> Need:
-    """What would put the interval inside the tolerance, for sides that are truly level."""
-    return _need(level, tolerance, Z, special.ndtri((1 + power) / 2), least)
+    @classmethod
+    def confirm(cls, gaps: Contrast, alpha: float, n_tests: int, power: float = POWER) -> Self:
+        """To show gaps as real among `n_tests` tests, if they are as large as they seem."""
+        return cls(gaps, gaps.value < 0, abs(gaps.value), critical_z(alpha / max(n_tests, 1)), special.ndtri(power))
 
+    @classmethod
+    def rule_out(cls, no_gaps: Contrast, alpha: float, tolerance: Floats, power: float = POWER) -> Self:
+        """To put the interval inside the tolerance, for groups that are truly level."""
+        return cls(no_gaps, DOWN, tolerance, critical_z(alpha), special.ndtri((1 + power) / 2))
 
-def to_contain(gaps: Gaps, tolerance: Floats) -> Need:
-    """What would put the interval inside the tolerance, if the gaps are as large as they seem."""
-    room = np.maximum(tolerance - abs(gaps.estimate), 0)
-    return _need(gaps.mirrored(gaps.estimate > 0), room, Z, special.ndtri(POWER), 1.0)
+    @classmethod
+    def contain(cls, gaps: Contrast, alpha: float, tolerance: Floats) -> Self:
+        """To put the interval inside the tolerance, if the gaps are as large as they seem."""
+        room = np.maximum(tolerance - abs(gaps.value), 0)
+        return cls(gaps, gaps.value > 0, room, critical_z(alpha), special.ndtri(POWER))
 
+    def shortfall(self, growth: Floats) -> Floats:
+        """Above 0 where so many times the rows would reach the goal less often than is asked."""
+        gaps = self.gaps.with_more_rows(growth)
+        return excess(gaps.margin(self.z, self.upward) + self.z_power * np.sqrt(gaps.variance), self.distance)
 
-def levelled(gaps: Gaps) -> Gaps:
-    """The same sides with no gap: both at their pooled value."""
-    pooled = (gaps.a * gaps.size_a + gaps.b * gaps.size_b) / (gaps.size_a + gaps.size_b)
-    return replace(gaps, a=pooled, b=pooled)
+    def need(self, least_growth: float = 1.0) -> Need:
+        """Both searches run on 1/√n, in which a margin is nearly a straight line."""
+        seeds = self.gaps.seeds
 
+        def with_endless_rows(shrink: Floats) -> Floats:
+            t = student_t(self.z, np.maximum(shrink**-2 - 1, 1))
+            return excess((t + self.z_power) * np.sqrt(seeds.variance) * shrink, self.distance)
 
-def shortfall(gaps: Gaps, n_tests: int, power: float) -> Floats:
-    """Above 0 where these gaps would be shown as real less often than `power`."""
-    upright = gaps.mirrored(gaps.estimate < 0)
-    return _shortfall(upright, upright.estimate, _corrected_z(n_tests), special.ndtri(power))
-
-
-def _corrected_z(n_tests: int) -> float:
-    return float(-special.ndtri(ALPHA / 2 / max(n_tests, 1)))
-
-
-def _shortfall(gaps: Gaps, distance: Floats, z: float, luck: float) -> Floats:
-    return excess(gaps.margin(z) + luck * gaps.standard_error, distance)
-
-
-def _need(gaps: Gaps, distance: Floats, z: float, luck: float, least: float) -> Need:
-    # Both searches run on 1/√n, in which a margin is nearly a straight line.
-    def with_rows(shrink: Floats) -> Floats:
-        interaction = gaps.interaction * shrink**2
-        grown = replace(
-            gaps,
-            size_a=gaps.size_a / shrink**2,
-            size_b=gaps.size_b / shrink**2,
-            interaction=interaction,
-            spread=gaps.seed_variance + interaction,
+        most_rows, fewest_rows, most_seeds = (
+            np.full(self.distance.shape, each**-0.5) for each in (MOST_GROWTH, least_growth, MOST_SEEDS)
         )
-        return _shortfall(grown, distance, z, luck)
+        for_rows = find_root(lambda shrink: self.shortfall(shrink**-2), most_rows, fewest_rows, precision=1e-4)
+        stuck, present = for_rows == most_rows, seeds.n_seeds**-0.5
+        for_seeds = find_root(with_endless_rows, most_seeds, np.where(stuck, present, most_seeds), precision=1e-6)
+        seeds_help = stuck & (for_seeds > most_seeds) & (for_seeds < present)
+        return Need(np.where(stuck, np.nan, for_rows**-2), np.ceil(divide(1.0, for_seeds**2 * seeds_help)))
 
-    def with_seeds(shrink: Floats) -> Floats:
-        student = -special.stdtrit(np.maximum(shrink**-2 - 1, 1), special.ndtr(-z))
-        return excess((student + luck) * np.sqrt(gaps.seed_variance) * shrink, distance)
 
-    furthest = np.full(distance.shape, MOST_GROWTH**-0.5)
-    shrink = crossing(with_rows, furthest, np.full(distance.shape, least**-0.5), precision=1e-4)
-    stuck = shrink == furthest
-    most, present = np.full(distance.shape, MOST_SEEDS**-0.5), gaps.n_seeds**-0.5
-    seeds = crossing(with_seeds, most, np.where(stuck, present, most), precision=1e-6)
-    helps = stuck & (seeds > most) & (seeds < present)
-    return Need(np.where(stuck, np.nan, shrink**-2), np.ceil(divide(1.0, seeds**2 * helps)))
+def pooled(first: Statistic, second: Statistic) -> tuple[Statistic, Statistic]:
+    """Two proportions with no gap between them: both at their pooled value."""
+    first_n, second_n = first.n_effective, second.n_effective
+    value = (first.value * first_n + second.value * second_n) / (first_n + second_n)
+    return Statistic.proportion(value, first_n), Statistic.proportion(value, second_n)
 
 
 def auc_dispersion(auc: Floats) -> Floats:

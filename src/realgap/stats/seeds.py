@@ -1,48 +1,69 @@
-"""Checks on the seeds themselves: copies of one another, and a few that failed to train."""
+"""What the training seed adds to an interval.
 
-from collections import Counter
-from typing import Any
+Seeds and rows are crossed random effects. The seeds' own values differ through the seed itself and through its
+interaction with these rows, and only the first would remain on endless rows (Searle, Casella and McCulloch, Variance
+Components, 1992). The degrees of freedom follow Satterthwaite (1946, Biometrics Bulletin 2:110).
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from realgap.stats.arrays import Floats, Ints
+from realgap.stats.arrays import Arrays, Floats, divide
+from realgap.stats.intervals import student_t
 
-FEWEST_TO_SPLIT = 5
-LEAST_FAILURE = 0.03
-
-
-def first_alike(scores: NDArray[Any], among: Ints) -> Ints:
-    """For each of these seeds, the first that has the same scores."""
-    glance = np.ascontiguousarray(scores[:, :: max(1, scores.shape[1] // 64)])
-    keys = [glance[seed].tobytes() for seed in among]
-    times = Counter(keys)
-    firsts: dict[tuple[bytes, int], int] = {}
-    alike = []
-    for seed, key in zip(among, keys, strict=True):
-        alike.append(firsts.setdefault((key, hash(scores[seed].tobytes()) if times[key] > 1 else 0), seed))
-    return np.array(alike)
+_NO_VARIANCE = 1e-18
 
 
-def count_distinct(scores: NDArray[Any], among: Ints) -> int:
-    """How many different sets of scores these seeds have."""
-    return len(set(first_alike(scores, among)))
+@dataclass(frozen=True)
+class SeedVariation(Arrays):
+    """How a value varies over the seeds whose mean it is."""
+
+    observed: Floats
+    """The variance of the seeds' own values."""
+    interaction: Floats
+    """The part of that which is due to these rows."""
+    n_seeds: Floats
+
+    @cached_property
+    def variance(self) -> Floats:
+        """What the seed alone does to one model's value, on endless rows."""
+        return np.maximum(self.observed - self.interaction, 0)
+
+    @property
+    def sd(self) -> Floats:
+        """NaN with one seed, which shows nothing of it."""
+        return np.where(self.n_seeds > 1, np.sqrt(self.variance), np.nan)
+
+    @property
+    def df(self) -> Floats:
+        return np.maximum(self.n_seeds - 1, 1)
+
+    @cached_property
+    def upper_bound(self) -> Floats:
+        """For the variance of the mean over seeds. The fewer they are, the more cautious it is."""
+        chi_square = 2 * special.gammaincinv(self.df / 2, np.minimum(0.05 * self.df, 0.3))
+        return np.asarray(self.df * self.observed / (self.n_seeds * chi_square))
+
+    def widen(self, row_margin: Floats, row_variance: Floats, z: Floats | float) -> Floats:
+        """The margin over rows and seeds together."""
+        margin: Floats = np.sqrt(row_margin**2 + z**2 * self.variance / self.n_seeds)
+        varies = self.observed > _NO_VARIANCE
+        if not varies.any():
+            return margin
+        # Satterthwaite's own estimate trusts a few seeds that happen to agree, and raises up to 40% false alarms.
+        total = row_variance + np.maximum(self.upper_bound - self.interaction / self.n_seeds, 0)
+        df = self.df * divide(total, self.upper_bound, 1).clip(1, 1e5) ** 2
+        return margin * np.where(varies, student_t(z, df) / z, 1)
 
 
-def failed_seeds(values: Floats, n_looks: int = 1) -> Ints:
-    """The seeds, fewer than half, whose values lie in a cluster far below the rest.
-
-    The step down to them is at least `LEAST_FAILURE`, and too large for normal seeds in any of
-    `n_looks` such checks.
-    """
-    n = len(values)
-    if n < FEWEST_TO_SPLIT or np.isnan(values).any():
-        return np.empty(0, int)
-    order = np.argsort(values)
-    steps = np.diff(values[order])[: (n - 1) // 2]
-    n_failed = int(steps.argmax()) + 1
-    rest = values[order[n_failed:]]
-    student = -special.stdtrit(len(rest) - 1, 0.005 / (n * n_looks))
-    far = rest.mean() - values[order[n_failed - 1]] > student * rest.std(ddof=1) * np.sqrt(1 + 1 / len(rest))
-    return np.sort(order[:n_failed]) if far and steps.max() >= LEAST_FAILURE else np.empty(0, int)
+def independent_sum(first: SeedVariation, second: SeedVariation) -> SeedVariation:
+    """Of two recipes with seeds of their own, as if it were one, with Welch's degrees of freedom (1947, Biometrika
+    34:28). A single model is a given, and adds none."""
+    squares = first.upper_bound**2 / first.df + second.upper_bound**2 / second.df
+    n = 1 + divide((first.upper_bound + second.upper_bound) ** 2, squares, 0)
+    observed = first.observed / first.n_seeds + second.observed / second.n_seeds
+    interaction = first.interaction / first.n_seeds + second.interaction / second.n_seeds
+    return SeedVariation(n * observed, n * interaction, n)

@@ -1,76 +1,57 @@
 """Whether each group's probabilities mean what they say."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from realgap.analysis.audit.source import Source
-from realgap.analysis.tables import concat, empty, group_keys, intervals, table, text
+from realgap.analysis.tables import group_keys, limits, named, table, text
 from realgap.metrics import METRICS
+from realgap.metrics.classification import BRIER, MEAN_RISK
+from realgap.metrics.rules import between
 from realgap.stats import calibration as fits
-from realgap.stats.arrays import Ints
-from realgap.stats.tally import Rule, flag
+from realgap.stats.contrasts import Contrast
+from realgap.stats.sample import rows_by_code
 
 STATISTICS = ("observed", "expected", "observed_over_expected", "slope", "intercept", "brier")
+_LARGEST_LOG = 700
 
 
 def calibration(source: Source) -> pl.DataFrame:
     if not source.has_probabilities:
-        return empty("attribute group n statistic estimate conf_low conf_high reason")
-    label = source.sample.label
-    rules: list[Rule] = [
-        lambda scores, _: scores.astype(np.float64),
-        lambda scores, _: (scores.astype(np.float64) - label) ** 2,
-    ]
-    expected, brier = source.under(rules, METRICS["selection_rate"])
-    fitted = np.array(
-        [
-            fits.calibration(source.sample, rows)
-            for each in source.attributes
-            for rows in _rows_by_group(each.codes, len(each.groups))
-        ]
-    )
-    values = [intervals("", source.rates).values(), intervals("", expected).values(), *fitted.transpose(1, 2, 0)]
-    values.append(intervals("", brier).values())
+        return pl.DataFrame()
+    members = [rows for each in source.grouping.attributes for rows in rows_by_code(each.codes, len(each.groups))]
+    contrasts = Contrast.column_stack([fits.calibration(source.model.sample, rows) for rows in members])
+    log_ratio, slope, intercept = limits(contrasts, source.settings.confidence_level).swapaxes(0, 1)
+    expected, brier = np.moveaxis(source.group_limits(source.measure([MEAN_RISK, BRIER])), -1, 0)
+    ratio = np.exp(log_ratio.clip(-_LARGEST_LOG, _LARGEST_LOG))
+    found = np.stack([source.rate_limits["base_rate"], expected, ratio, slope, intercept, brier], -1).reshape(3, -1)
+
+    group, statistic = np.indices((len(members), len(STATISTICS))).reshape(2, -1)
     few = f"needs {fits.FEWEST_CASES} independent cases of each outcome"
-    causes = [few if none else "the fit does not settle" for none in np.isnan(fitted[:, 0, 0])]
-    tables = [
-        table(
-            **group_keys(expected),
-            statistic=text([name] * len(estimate)),
-            estimate=estimate,
-            conf_low=low,
-            conf_high=high,
-            reason=text([cause if np.isnan(value) else None for cause, value in zip(causes, estimate, strict=True)]),
-        )
-        for name, (estimate, low, high) in zip(STATISTICS, values, strict=True)
-    ]
-    return concat(tables, "attribute", "group")
+    cause = np.where(np.isnan(log_ratio[0]), few, "the fit does not settle")[group]
+    return table(
+        **group_keys(source.measured, group),
+        statistic=text(STATISTICS, statistic),
+        **named("estimate", found),
+        reason=text(np.where(np.isnan(found[0]), cause, np.array(None))),
+    )
 
 
 def reliability(source: Source) -> pl.DataFrame:
     """The outcome rate in each tenth of the scores, beside the mean score there."""
     if not source.has_probabilities:
-        return empty("attribute group n bin_low bin_high n_in_bin predicted observed conf_low conf_high")
+        return pl.DataFrame()
     edges = np.unique([0, *source.deciles, 1])
-    uppers = [*edges[1:-1], np.inf]
-
-    def within(low: float, high: float) -> Rule:
-        return lambda scores, seeds: flag(scores, np.full(len(seeds), low)) & ~flag(scores, np.full(len(seeds), high))
-
-    measured = source.under(list(map(within, edges, uppers)), METRICS["ppv"])
-    counts, predicted = source.by_bin(edges[1:-1])
-    tables = []
-    for number, in_bin in enumerate(measured):
-        observed, low, high = intervals("", in_bin).values()
-        bounds = {"bin_low": np.full(len(low), edges[number]), "bin_high": np.full(len(low), edges[number + 1])}
-        columns = group_keys(in_bin) | bounds | {"n_in_bin": counts[:, number], "predicted": predicted[:, number]}
-        tables.append(table(**columns, observed=observed, conf_low=low, conf_high=high))
-    return concat(tables, "attribute", "group").drop_nulls("observed")
-
-
-def _rows_by_group(codes: NDArray[Any], n_groups: int) -> list[Ints]:
-    order = np.argsort(codes.astype(np.uint16), kind="stable")
-    return np.split(order, np.bincount(codes, minlength=n_groups).cumsum()[:-1])
+    measured = source.measure([METRICS["ppv"].at(rule) for rule in map(between, edges, [*edges[1:-1], np.inf])])
+    observed, low, high = source.group_limits(measured).reshape(3, -1)
+    (group, number), (counts, predicted) = measured.group_rows, source.by_bin(edges[1:-1])
+    return table(
+        **group_keys(measured, group),
+        bin_low=edges[number],
+        bin_high=edges[number + 1],
+        n_in_bin=counts.ravel(),
+        predicted=predicted.ravel(),
+        observed=observed,
+        conf_low=low,
+        conf_high=high,
+    ).drop_nulls("observed")

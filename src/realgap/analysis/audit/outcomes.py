@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
-from realgap.analysis.audit.source import RATES, Source
-from realgap.analysis.tables import concat, empty, group_keys, intervals, table
+from realgap.analysis.audit.source import Source
+from realgap.analysis.schemas import empty_table
+from realgap.analysis.tables import concat, group_keys, named, table
 from realgap.metrics import METRICS
-from realgap.stats.arrays import divide
+from realgap.stats.sample import WHOLE
 
 CRITERIA = {
     "statistical parity": ("selection_rate",),
@@ -18,23 +19,23 @@ CRITERIA = {
 
 
 def composition(source: Source) -> pl.DataFrame:
-    rates = source.rates
-    share = divide(rates.groups.cells.sum(axis=1), rates.overall.cells.sum(axis=1))
-    outcomes = {"n_positive": rates.groups.counts[:, 0], **intervals("base_rate", rates)}
-    return table(**group_keys(rates), share=share, **(outcomes if source.predictions.labelled else {}))
+    measured, domain = source.measured, source.grouping.domain
+    weights = measured.label_weights.sum(axis=1)
+    sizes = table(**group_keys(measured), share=weights[domain] / weights[WHOLE])
+    if not source.predictions.labelled:
+        return sizes
+    return sizes.hstack(
+        table(n_positive=measured.counts[domain, 0], **named("base_rate", source.rate_limits["base_rate"]))
+    )
 
 
 def outcome_rates(source: Source) -> pl.DataFrame:
-    if not (source.flagged and source.predictions.labelled):
-        return empty("attribute group n prediction estimate conf_low conf_high")
-    rates = source.rates
-    (ppv, ppv_low, ppv_high), (npv, npv_low, npv_high) = (
-        intervals(name, rates, RATES.index(METRICS[name])).values() for name in ("ppv", "npv")
-    )
-    after = ((1 - npv, 1 - npv_high, 1 - npv_low), (ppv, ppv_low, ppv_high))
+    if not source.has_errors:
+        return pl.DataFrame()
+    after = (1 - source.rate_limits["npv"][[0, 2, 1]], source.rate_limits["ppv"])
     tables = [
-        table(**group_keys(rates), prediction=np.full(len(rate), flag), estimate=rate, conf_low=low, conf_high=high)
-        for flag, (rate, low, high) in enumerate(after)
+        table(**group_keys(source.rates), prediction=np.full(len(source.sizes), flag), **named("estimate", rate))
+        for flag, rate in enumerate(after)
     ]
     return concat(tables, "attribute", "group")
 
@@ -52,5 +53,4 @@ def criteria(gaps: pl.DataFrame) -> pl.DataFrame:
                 n_groups = len({group for _, group, _ in relevant})
                 n_gaps = len({group for _, group, each in relevant if each == "gap"})
                 rows.append((attribute, criterion, ", ".join(metrics), verdict, n_groups, n_gaps))
-    names = dict.fromkeys(("attribute", "criterion", "metrics", "verdict"), str)
-    return pl.DataFrame(rows, names | {"n_groups": int, "n_groups_with_gap": int}, orient="row")
+    return pl.DataFrame(rows, empty_table("audit", "criteria").schema, orient="row")

@@ -1,5 +1,6 @@
 """The audit: from `Predictions` to verdicts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -7,6 +8,7 @@ from typing import Any, ClassVar
 import polars as pl
 
 from realgap.analysis.audit import calibration, curves, impact, outcomes, tradeoff
+from realgap.analysis.audit.estimates import floor_table, group_table, overall_table, seed_table
 from realgap.analysis.audit.gaps import gap_table
 from realgap.analysis.audit.source import Source
 from realgap.analysis.caveats import caveats
@@ -15,17 +17,17 @@ from realgap.analysis.disclosure.audit import publish_audit
 from realgap.analysis.disclosure.decoys import Edit
 from realgap.analysis.disclosure.published import Published
 from realgap.analysis.gate import Gate, run_gate
+from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import measure
+from realgap.analysis.model import Model, choose_metrics
 from realgap.analysis.record import how_judged
 from realgap.analysis.references import choose_references, with_named_references
 from realgap.analysis.result import Reportable
-from realgap.analysis.sample import choose_metrics, make_sample
+from realgap.analysis.schemas import conform
 from realgap.analysis.settings import Settings
-from realgap.analysis.tables import floor_table, group_table, overall_table, seed_table
 from realgap.data.columns.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
-from realgap.stats.tally import Sample
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,42 +58,42 @@ class Audit(Reportable):
     @cached_property
     def composition(self) -> pl.DataFrame:
         """The data before the model: each group's size and base rate."""
-        return outcomes.composition(self.source)
+        return conform(self.kind, "composition", outcomes.composition(self.source))
 
     @cached_property
     def outcome_rates(self) -> pl.DataFrame:
         """Each group's outcome rate after a negative and after a positive prediction."""
-        return outcomes.outcome_rates(self.source)
+        return conform(self.kind, "outcome_rates", outcomes.outcome_rates(self.source))
 
     @cached_property
     def criteria(self) -> pl.DataFrame:
         """A verdict for each attribute on each classic criterion of fairness."""
-        return outcomes.criteria(self.gaps)
+        return conform(self.kind, "criteria", outcomes.criteria(self.gaps))
 
     @cached_property
     def calibration(self) -> pl.DataFrame:
         """For probabilities: each group's observed against expected, slope, intercept and Brier score."""
-        return calibration.calibration(self.source)
+        return conform(self.kind, "calibration", calibration.calibration(self.source))
 
     @cached_property
     def reliability(self) -> pl.DataFrame:
         """For probabilities: each group's outcome rate in bins of the score."""
-        return calibration.reliability(self.source)
+        return conform(self.kind, "reliability", calibration.reliability(self.source))
 
     @cached_property
     def tradeoff(self) -> pl.DataFrame:
         """What equal false-positive rates would cost each group at a common PPV."""
-        return tradeoff.tradeoff(self.source)
+        return conform(self.kind, "tradeoff", tradeoff.tradeoff(self.source))
 
     @cached_property
     def curves(self) -> pl.DataFrame:
         """Each group's rates and gaps on a grid of thresholds."""
-        return curves.curves(self.source)
+        return conform(self.kind, "curves", curves.curves(self.source))
 
     @cached_property
     def impact(self) -> pl.DataFrame:
         """Selection rates over the most selected group's, beside the four-fifths line."""
-        return impact.impact(self.source)
+        return conform(self.kind, "impact", impact.impact(self.source))
 
     def _publish(self, min_group_size: int | None) -> Published:
         source = replace(self.source, withhold_below=min_group_size or MIN_GROUP_SIZE)
@@ -100,55 +102,48 @@ class Audit(Reportable):
 
     def _on_decoy(self, edit: Edit) -> "Audit":
         real = self.source
-        predictions, sample = edit.apply(real.predictions, real.sample)
-        return _audit(predictions, sample, real.references, replace(real.settings, fail_on=None, exclude=()), real)
+        return _audit(
+            edit.apply(real.model), real.grouping.references, replace(real.settings, fail_on=None, exclude=()), real
+        )
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
     predictions = with_named_references(predictions, settings.reference)
     references = choose_references([*map(with_absent, predictions.attributes)], settings.reference, predictions.weight)
-    return _audit(predictions, make_sample(predictions, settings), references, settings)
+    return _audit(Model.of(predictions, settings), references, settings)
 
 
 def _noise_floor(source: Source) -> pl.DataFrame:
     return floor_table(source.measured, source.sizes >= source.withhold_below)
 
 
-def _audit(
-    predictions: Predictions, sample: Sample, references: list[int], settings: Settings, real: Source | None = None
-) -> Audit:
+def _audit(model: Model, references: Sequence[int], settings: Settings, real: Source | None = None) -> Audit:
     """A decoy's audit withholds the same groups as the `real` one, and keeps its thresholds."""
-    metrics = choose_metrics(predictions, sample, settings)
-    attributes = [with_absent(attribute) for attribute in predictions.attributes]
-    measured = measure(sample, attributes, references, metrics)
-    withhold_below = real.withhold_below if real else 0
-    source = Source(predictions, sample, attributes, references, measured, settings, withhold_below, real)
-    gaps, n_tests = gap_table(measured, settings)
-    notes = (*predictions.notes, *caveats(predictions, sample, measured, gaps, settings))
-    flagged = sample.flagged
-
-    def known_only(table: pl.DataFrame) -> pl.DataFrame:
-        unknown = pl.selectors.matches("^(n_positive|(reference_)?base_rate|tp|fp|fn|tn)$")
-        return table if predictions.labelled else table.with_columns(pl.when(False).then(unknown).name.keep())
-
+    predictions, metrics = model.predictions, [metric.at(model.rule) for metric in choose_metrics(model, settings)]
+    measured = measure(model.sample, Grouping([*map(with_absent, predictions.attributes)], references), metrics)
+    source = Source(model, measured, settings, real.withhold_below if real else 0, real)
+    gaps, n_tests = gap_table(source)
+    notes = (*predictions.notes, *caveats(model, measured, gaps, settings))
     return Audit(
         settings={
             "task": predictions.task,
             "n_rows": len(predictions.label),
-            "n_seeds": len(sample.seed_index),
+            "n_seeds": len(model.seeds),
             "training": predictions.training or None,
             "labelled": predictions.labelled,
             "score_kind": predictions.kind,
             **settings.cut,
-            "seed_thresholds": sample.thresholds is not None and sample.thresholds is predictions.thresholds,
+            "seed_thresholds": model.thresholds is not None and model.thresholds is predictions.thresholds,
             **how_judged(predictions, measured, settings, n_tests),
         },
         notes=notes,
-        gate=run_gate(gaps, attributes, notes, settings.fail_on, settings.exclude) if settings.fail_on else None,
-        overall=known_only(overall_table(measured, flagged)),
-        by_group=known_only(group_table(measured, flagged)),
-        gaps=known_only(gaps),
+        gate=run_gate(gaps, source.grouping.attributes, notes, settings.fail_on, settings.exclude)
+        if settings.fail_on
+        else None,
+        overall=conform(Audit.kind, "overall", overall_table(source)),
+        by_group=conform(Audit.kind, "by_group", group_table(source)),
+        gaps=conform(Audit.kind, "gaps", gaps),
         noise_floor=_noise_floor(source),
-        by_seed=seed_table(measured, [predictions.seeds[seed] for seed in sample.seed_index]),
+        by_seed=conform(Audit.kind, "by_seed", seed_table(measured, model.seed_names)),
         source=source,
     )

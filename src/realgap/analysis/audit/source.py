@@ -1,30 +1,33 @@
 """What an audit keeps, so that its further analyses can be worked out when they are asked for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from realgap.analysis.measure import Measured, measure, measure_rules
+from realgap.analysis.grouping import Grouping
+from realgap.analysis.measure import Measured, measure
+from realgap.analysis.model import Model
 from realgap.analysis.settings import Settings
-from realgap.data.predictions import Attribute, Predictions
-from realgap.metrics import BASE_RATE, METRICS, Metric
-from realgap.stats.arrays import Bools, Floats, divide
-from realgap.stats.tally import Rule, Sample
+from realgap.analysis.tables import limits
+from realgap.data.predictions import Predictions
+from realgap.metrics import METRICS, Metric
+from realgap.metrics.classification import BASE_RATE
+from realgap.metrics.rules import Threshold
+from realgap.stats.arrays import Bools, Floats, Ints, divide
+from realgap.stats.contrasts import level
 from realgap.stats.thresholds import above_median
 
 SMALLEST_GROUP = 11
 BINS = 10
 QUANTILES = np.array([1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 85, 90, 95, 97.5, 99]) / 100
-RATES = (BASE_RATE, *(METRICS[name] for name in ("selection_rate", "fpr", "fnr", "ppv", "npv")))
+RATES = (BASE_RATE, *(METRICS[name] for name in ("fpr", "fnr", "ppv", "npv")))
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    predictions: Predictions
-    sample: Sample
-    attributes: list[Attribute]
-    references: list[int]
+    model: Model
     measured: Measured
     settings: Settings
     withhold_below: int = 0
@@ -33,41 +36,56 @@ class Source:
     """For a decoy, the source whose thresholds it keeps."""
 
     @property
-    def sizes(self) -> np.ndarray:
-        return np.asarray(self.measured.groups.counts.sum(axis=1))
+    def predictions(self) -> Predictions:
+        return self.model.predictions
 
     @property
-    def flagged(self) -> bool:
-        return self.sample.flagged
+    def grouping(self) -> Grouping:
+        return self.measured.grouping
+
+    @property
+    def sizes(self) -> Ints:
+        return self.measured.n[self.grouping.domain]
 
     @property
     def can_lead(self) -> Bools:
         """The groups that may set a standard for others, as the most selected or the least precise."""
-        return self.measured.known & (self.sizes >= max(SMALLEST_GROUP, self.withhold_below))
+        return np.asarray(self.grouping.known & (self.sizes >= max(SMALLEST_GROUP, self.withhold_below)))
+
+    @property
+    def has_errors(self) -> bool:
+        """Whether there are both decisions and outcomes to hold them against."""
+        return self.model.rule is not None and self.predictions.labelled
 
     @cached_property
     def has_probabilities(self) -> bool:
-        scores = self.sample.scores
+        scores = self.predictions.scores
         in_range = self.predictions.labelled and scores.min() >= 0 and scores.max() <= 1
         return bool(in_range and any(((row > 0) & (row < 1)).any() for row in scores))
 
-    @cached_property
-    def medians(self) -> Floats:
-        """For each seed, the threshold that flags the scores above its median."""
-        return self.real.medians if self.real else above_median(self.sample.scores, self.sample.weight)
+    def measure(self, metrics: Sequence[Metric], references: Sequence[int] | None = None) -> Measured:
+        """Without `references`, each attribute gets one that, unlike the rest, costs nothing."""
+        chosen = references or [max(reference, 0) for reference in self.grouping.references]
+        return measure(self.model.sample, Grouping(self.grouping.attributes, chosen), metrics)
+
+    def group_limits(self, measured: Measured) -> Floats:
+        """The value and its limits × groups × metrics."""
+        return limits(level(measured.groups), self.settings.confidence_level)
 
     @cached_property
     def rates(self) -> Measured:
         """Every group's `RATES`, whichever metrics were audited."""
-        return measure(self.sample, self.attributes, self.largest, RATES)
+        return self.measure([metric.at(self.model.rule) for metric in RATES])
 
-    @property
-    def largest(self) -> list[int]:
-        """References for when none is needed. Unlike the rest, they cost no pass of their own."""
-        return [max(reference, 0) for reference in self.references]
+    @cached_property
+    def rate_limits(self) -> dict[str, Floats]:
+        found = self.group_limits(self.rates)
+        return {metric.name: found[..., m] for m, metric in enumerate(RATES)}
 
-    def under(self, rules: list[Rule], *metrics: Metric, references: list[int] | None = None) -> list[Measured]:
-        return measure_rules(self.sample, self.attributes, references or self.largest, metrics, rules)
+    @cached_property
+    def above_median(self) -> Threshold:
+        sample = self.model.sample
+        return self.real.above_median if self.real else Threshold(above_median(sample.scores, sample.weight))
 
     @cached_property
     def cuts(self) -> Floats:
@@ -86,18 +104,18 @@ class Source:
 
     @property
     def _pool(self) -> Floats:
-        scores = self.sample.scores
-        return np.concatenate([scores[seed] for seed in self.sample.seed_index[: max(1, 2**21 // scores.shape[1])]])
+        scores = self.predictions.scores
+        return np.concatenate([scores[seed] for seed in self.model.seeds[: max(1, 2**21 // scores.shape[1])]])
 
     def by_bin(self, edges: Floats) -> tuple[Floats, Floats]:
         """Groups × bins: the rows in each, averaged over seeds, and their mean score."""
-        sample, n_bins = self.sample, len(edges) + 1
-        weight = np.ones(len(sample.label)) if sample.weight is None else sample.weight / sample.weight.max()
-        sums = [np.zeros((3, len(attribute.groups) * n_bins)) for attribute in self.attributes]
+        sample, attributes, n_bins = self.model.sample, self.grouping.attributes, len(edges) + 1
+        weight = sample.relative_weight
+        sums = [np.zeros((3, len(attribute.groups) * n_bins)) for attribute in attributes]
         for seed in sample.seed_index:
             scores = sample.scores[seed]
             bins = edges.astype(scores.dtype).searchsorted(scores, side="right")
-            for attribute, total in zip(self.attributes, sums, strict=True):
+            for attribute, total in zip(attributes, sums, strict=True):
                 cell = attribute.codes * n_bins + bins
                 total += [np.bincount(cell, each, total.shape[1]) for each in (None, weight, weight * scores)]
         counts, weights, weighted = np.hstack(sums).reshape(3, -1, n_bins)

@@ -1,154 +1,170 @@
 """A comparison's three tables, judged as one family of tests."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from realgap.analysis.audit.gaps import LOST_TO_CORRECTION, REAL_BUT_SMALL
-from realgap.analysis.measure import Measured, Sets
+from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
-from realgap.analysis.tables import keys, table, text, why_undefined
-from realgap.metrics import Metric
-from realgap.stats.arrays import Floats, Ints
-from realgap.stats.intervals import ALPHA, Gaps
-from realgap.stats.paired import Moves, Pairs, gap_changes, own_changes, size_change
-from realgap.stats.verdicts import holm, tolerances
+from realgap.analysis.tables import (
+    LOST_TO_CORRECTION,
+    REAL_BUT_SMALL,
+    first_that_holds,
+    inference_columns,
+    keys,
+    limits,
+    named,
+    only,
+    reference_keys,
+    table,
+    text,
+    why_undefined,
+)
+from realgap.stats.arrays import Ints
+from realgap.stats.contrasts import gap
+from realgap.stats.inference import Hypotheses, Inference, infer
+from realgap.stats.paired import PairedEstimate, gap_change, own_change
+from realgap.stats.sample import WHOLE
 
-_VERDICT, _P = pl.col("verdict"), pl.col("p_adjusted")
+_VERDICT = pl.col("verdict")
 UNSTEADY = "no larger on average, but the candidate's seeds disagree so much that single models' gaps grew"
+_WHOSE = ("", "the reference has ")
 _MOSTLY = 3
 """A gap is levelled down if the better-served side's loss is over this many times the other's gain."""
 
 
-@dataclass(frozen=True)
-class Both:
+@dataclass(frozen=True, eq=False)
+class Changes:
     """A baseline and a candidate, measured on the same rows."""
 
     old: Measured
     new: Measured
-    moves: Moves
+    paired: PairedEstimate
     same_seeds: bool
-    """Whether each of the candidate's seeds is made from the baseline's in the same place."""
+    settings: Settings
 
-    def pairs(self, which: str, group: Ints, metric: Ints) -> Pairs:
-        """Of the "overall" set, the "groups" or their "references"."""
-        places = {"overall": np.zeros(1, int), "groups": self.old.places[0], "references": self.old.places[1]}[which]
-        old, new = (getattr(each, which).sides[group, metric] for each in (self.old, self.new))
-        return Pairs(old, new, self.moves[places[group], metric])
+    def tables(self) -> tuple[dict[str, pl.DataFrame], int]:
+        """The changes overall, in each group and in each gap, and the number of tests."""
+        measured, (group, metric) = self.old, self.old.group_rows
+        whole, groups = measured.table_rows([WHOLE]), (measured.grouping.domain[group], metric)
+        family = [self._own_hypotheses(*whole), self._own_hypotheses(*groups), self._gap_hypotheses()]
+        overall, by_group, of_gaps = infer(family, self.settings.confidence_level)
+        return {
+            "overall": table(metric=text(measured.names)).hstack(self._own_table(*whole, overall)),
+            "by_group": table(**keys(measured, group, metric)).hstack(self._own_table(*groups, by_group)),
+            "changes": _with_causes(_for_single_models(self._gap_table(of_gaps)), self._better),
+        }, overall.n_tests
+
+    @property
+    def _better(self) -> dict[str, int]:
+        """Whether a rise in each metric is good (1), bad (-1) or neither."""
+        return {each.name: each.better or each.gain_if(self.settings.flag_is) for each in self.old.metrics}
+
+    def _own_hypotheses(self, domain: Ints, metric: Ints) -> Hypotheses:
+        own = self.paired[domain, metric]
+        tolerance = self.old.tolerances(metric, self.settings.tolerance, own.old.value, own.new.value)
+        return Hypotheses(own_change(own, self.same_seeds), tolerance, self.old.tests(domain, metric))
+
+    def _own_table(self, domain: Ints, metric: Ints, inference: Inference) -> pl.DataFrame:
+        """A group's own loss is named however small."""
+        before, after = self.old.estimates.value[domain, metric], self.new.estimates.value[domain, metric]
+        rose, shown = np.sign(after - before), inference.significant
+        improved = rose * np.array([*self._better.values()])[metric]
+        verdicts = {
+            "undefined": ~inference.defined,
+            "better": shown & (improved > 0),
+            "worse": shown & (improved < 0),
+            "higher": shown & (rose > 0),
+            "lower": shown,
+            "unchanged": inference.equivalent,
+        }
+        return table(
+            baseline=before,
+            candidate=after,
+            estimate=after - before,
+            **inference_columns(inference),
+            verdict=text(first_that_holds(verdicts, "inconclusive")),
+            reason=text(self._reasons(inference, [domain], metric)),
+        )
+
+    @property
+    def _gap_rows(self) -> tuple[Ints, Ints, Ints]:
+        """For each gap: the domains of its group and of the reference, and its metric."""
+        grouping, (group, metric) = self.old.grouping, self.old.gap_rows
+        return grouping.domain[group], grouping.reference_domain[group], metric
+
+    def _gap_hypotheses(self) -> Hypotheses:
+        own, other, metric = self._gap_rows
+        old, new = (each.gap_hypotheses(self.settings.tolerance) for each in (self.old, self.new))
+        change = gap_change(self.paired[own, metric], self.paired[other, metric], self.same_seeds)
+        return Hypotheses(change, np.maximum(old.tolerance, new.tolerance), old.test)
+
+    def _gap_table(self, inference: Inference) -> pl.DataFrame:
+        (own, other, metric), level = self._gap_rows, self.settings.confidence_level
+        group, reference = self.paired[own, metric], self.paired[other, metric]
+        old, new = gap(group.old, reference.old), gap(group.new, reference.new)
+        growth = abs(new.value) - abs(old.value)
+        verdicts = {
+            "undefined": ~inference.defined,
+            "unchanged": inference.equivalent,
+            "narrowed": inference.significant & (growth < 0),
+            "widened": inference.significant,
+        }
+        shown = [inference.defined | (not is_limit) for is_limit in (False, True, True)]
+        return table(
+            **keys(self.old, *self.old.gap_rows) | reference_keys(self.old, self.old.gap_rows[0]),
+            estimate=growth,
+            **inference_columns(inference),
+            verdict=text(first_that_holds(verdicts, "inconclusive")),
+            reason=text(self._reasons(inference, [own, other], metric)),
+            **named("baseline_gap", np.where(shown, limits(old, level), np.nan)),
+            **named("candidate_gap", np.where(shown, limits(new, level), np.nan)),
+            **named("signed_change", limits(gap_change(group, reference, self.same_seeds).difference, level)),
+            **only(
+                inference.defined,
+                group_change=group.new.value - group.old.value,
+                reference_change=reference.new.value - reference.old.value,
+                baseline_seed_sd=old.seeds.sd,
+                candidate_seed_sd=new.seeds.sd,
+            ),
+        )
+
+    def _reasons(self, inference: Inference, domains: Sequence[Ints], metric: Ints) -> NDArray[Any]:
+        """`domains` are each row's own and, for a gap, its reference's."""
+        lost = inference.significant_alone & ~inference.significant & ~inference.equivalent
+        reasons = first_that_holds(
+            {REAL_BUT_SMALL: inference.equivalent & inference.significant, LOST_TO_CORRECTION: lost}
+        )
+        for row in np.flatnonzero(~inference.defined):
+            causes = (
+                self._why_undefined(each[row], metric[row], whose) for each, whose in zip(domains, _WHOSE, strict=False)
+            )
+            reasons[row] = next(filter(None, causes))
+        return reasons
+
+    def _why_undefined(self, domain: int, metric: int, whose: str) -> str | None:
+        lacking = {
+            role: each
+            for role, each in (("baseline", self.old), ("candidate", self.new))
+            if np.isnan(each.estimates.value[domain, metric])
+        }
+        for role, measured in lacking.items():
+            under = f"under the {role}, " if len(lacking) == 1 else ""
+            return under + whose + why_undefined(measured, domain, metric)
+        return None
 
 
-def change_tables(both: Both, settings: Settings) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, int]:
-    """The changes overall, in each group and in each gap, and the number of tests."""
-    tables = [_own(both, "overall", settings), _own(both, "groups", settings), _gaps(both, settings)]
-    tested = pl.concat(each.select("p_value", "test") for each in tables).with_row_index("place")
-    defined, adjusted = tested.drop_nulls("p_value"), np.full(len(tested), np.nan)
-    adjusted[defined["place"]], n_tests = holm(defined["p_value"].to_numpy(), defined["test"].to_numpy())
-    pieces = np.split(adjusted, np.cumsum([len(each) for each in tables[:2]]))
-    overall, by_group, gaps = (
-        _judged(each, p, own=each is not tables[2]) for each, p in zip(tables, pieces, strict=True)
-    )
-    return (
-        overall.drop("attribute", "group", "n"),
-        by_group,
-        _with_causes(_for_single_models(gaps), both, settings),
-        n_tests,
-    )
-
-
-def _better(metric: Metric, settings: Settings) -> int:
-    return metric.better or (0 if settings.flag_is is None else metric.wanted[settings.flag_is == "harm"])
-
-
-def _own(both: Both, which: str, settings: Settings) -> pl.DataFrame:
-    measured, (old, new) = both.old, (getattr(each, which) for each in (both.old, both.new))
-    group, metric = np.indices(old.sides.estimate.shape).reshape(2, -1)
-    before, after = old.sides.estimate[group, metric], new.sides.estimate[group, metric]
-    defined = ~np.isnan(after - before)
-    sides = both.pairs(which, group[defined], metric[defined])
-    halves = own_changes(sides, both.same_seeds)
-    tolerance = tolerances(Gaps.between(sides.new, sides.old), measured.is_rate[metric[defined]], settings.tolerance)
-    low, high = ((2 * limit).clip(-1, 1) for limit in halves.interval())
-    better = np.array([_better(each, settings) for each in measured.metrics])[metric]
-    rises, falls = (np.array(words)[better] for words in (("higher", "better", "worse"), ("lower", "worse", "better")))
-    return table(
-        **keys(measured, group, metric),
-        n=old.counts.sum(axis=1)[group],
-        baseline=before,
-        candidate=after,
-        estimate=after - before,
-        **_spread(defined, conf_low=low, conf_high=high, p_value=halves.p_value(), tolerance=tolerance),
-        verdict=np.where(after > before, rises, falls),
-        reason=_why_undefined(both, group, metric, defined, {"": (old, new)}),
-        test=-1 - measured.tests(group + (which == "groups"), metric),
-    )
-
-
-def _gaps(both: Both, settings: Settings) -> pl.DataFrame:
-    measured, models = both.old, (both.old, both.new)
-    group, metric = np.nonzero(np.broadcast_to(measured.compared[:, None], measured.groups.sides.estimate.shape))
-    before, after = ((m.groups.sides.estimate - m.references.sides.estimate)[group, metric] for m in models)
-    defined = ~np.isnan(after - before)
-    a, b = (both.pairs(which, group[defined], metric[defined]) for which in ("groups", "references"))
-    difference, total = gap_changes(a, b, both.same_seeds)
-    old, new, is_rate = Gaps.between(a.old, b.old), Gaps.between(a.new, b.new), measured.is_rate[metric[defined]]
-    low, high, p_value = size_change(difference, total)
-    tolerance = np.maximum(*(tolerances(gaps, is_rate, settings.tolerance) for gaps in (old, new)))
-
-    def with_limits(name: str, estimate: Floats, gaps: Gaps, scale: int = 1) -> dict[str, Floats]:
-        lower, upper = gaps.interval()
-        return {name: estimate, **_spread(defined, **{f"{name}_low": scale * lower, f"{name}_high": scale * upper})}
-
-    names, sides = keys(measured, group, metric), {"": "groups", "the reference has ": "references"}
-    sets = {whose: tuple(getattr(each, which) for each in models) for whose, which in sides.items()}
-    return table(
-        attribute=names["attribute"],
-        group=names["group"],
-        reference=text(measured.reference, group),
-        metric=names["metric"],
-        estimate=abs(after) - abs(before),
-        **_spread(defined, conf_low=low, conf_high=high, p_value=p_value, tolerance=tolerance),
-        verdict=np.where(abs(after) < abs(before), "narrowed", "widened"),
-        reason=_why_undefined(both, group, metric, defined, sets),
-        **with_limits("baseline_gap", before, old),
-        **with_limits("candidate_gap", after, new),
-        **with_limits("signed_change", after - before, difference, 2),
-        **_spread(defined, group_change=a.moves.change, reference_change=b.moves.change),
-        **_spread(defined, baseline_seed_sd=old.seed_sd, candidate_seed_sd=new.seed_sd),
-        n=measured.groups.counts.sum(axis=1)[group],
-        reference_n=measured.references.counts.sum(axis=1)[group],
-        test=measured.tests(measured.pair[group], metric),
-    )
-
-
-def _judged(changes: pl.DataFrame, adjusted: Floats, *, own: bool) -> pl.DataFrame:
-    """`verdict` comes in as the word for the change that was seen, and stays only if that is shown.
-
-    As in an audit, a gap's change is judged by the tolerance first. A group's `own` loss is named however small.
-    """
-    changes = changes.drop("test").insert_column(
-        changes.columns.index("p_value") + 1, pl.Series("p_adjusted", adjusted, nan_to_null=True)
-    )
-    small = pl.max_horizontal(-pl.col("conf_low"), "conf_high") < pl.col("tolerance")
-    verdict = (
-        pl.when(_P.is_null()).then(pl.lit("undefined")).when(small & ~((_P < ALPHA) & own)).then(pl.lit("unchanged"))
-    )
-    slight = pl.when(small & (_P < ALPHA)).then(pl.lit(REAL_BUT_SMALL))
-    reason = slight.when(~small & (_P >= ALPHA) & (pl.col("p_value") < ALPHA)).then(pl.lit(LOST_TO_CORRECTION))
-    return changes.with_columns(
-        verdict=verdict.when(_P < ALPHA).then(_VERDICT).otherwise(pl.lit("inconclusive")),
-        reason=reason.otherwise("reason"),
-    )
-
-
-def _with_causes(gaps: pl.DataFrame, both: Both, settings: Settings) -> pl.DataFrame:
+def _with_causes(gaps: pl.DataFrame, direction: dict[str, int]) -> pl.DataFrame:
     """Whether each gap changed sides, and who lost where one narrowed by no gain of the worse-served side."""
     old, new = pl.col("baseline_gap"), pl.col("candidate_gap")
     flipped = (old * new < 0) & pl.all_horizontal(
         pl.col(f"{n}_gap_low") * pl.col(f"{n}_gap_high") > 0 for n in ("baseline", "candidate")
     )
-    better = pl.col("metric").replace_strict({each.name: _better(each, settings) for each in both.old.metrics})
+    better = pl.col("metric").replace_strict(direction)
     group_led = old * better > 0
     loss = -better * pl.when(group_led).then("group_change").otherwise("reference_change")
     gain = better * pl.when(group_led).then("reference_change").otherwise("group_change")
@@ -169,25 +185,3 @@ def _for_single_models(gaps: pl.DataFrame) -> pl.DataFrame:
         verdict=pl.when(belied).then(pl.lit("inconclusive")).otherwise(_VERDICT),
         reason=pl.when(belied).then(pl.lit(UNSTEADY)).otherwise("reason"),
     )
-
-
-def _spread(defined: Any, **columns: Floats) -> dict[str, Floats]:
-    """Each column with NaN put in for what is undefined."""
-    full = np.full((len(columns), len(defined)), np.nan)
-    full[:, defined] = list(columns.values())
-    return dict(zip(columns, full, strict=True))
-
-
-def _why_undefined(
-    both: Both, group: Ints, metric: Ints, defined: Any, sides: dict[str, tuple[Sets, ...]]
-) -> pl.Series:
-    reasons: list[str | None] = [None] * len(group)
-    for row in np.flatnonzero(~defined):
-        for whose, sets in reversed(sides.items()):
-            lacking = [np.isnan(each.sides.estimate[group[row], metric[row]]) for each in sets]
-            if any(lacking):
-                under = "" if all(lacking) else f"under the {'baseline' if lacking[0] else 'candidate'}, "
-                reasons[row] = (
-                    under + whose + why_undefined(sets[lacking.index(True)], group[row], both.old.metrics[metric[row]])
-                )
-    return text(reasons)

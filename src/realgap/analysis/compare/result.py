@@ -8,38 +8,25 @@ from typing import Any, ClassVar, Self
 import polars as pl
 
 from realgap.analysis.caveats import caveats
-from realgap.analysis.compare.changes import UNSTEADY, Both, change_tables
+from realgap.analysis.compare.changes import UNSTEADY, Changes
 from realgap.analysis.compare.matchup import Matchup
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import AmongDecoys, Published, dissenting_groups
-from realgap.analysis.gate import lacks_skill, refuse_constant, refuse_pooled
-from realgap.analysis.measure import measure_both
+from realgap.analysis.gate import ChangeGate as ChangeGate
+from realgap.analysis.gate import run_change_gate
+from realgap.analysis.measure import measure_paired
+from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
 from realgap.analysis.result import Reportable
-from realgap.errors import RealgapError
+from realgap.analysis.schemas import conform
+from realgap.analysis.settings import Settings
 from realgap.notes import Note
 from realgap.wording import count
 
 ROLES = ("baseline", "candidate")
 _NOT_SHOWN = ("one-seed", "rough-shares")
-
-
-@dataclass(frozen=True)
-class ChangeGate:
-    """The outcome of `fail_on`, with the count of each verdict."""
-
-    fail_on: str
-    passed: bool
-    narrowed: int
-    widened: int
-    unchanged: int
-    inconclusive: int
-    undefined: int
-    flipped: int
-    reason: str | None
-    """Why it failed, if not for its verdicts."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -58,16 +45,16 @@ class ChangeTables(Reportable):
 
     def _publish(self, min_group_size: int | None) -> Published:
         first, *others = self.matchups.values()
-        samples = first.samples[:1] if others else first.samples  # what several remedies would decide is no record
-        flags = [flagged_share(sample) for sample in samples if sample.flagged]
+        models = first.models[:1] if others else first.models  # what several remedies would decide is no record
+        rows, flags = models[0].predictions, [flagged_share(model.sample, model.rule) for model in models if model.rule]
         quota = any(each.flag_rate for each in first.settings)
-        counts = Counts.of(first.attributes, samples[0].label, flags, min_group_size or MIN_GROUP_SIZE, quota=quota)
+        counts = Counts.of(first.grouping.attributes, rows.label, flags, min_group_size or MIN_GROUP_SIZE, quota=quota)
 
         def dissent(decoy: Self) -> set[Group]:
             tables = ((self.changes, decoy.changes), (self.by_group, decoy.by_group))
             return {group for both in tables for group in dissenting_groups(*both, counts.withheld_groups)}
 
-        decoys = make_decoys(counts, Replay(self._on_decoy, dissent), samples[0].scores)
+        decoys = make_decoys(counts, Replay(self._on_decoy, dissent), rows.scores)
         return AmongDecoys(self, counts.min_size, counts.withheld_groups, decoys, counts)
 
     @abstractmethod
@@ -87,32 +74,36 @@ class Comparison(ChangeTables):
 
 
 def run_comparison(matchup: Matchup, fail_on: str | None = None) -> Comparison:
-    models, samples, settings, same_seeds = matchup.models, matchup.samples, matchup.settings, matchup.same_seeds
-    rows, shared = models[0], settings[0]
-    old, new, moves = measure_both(samples, matchup.attributes, matchup.references, matchup.metrics)
-    overall, by_group, changes, n_tests = change_tables(Both(old, new, moves, same_seeds), shared)
-
-    seeds = [len(sample.seed_index) for sample in samples]
-    each_side = zip(models, samples, (old, new), settings, strict=True)
-    notes = [[*model.notes, *caveats(model, sample, measured, None, own)] for model, sample, measured, own in each_side]
+    models, settings = matchup.models, matchup.settings
+    metrics = [[metric.at(model.rule) for metric in matchup.metrics] for model in models]
+    old, new, paired = measure_paired([model.sample for model in models], matchup.grouping, metrics)
+    tables, n_tests = Changes(old, new, paired, matchup.same_seeds, settings[0]).tables()
+    old_notes, new_notes = (
+        [*model.predictions.notes, *caveats(model, measured, None, own)]
+        for model, measured, own in zip(models, (old, new), settings, strict=True)
+    )
+    rows = models[0].predictions
     return Comparison(
         settings={
             "task": rows.task,
             "n_rows": len(rows.label),
-            **{
-                role: {"n_seeds": n, "score_kind": model.kind, "training": model.training or None, **own.cut}
-                for role, n, model, own in zip(ROLES, seeds, models, settings, strict=True)
-            },
-            "same_seeds": same_seeds,
-            **how_judged(rows, old, shared, n_tests),
+            **dict(zip(ROLES, map(_described, models, settings), strict=True)),
+            "same_seeds": matchup.same_seeds,
+            **how_judged(rows, old, settings[0], n_tests),
         },
-        notes=(*_about_seeds(seeds, changes), *_merged(notes)),
-        overall=overall,
-        by_group=by_group,
-        changes=changes,
+        notes=(
+            *_about_seeds([len(model.seeds) for model in models], tables["changes"]),
+            *_merged([old_notes, new_notes]),
+        ),
+        **{name: conform(Comparison.kind, name, each) for name, each in tables.items()},
         matchups={"candidate": matchup},
-        gate=_gate(changes, notes, fail_on) if fail_on else None,
+        gate=run_change_gate(tables["changes"], old_notes, new_notes, fail_on) if fail_on else None,
     )
+
+
+def _described(model: Model, settings: Settings) -> dict[str, Any]:
+    rows = model.predictions
+    return {"n_seeds": len(model.seeds), "score_kind": rows.kind, "training": rows.training or None, **settings.cut}
 
 
 def _about_seeds(seeds: Sequence[int], changes: pl.DataFrame) -> Iterator[Note]:
@@ -137,16 +128,3 @@ def _merged(notes: Sequence[Sequence[Note]]) -> Iterator[Note]:
         for note in own:
             if note not in other and note.code not in _NOT_SHOWN:
                 yield replace(note, message=f"{role.capitalize()}: {note.message}")
-
-
-def _gate(changes: pl.DataFrame, notes: Sequence[Sequence[Note]], fail_on: str) -> ChangeGate:
-    refuse_constant(notes[1], " of the candidate")
-    verdicts = changes["verdict"].to_list()
-    if set(verdicts) <= {"undefined"}:
-        raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
-    counts = {each: verdicts.count(each) for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
-    broken = lacks_skill(notes[1]) and not lacks_skill(notes[0])
-    reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
-    if passed := "widened" not in verdicts and not broken:
-        refuse_pooled(notes[1])
-    return ChangeGate(fail_on, passed, **counts, flipped=int(changes["flipped"].sum()), reason=reason)

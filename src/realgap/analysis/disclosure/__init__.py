@@ -8,6 +8,7 @@ keeps only the digits that the decoys share with it. They then fit all that is s
 |-------------|-------------------------------------------------------------------------|
 | `counts`    | The table of counts that a reader might rebuild, and which are withheld |
 | `moves`     | The rows to add and remove so that the withheld counts change           |
+| `annealing` | The search for those                                                    |
 | `decoys`    | Decoys that give the same verdicts                                      |
 | `bounds`    | Figures known only to lie between two values, and their true digits     |
 | `published` | A result's tables under these rules                                     |

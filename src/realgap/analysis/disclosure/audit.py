@@ -1,7 +1,7 @@
 """An audit as it is published."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -47,41 +47,29 @@ class PublishedAudit(AmongDecoys):
         below = np.array([_rows_below(version.source) for version in (self.result, *self.decoys)])
         deciles = source.cuts.searchsorted(source.deciles).tolist()
         group, cut = np.nonzero(
-            ~shown_cuts(self.counts, below, len(source.cuts), deciles, pooled=REST in source.references)
+            ~shown_cuts(self.counts, below, len(source.cuts), deciles, pooled=REST in source.grouping.references)
         )
         return self._sizes()[group].select(*GROUP, threshold=pl.Series(source.cuts[cut]))
 
 
 def _rows_below(source: Source) -> Floats:
     """Groups × thresholds: the curves', and then those that other tables show, the ends included."""
-    sample = source.sample
-    below = source.by_bin(source.cuts)[0].cumsum(axis=1)
-    shown = [
-        replace(sample, thresholds=each, decisions=None)
-        for each in (sample.thresholds, source.medians)
-        if each is not None
-    ]
+    below, sample = source.by_bin(source.cuts)[0].cumsum(axis=1), source.model.sample
+    rules = [source.above_median] if source.model.thresholds is None else [source.model.rule, source.above_median]
     unflagged = [
-        np.concatenate([np.bincount(each.codes, share, len(each.groups)) for each in source.attributes])
-        for share in (1 - flagged_share(each) for each in shown)
+        np.concatenate([np.bincount(each.codes, share, len(each.groups)) for each in source.grouping.attributes])
+        for share in (1 - flagged_share(sample, rule) for rule in rules if rule)
     ]
     return np.column_stack([below, np.zeros(len(below)), *unflagged])
 
 
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:
     source: Source = audit.source
-    sample = source.sample
-    by_median = not (source.flagged or source.predictions.labelled)  # all that is shown is who scored above it
-    if by_median:
-        sample = replace(sample, thresholds=source.medians)
-    flags = [flagged_share(sample)] if sample.flagged else []
-    counts = Counts.of(
-        source.attributes,
-        sample.label,
-        flags,
-        source.withhold_below,
-        quota=by_median or bool(source.settings.flag_rate),
-    )
+    sample, rule = source.model.sample, source.model.rule
+    if by_median := not (rule or source.predictions.labelled):  # all that is shown is who scored above it
+        rule = source.above_median
+    flags, quota = [flagged_share(sample, rule)] if rule else [], by_median or bool(source.settings.flag_rate)
+    counts = Counts.of(source.grouping.attributes, sample.label, flags, source.withhold_below, quota=quota)
     decoys = make_decoys(counts, Replay(on_decoy, partial(_dissent, audit, counts)), sample.scores)
     return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
 

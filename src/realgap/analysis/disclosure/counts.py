@@ -9,8 +9,9 @@ import numpy as np
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.data.predictions import Attribute, Predictions
+from realgap.metrics.rules import Rule, Threshold
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.tally import Sample
+from realgap.stats.sample import Sample
 
 Group = tuple[str, str]
 """An attribute's name, and that of one of its groups."""
@@ -112,18 +113,18 @@ class Counts:
         return frozenset(group for group, number in self.groups.items() if self.withheld[number])
 
 
-def flagged_share(sample: Sample) -> Floats:
+def flagged_share(sample: Sample, rule: Rule) -> Floats:
     """For each row, the share of seeds that flag it."""
     total = np.zeros(len(sample.label))
     for seed in sample.seed_index:
-        total += sample.rule(sample.scores[seed : seed + 1], np.array([seed]))[0]
+        total += rule(sample.scores[seed : seed + 1], np.array([seed]))[0]
     return total / len(sample.seed_index)
 
 
 def any_small_cell(run: Predictions) -> bool:
     if run.thresholds is None:
         return False
-    flags = [flagged_share(Sample(run.scores, run.label, run.thresholds))]
+    flags = [flagged_share(Sample(run.scores, run.label), Threshold(run.thresholds))]
     return bool(Counts.of(run.attributes, run.label, flags, SMALL_COUNT, quota=False).secret.any())
 
 

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from realgap.analysis.disclosure.counts import Counts, Group
 from realgap.analysis.disclosure.moves import Round, Search
-from realgap.data.predictions import Predictions
+from realgap.analysis.model import Model
 from realgap.stats.arrays import Ints
-from realgap.stats.tally import Sample
 
 Result = TypeVar("Result")
 
@@ -39,18 +38,20 @@ class Edit:
     groups_of: Ints
     """And the one whose groups it has instead."""
 
-    def apply(self, predictions: Predictions, sample: Sample) -> tuple[Predictions, Sample]:
+    def apply(self, model: Model) -> Model:
         """The decoy, whose seeds keep the real thresholds."""
-        cluster, weight, decisions = predictions.cluster, predictions.weight, predictions.decisions
-        rows: dict[str, Any] = {
-            "label": predictions.label[self.rows],
-            "scores": predictions.scores.take(self.rows, axis=1),
-            "decisions": None if decisions is None else decisions.take(self.rows, axis=1),
-            "cluster": None if cluster is None else np.unique(cluster[self.rows], return_inverse=True)[1],
-            "weight": None if weight is None else weight[self.rows],
-        }
-        attributes = tuple(replace(each, codes=each.codes[self.groups_of]) for each in predictions.attributes)
-        return replace(predictions, attributes=attributes, validation=None, **rows), replace(sample, **rows)
+        real = model.predictions
+        decoy = replace(
+            real,
+            label=real.label[self.rows],
+            scores=real.scores.take(self.rows, axis=1),
+            decisions=None if real.decisions is None else real.decisions.take(self.rows, axis=1),
+            cluster=None if real.cluster is None else np.unique(real.cluster[self.rows], return_inverse=True)[1],
+            weight=None if real.weight is None else real.weight[self.rows],
+            attributes=tuple(replace(each, codes=each.codes[self.groups_of]) for each in real.attributes),
+            validation=None,
+        )
+        return replace(model, predictions=decoy)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Search:
     """Looks for the changes that make a decoy, and remembers which ones changed a verdict."""
 
     def __init__(self, counts: Counts, rng: np.random.Generator) -> None:
-        from realgap.stats.annealing import COUNT
+        from realgap.analysis.disclosure.annealing import COUNT
 
         self._counts, self._rng, self._wander = counts, rng, False
         self._rows = np.zeros((len(counts.sets), len(counts.effect)), np.int64)
@@ -92,7 +92,7 @@ class Search:
         return np.asarray((outside > 1e-5).any(axis=1))
 
     def _anneal(self, sets: Bools) -> None:
-        from realgap.stats.annealing import anneal
+        from realgap.analysis.disclosure.annealing import anneal
 
         counts = self._counts
         strata = np.flatnonzero(counts.strata_in(sets) & counts.strata_in(counts.with_secrets))

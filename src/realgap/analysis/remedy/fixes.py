@@ -10,8 +10,8 @@ from scipy import special
 
 from realgap.data.columns.groups import find_attribute
 from realgap.data.predictions import Predictions
+from realgap.metrics.rules import Threshold
 from realgap.stats.arrays import Bools, Floats
-from realgap.stats.tally import flag
 from realgap.stats.thresholds import for_flag_rate
 
 FEWEST_CASES = 10
@@ -49,7 +49,7 @@ class Fitter:
         """The share of these validation rows that each seed flags."""
         assert self.validation.thresholds is not None
         weight = self._weight * among
-        return np.asarray(flag(self.validation.scores, self.validation.thresholds) @ (weight / weight.sum()))
+        return np.asarray(Threshold(self.validation.thresholds)(self.validation.scores) @ (weight / weight.sum()))
 
     def _groups(self, *needed: Bools) -> Iterator[tuple[Bools, Bools]]:
         """The validation and test rows of each known group that has enough of each kind of row that is `needed`."""
@@ -71,14 +71,14 @@ class Fitter:
         assert self.test.thresholds is not None
         label = self.validation.label
         among = {"tpr": label, "fpr": ~label, "selection_rate": np.ones_like(label)}[EQUALISED[remedy]]
-        flags, rates = flag(self.test.scores, self.test.thresholds), self._rates(among)
+        flags, rates = Threshold(self.test.thresholds)(self.test.scores), self._rates(among)
         for own, tested in self._groups(among):
             scores, weight = self.validation.scores[:, own & among], self._weight[own & among]
-            cuts = [_cut(row, rate, weight) for row, rate in zip(scores, rates, strict=True)]
-            reached = flag(scores, np.array(cuts)) @ weight / weight.sum()
+            rule = Threshold(np.array([_cut(row, rate, weight) for row, rate in zip(scores, rates, strict=True)]))
+            reached = rule(scores) @ weight / weight.sum()
             if abs(reached - rates).mean() > 0.02 + weight.max() / weight.sum():
                 self.missed.add(remedy)
-            flags[:, tested] = flag(self.test.scores[:, tested], np.array(cuts))
+            flags[:, tested] = rule(self.test.scores[:, tested])
         return replace(self.test, scores=flags.astype(np.float32), kind="decision", validation=None)
 
     def _recalibrated(self) -> Sequence[Floats]:

@@ -16,7 +16,7 @@ from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS
 from realgap.notes import Note
-from realgap.stats.seeds import count_distinct
+from realgap.stats.seed_checks import count_distinct
 from realgap.wording import listing
 
 _RATES = tuple(METRICS[name] for name in ("selection_rate", "tpr", "fpr", "ppv", "npv"))
@@ -36,7 +36,7 @@ class Remedies(ChangeTables):
     @property
     def candidates(self) -> dict[str, Predictions]:
         """Each remedy's predictions on the test rows, which `audit` and `compare` take."""
-        return {name: matchup.models[1] for name, matchup in self.matchups.items()}
+        return {name: matchup.models[1].predictions for name, matchup in self.matchups.items()}
 
     def _on_decoy(self, edit: Edit) -> "Remedies":
         matchups = {name: matchup.on_decoy(edit) for name, matchup in self.matchups.items()}
@@ -63,7 +63,7 @@ def run_remedies(run: Predictions, attribute: str, names: Sequence[str], setting
 
     def matchup(name: str) -> Matchup:
         # A threshold changes no ranking.
-        own = replace(settings, metrics=tuple(each for each in metrics if each.is_rate or name not in EQUALISED))
+        own = replace(settings, metrics=tuple(each for each in metrics if each.needs_flags or name not in EQUALISED))
         return Matchup.of([run, candidates[name]], [own, own], same_seeds=name != "ensemble")
 
     about_run = run_comparison(Matchup.of([run, run], [replace(settings, metrics=metrics[-1:])] * 2, same_seeds=True))

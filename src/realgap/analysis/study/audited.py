@@ -1,28 +1,31 @@
 """The audit's intervals and verdicts, without its advice."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
+from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import Measured, measure
+from realgap.analysis.model import Model
 from realgap.analysis.references import choose_references
-from realgap.analysis.study.task import Task
 from realgap.analysis.tables import keys, table, text
 from realgap.metrics import METRICS
-from realgap.stats.tally import Sample
-from realgap.stats.verdicts import judge
+from realgap.stats.inference import infer
 
 
-def audited(task: Task, sample: Sample, metrics: tuple[str, ...]) -> tuple[Measured, pl.DataFrame]:
+def audited(model: Model, metrics: Sequence[str], confidence_level: float) -> tuple[Measured, pl.DataFrame]:
     """What was measured, and the defined gaps against each attribute's largest group."""
-    attributes = [each for each in task.predictions.attributes if any(each.known)] or task.predictions.attributes
-    references = choose_references(attributes, (), sample.weight)
-    measured = measure(sample, attributes, references, tuple(METRICS[m] for m in metrics))
-    gaps, is_rate, test = measured.family()
-    judged, (group, metric) = judge(gaps, is_rate, test), measured.testable
-    return measured, table(
+    rows = model.predictions
+    attributes = [each for each in rows.attributes if any(each.known)] or rows.attributes
+    grouping = Grouping(attributes, choose_references(attributes, (), rows.weight))
+    measured = measure(model.sample, grouping, [METRICS[name].at(model.rule) for name in metrics])
+    (inference,), (group, metric) = infer([measured.gap_hypotheses()], confidence_level), measured.gap_rows
+    gaps = table(
         **keys(measured, group, metric),
-        reference=text(measured.reference, group),
-        reference_gap=gaps.estimate,
-        reference_gap_low=judged.low,
-        reference_gap_high=judged.high,
-        verdict=text(judged.verdict.tolist()),
+        reference=text(grouping.reference, group),
+        reference_gap=(measured.groups.value - measured.references.value)[group, metric],
+        reference_gap_low=inference.low,
+        reference_gap_high=inference.high,
+        verdict=text(inference.verdict),
     )
+    return measured, gaps.filter(inference.defined).drop("n")

@@ -10,31 +10,31 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from realgap.analysis.caveats import FEW_CASES
 from realgap.analysis.study.picks import mean_difference
 from realgap.analysis.study.task import ROUNDING, Task
+from realgap.analysis.tables import first_that_holds, inference_columns, table, text
+from realgap.metrics import METRICS
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.contrasts import contrast_errors, effective_cases
-from realgap.stats.intervals import ALPHA
-from realgap.stats.verdicts import WIDEST_TOLERANCE, holm
+from realgap.stats.clusters import effective_cases
+from realgap.stats.inference import Hypotheses, infer
+from realgap.stats.intervals import Statistic
+from realgap.stats.ranking import delong_errors
 
 WORTHWHILE = 0.25
 """Picking does not carry over if less than this share of a lead recurs."""
 LEAST_SPREAD = 1e-4
 MOST_SEEDS = 200  # more add time and no power, since the rows are the limit
 
-_SCHEMA = (
-    {"scope": str, "n_seeds": int, "n_groups": int}
-    | dict.fromkeys(("share", "conf_low", "conf_high", "p_value", "fairest_difference", "others_difference"), float)
-    | {"reason": str}
-)
+_COLUMNS = {"scope": str, "n_seeds": int, "n_groups": int, "reason": str}
+_COLUMNS |= dict.fromkeys(("share", "error", "df", "fairest_difference", "others_difference"), float)
 
 
 def carry_over_table(task: Task) -> pl.DataFrame:
+    """Each scope's share with its standard error, which `with_verdicts` judges."""
     # A seed that failed to train is equally bad for everyone, and nobody would pick it for that.
-    seeds = np.flatnonzero(task.within(max(task.settings.epsilon, WIDEST_TOLERANCE)))[:MOST_SEEDS]
+    seeds = np.flatnonzero(task.within(max(task.settings.epsilon, METRICS["auc"].scale.tolerance)))[:MOST_SEEDS]
     cases = np.array([effective_cases(task.sample, rows) for rows in task.members])
     usable = task.validation.defined & (cases > FEW_CASES - 1e-6)
     scopes = {name: scope & usable for name, scope in task.scopes.items()}
@@ -46,30 +46,30 @@ def carry_over_table(task: Task) -> pl.DataFrame:
         leads, sums = _leads(task, seeds), np.array([*tested.values()])
         groups = np.flatnonzero(sums.any(axis=0))
         members = [task.members[group] for group in groups]
-        errors = contrast_errors(replace(task.sample, seeds=seeds), members, leads[groups], sums[:, groups])
+        errors = delong_errors(replace(task.sample, seeds=seeds), members, leads[groups], sums[:, groups])
         for (name, scope), error in zip(tested.items(), errors, strict=True):
             rows[name] |= _share(leads[scope], task.test.differences[scope][:, seeds], error, cases[scope].min())
             rows[name] |= _fairest_quarter(task, seeds, scope)
-    return pl.DataFrame(list(rows.values()), _SCHEMA)
+    return pl.DataFrame(list(rows.values()), _COLUMNS)
 
 
-def with_verdicts(shares: pl.DataFrame) -> pl.DataFrame:
-    """Judge all tasks' rows, with Holm's correction over the tasks of each scope."""
-    p_values, adjusted = shares["p_value"].to_numpy(), np.full(len(shares), np.nan)
-    for scope in shares["scope"].unique():
-        family = np.flatnonzero((shares["scope"] == scope).to_numpy() & ~np.isnan(p_values))
-        adjusted[family], _ = holm(p_values[family], family)
-    recurs = (pl.col("p_adjusted") < ALPHA) & (pl.col("share") > 0)
-    verdict = (
-        pl.when(pl.col("share").is_null())
-        .then(pl.lit("undefined"))
-        .when(pl.col("conf_high") < WORTHWHILE)
-        .then(pl.lit("no"))
-        .when(recurs & (pl.col("fairest_difference") < pl.col("others_difference")))
-        .then(pl.lit("yes"))
-        .otherwise(pl.lit("inconclusive"))
+def with_verdicts(shares: pl.DataFrame, confidence_level: float) -> pl.DataFrame:
+    """Judge all tasks' rows. The tasks of each scope are a family."""
+    families = shares.with_row_index().partition_by("scope")
+    return (
+        pl.concat(_judged(family, confidence_level) for family in families).sort("index").drop("index", "error", "df")
     )
-    return shares.with_columns(p_adjusted=pl.Series(adjusted, nan_to_null=True)).with_columns(verdict=verdict)
+
+
+def _judged(family: pl.DataFrame, confidence_level: float) -> pl.DataFrame:
+    share, error, df, fairest, others = family.select(pl.selectors.float()).to_numpy().T
+    hypotheses = Hypotheses(Statistic.student(share, error, df), np.full(len(share), WORTHWHILE), np.arange(len(share)))
+    (found,) = infer([hypotheses], confidence_level)
+    recurs = found.significant & (share > 0) & (fairest < others)
+    verdict = first_that_holds(
+        {"undefined": ~found.defined, "no": found.high < WORTHWHILE, "yes": recurs}, "inconclusive"
+    )
+    return family.hstack(table(**inference_columns(found), verdict=text(verdict)).drop("tolerance"))
 
 
 def _leads(task: Task, seeds: Ints) -> Floats:
@@ -94,9 +94,7 @@ def _share(leads: Floats, test: Floats, error: float, cases: float) -> dict[str,
     """The slope of test on validation. The thinnest group sets the degrees of freedom."""
     scale = (leads**2).sum()
     share, error = (leads * test).sum() / scale, max(error * np.sqrt(cases / (cases - 1)), ROUNDING) / scale
-    margin = -special.stdtrit(cases - 1, ALPHA / 2) * error
-    p_value = 2 * special.stdtr(cases - 1, -abs(share) / error)
-    return {"share": share, "conf_low": share - margin, "conf_high": share + margin, "p_value": p_value}
+    return {"share": share, "error": error, "df": cases - 1}
 
 
 def _fairest_quarter(task: Task, seeds: Ints, scope: Bools) -> dict[str, Any]:

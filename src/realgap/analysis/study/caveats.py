@@ -11,7 +11,7 @@ from realgap.analysis.study.equal_size import common_size
 from realgap.analysis.study.task import GROUP, Task
 from realgap.notes import Note
 from realgap.stats.arrays import Bools
-from realgap.stats.seeds import count_distinct, failed_seeds
+from realgap.stats.seed_checks import count_distinct, failed_seeds
 from realgap.wording import count, listing
 
 

@@ -7,7 +7,7 @@ from realgap.analysis.study.fits import line
 from realgap.analysis.study.task import ALL, ROUNDING, Task
 from realgap.analysis.tables import table, text
 from realgap.stats.arrays import Floats, Ints, divide
-from realgap.stats.contrasts import aucs_on
+from realgap.stats.ranking import aucs_on
 
 FEWEST_ROWS, MOST_ROWS = 30, 2000
 SHARED_DRAWS = 20

@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from realgap.analysis.sample import make_sample
+from realgap.analysis.model import Model
+from realgap.analysis.schemas import empty_table
 from realgap.analysis.settings import Settings
 from realgap.analysis.study.audited import audited
 from realgap.analysis.study.task import GROUP, Task
 from realgap.analysis.tables import table, text
+from realgap.metrics.rules import Threshold
 from realgap.stats.arrays import Floats
-from realgap.stats.farthest import RATES, RESULTS, bootstrap_gaps
-from realgap.stats.intervals import ALPHA
+from realgap.stats.bootstrap import RATES, RESULTS, bootstrap_gaps
+from realgap.stats.intervals import significance_level
 
 CELL = (*GROUP, "metric")
 VERDICTS = ("gap", "equivalent", "inconclusive")
@@ -20,14 +22,17 @@ VERDICTS = ("gap", "equivalent", "inconclusive")
 
 def seed_tests(task: Task) -> pl.DataFrame:
     """A row per known group, rate and seed, or none without thresholds."""
-    settings, seeds = task.settings, task.predictions.seeds
+    settings, seeds, thresholds = task.settings, task.predictions.seeds, task.predictions.thresholds
     sample = replace(task.sample, cluster=None) if settings.resample_rows else task.sample
-    scopes = [task.scopes[each.name] for each in task.predictions.attributes if sample.thresholds is not None]
+    scopes = [task.scopes[each.name] for each in task.predictions.attributes if thresholds is not None]
     attributes = [np.flatnonzero(scope) for scope in scopes if scope.any()]
     results: Floats = np.empty((len(RESULTS), 0, len(RATES), len(seeds)))
-    if attributes:
+    if attributes and thresholds is not None:
         members = [[task.members[group] for group in groups] for groups in attributes]
-        results = bootstrap_gaps(sample, members, settings.resamples, settings.random_state)
+        alpha = significance_level(settings.confidence_level)
+        results = bootstrap_gaps(
+            sample, Threshold(thresholds), members, settings.resamples, settings.random_state, alpha
+        )
     group, rate, seed = np.indices(results.shape[1:]).reshape(3, -1)
     return table(
         **task.group_keys(np.concatenate([np.empty(0, int), *attributes])[group]),
@@ -41,9 +46,8 @@ def seed_tests(task: Task) -> pl.DataFrame:
 def audit_verdicts(task: Task) -> pl.DataFrame:
     """The verdicts of `realgap audit` on the recipe, for the same three rates."""
     if task.predictions.thresholds is None:
-        numbers = dict.fromkeys(("reference_gap", "reference_gap_low", "reference_gap_high"), float)
-        return pl.DataFrame(schema=dict.fromkeys((*CELL, "reference"), str) | numbers | {"verdict": str})
-    return audited(task, make_sample(task.predictions, Settings()), RATES)[1]
+        return empty_table("study", "gap_tests").select(*CELL, "^reference.*$", "verdict")
+    return audited(Model.of(task.predictions, Settings()), RATES, task.settings.confidence_level)[1]
 
 
 def match_seeds(tests: pl.DataFrame) -> tuple[pl.DataFrame, str]:
@@ -60,11 +64,15 @@ def match_seeds(tests: pl.DataFrame) -> tuple[pl.DataFrame, str]:
     return tests.join(matched.drop("seed"), ["task", "position"], "left", maintain_order="left"), how
 
 
-def over_seeds_and_tasks(tests: pl.DataFrame, verdicts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def over_seeds_and_tasks(
+    tests: pl.DataFrame, verdicts: pl.DataFrame, alpha: float
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The tests summed up for each task, and counted over tasks."""
     tests = tests.with_columns(
         significant=(pl.col("conf_low") > 0) | (pl.col("conf_high") < 0),
-        corrected=pl.when(pl.col("match").is_not_null()).then(_survives(pl.col("p_value"), [*CELL, "match"])),
+        corrected=pl.when(pl.col("match").is_not_null()).then(
+            benjamini_hochberg(pl.col("p_value"), [*CELL, "match"], alpha)
+        ),
     )
     by_task = _by_task(tests).join(verdicts, ["task", *CELL], "left", maintain_order="left")
     verdict = pl.col("verdict")
@@ -75,9 +83,9 @@ def over_seeds_and_tasks(tests: pl.DataFrame, verdicts: pl.DataFrame) -> tuple[p
     return by_task, ours.join(_over_tasks(tests), list(CELL), "left", maintain_order="left")
 
 
-def _survives(p_value: pl.Expr, family: list[str]) -> pl.Expr:
-    """Benjamini and Hochberg's step-up rule."""
-    passing = pl.when(p_value * p_value.count() <= ALPHA * p_value.rank("max")).then(p_value)
+def benjamini_hochberg(p_value: pl.Expr, family: list[str], alpha: float) -> pl.Expr:
+    """Which tests their step-up rule rejects, within each family (1995, JRSS B 57:289)."""
+    passing = pl.when(p_value * p_value.count() <= alpha * p_value.rank("max")).then(p_value)
     return p_value <= passing.max().fill_null(-1).over(family)
 
 

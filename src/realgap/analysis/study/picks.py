@@ -1,33 +1,18 @@
 """Picking a seed on the validation rows, and how each pick does on the test rows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from realgap.analysis.model import Model
+from realgap.analysis.schemas import empty_table
 from realgap.analysis.study.audited import audited
 from realgap.analysis.study.task import GROUP, Aucs, Task
-from realgap.analysis.tables import table, text
+from realgap.analysis.tables import group_keys, table
 from realgap.stats.arrays import Bools, Floats
-from realgap.stats.intervals import side_interval
-from realgap.stats.sides import Sides
-
-_PICK = dict.fromkeys(("scope", "criterion", "seed"), str) | dict.fromkeys(
-    (
-        *("validation_auc", "validation_macro_auc", "validation_mean_difference"),
-        *("auc", "auc_low", "auc_high", "macro_auc"),
-        *("mean_difference", "mean_difference_low", "mean_difference_high", "average_seed_mean_difference"),
-    ),
-    float,
-)
-_PICK_GROUP = (
-    dict.fromkeys(("seed", *GROUP), str)
-    | dict.fromkeys(("auc", "auc_low", "auc_high", "difference"), float)
-    | {"reference": str, "reference_gap": float, "reference_gap_low": float, "reference_gap_high": float}
-    | {"verdict": str}
-)
+from realgap.stats.contrasts import level
 
 
 def criteria(aucs: Aucs, scope: Bools) -> dict[str, Floats]:
@@ -52,8 +37,9 @@ def pick_tables(task: Task) -> tuple[pl.DataFrame, pl.DataFrame]:
         {"scope": scope, "criterion": criterion, **_outcome(task, task.scopes[scope], seed, *tested[seed])}
         for scope, criterion, seed in chosen
     ]
-    groups = [pl.DataFrame(schema=_PICK_GROUP), *(each.select(*_PICK_GROUP) for _, each in tested.values())]
-    return pl.DataFrame(rows, _PICK).fill_nan(None), pl.concat(groups)
+    no_picks, no_groups = (empty_table("study", name).drop("task") for name in ("picks", "pick_groups"))
+    groups = [each.select(no_groups.columns) for _, each in tested.values()]
+    return pl.DataFrame(rows, no_picks.schema).fill_nan(None), pl.concat([no_groups, *groups])
 
 
 def _choose(task: Task) -> Iterator[tuple[str, str, int]]:
@@ -65,20 +51,15 @@ def _choose(task: Task) -> Iterator[tuple[str, str, int]]:
 
 def _on_test(task: Task, seed: int) -> tuple[Floats, pl.DataFrame]:
     """The limits of one model's overall AUC, and its groups in the task's order."""
-    measured, gaps = audited(task, replace(task.sample, seeds=np.array([seed]), thresholds=None), ("auc",))
-    low, high = _limits(measured.groups.sides)
-    limits = table(attribute=text(measured.attribute), group=text(measured.group), auc_low=low, auc_high=high)
+    confidence_level = task.settings.confidence_level
+    measured, gaps = audited(Model(task.predictions, np.array([seed]), None), ["auc"], confidence_level)
+    low, high = level(measured.groups[:, 0]).interval(confidence_level)
+    limits = table(**group_keys(measured), auc_low=low, auc_high=high)
     own = table(auc=task.test.groups[:, seed], difference=task.test.differences[:, seed])
     groups = task.groups.hstack(own).with_columns(seed=pl.lit(task.predictions.seeds[seed]))
     for more in (limits, gaps):
         groups = groups.join(more, list(GROUP), "left", maintain_order="left")
-    return _limits(measured.overall.sides)[:, 0], groups
-
-
-def _limits(sides: Sides) -> Floats:
-    limits, defined = np.full((2, len(sides.estimate)), np.nan), np.nonzero(~np.isnan(sides.estimate))
-    limits[:, defined[0]] = side_interval(sides[defined[0], defined[1]])
-    return limits
+    return np.ravel(level(measured.overall).interval(confidence_level)), groups
 
 
 def _outcome(task: Task, scope: Bools, seed: int, overall: Floats, groups: pl.DataFrame) -> dict[str, Any]:

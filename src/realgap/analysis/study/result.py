@@ -10,11 +10,13 @@ from realgap.analysis.disclosure.counts import any_small_cell
 from realgap.analysis.disclosure.published import Published
 from realgap.analysis.disclosure.study import publish_study
 from realgap.analysis.result import Reportable
+from realgap.analysis.schemas import conform
 from realgap.analysis.settings import StudySettings
-from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, grid, picks, seeds
+from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, picks, seed_variance, seeds
 from realgap.analysis.study.task import Task, measure_task
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
+from realgap.stats.intervals import significance_level
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,9 +75,11 @@ def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) 
         del task, predictions
     tables = {key: pl.concat(part[key] for part in parts) for key in parts[0]}
 
-    tables["carry_over"] = carry_over.with_verdicts(tables["carry_over"])
+    tables["carry_over"] = carry_over.with_verdicts(tables["carry_over"], settings.confidence_level)
     tests, matched_by = gap_tests.match_seeds(tables.pop("seed_tests"))
-    tables["gap_tests"], tables["gap_counts"] = gap_tests.over_seeds_and_tasks(tests, tables.pop("audited"))
+    tables["gap_tests"], tables["gap_counts"] = gap_tests.over_seeds_and_tasks(
+        tests, tables.pop("audited"), significance_level(settings.confidence_level)
+    )
     return Study(
         settings={
             **asdict(settings),
@@ -84,7 +88,7 @@ def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) 
         },
         notes=(*caveats.merged(notes), *caveats.about_study(tests)),
         has_small_cell=has_small_cell,
-        **tables,
+        **{name: conform(Study.kind, name, each) for name, each in tables.items()},
     )
 
 
@@ -104,7 +108,7 @@ def _tables(task: Task) -> dict[str, pl.DataFrame]:
         "picks": chosen,
         "pick_groups": chosen_groups,
         "carry_over": carry_over.carry_over_table(task),
-        "variance": grid.variance_table(task),
+        "variance": seed_variance.variance_table(task),
         "seed_tests": gap_tests.seed_tests(task),
         "audited": gap_tests.audit_verdicts(task),
     }

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from realgap.analysis.measure import seed_aucs
 from realgap.analysis.settings import StudySettings
 from realgap.analysis.tables import table, text
 from realgap.data.columns.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
-from realgap.metrics import METRICS
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.sides import seed_values
-from realgap.stats.tally import Partition, Sample, tally
+from realgap.stats.sample import Sample
 
 ALL = "(all)"
 """The scope that pools the groups of all attributes."""
@@ -57,10 +56,10 @@ class Task:
     test: Aucs
     validation: Aucs
 
-    @property
+    @cached_property
     def sample(self) -> Sample:
         run = self.predictions
-        return Sample(run.scores, run.label, run.thresholds, run.weight, run.cluster)
+        return Sample(run.scores, run.label, run.weight, run.cluster)
 
     @cached_property
     def members(self) -> list[Ints]:
@@ -119,11 +118,6 @@ def _aucs(rows: Predictions | None, keys: Sequence[tuple[str, str]], n_seeds: in
     aucs = Aucs(np.full(n_seeds, np.nan), np.full((len(keys), n_seeds), np.nan), np.zeros((len(keys), 2), int))
     if rows is None:
         return aucs
-    partitions = [Partition(attribute.codes, len(attribute.groups)) for attribute in rows.attributes]
-    everyone = Partition(np.zeros(len(rows.label), np.uint8), 1)
-    whole, *parts = tally(Sample(rows.scores, rows.label, weight=rows.weight), [everyone, *partitions], ranked=True)
-    aucs.overall[:] = seed_values(whole, [METRICS["auc"]])[0, 0]
-    for attribute, sums in zip(rows.attributes, parts, strict=True):
-        at = [keys.index((attribute.name, group)) for group in attribute.groups]
-        aucs.groups[at], aucs.counts[at] = seed_values(sums, [METRICS["auc"]])[:, 0], sums.counts
+    at = [keys.index((attribute.name, group)) for attribute in rows.attributes for group in attribute.groups]
+    aucs.overall[:], aucs.groups[at], aucs.counts[at] = seed_aucs(rows, rows.attributes)
     return aucs

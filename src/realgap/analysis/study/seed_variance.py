@@ -6,7 +6,7 @@ import polars as pl
 from realgap.analysis.study.task import GROUP, ROUNDING, Task
 from realgap.analysis.tables import table, text
 from realgap.stats.arrays import divide
-from realgap.stats.grid import variance_components
+from realgap.stats.variance_components import variance_components
 
 SOURCES = ("shuffle", "init", "interaction")
 

@@ -1,4 +1,8 @@
-"""From `Predictions` to what the statistics take: independent seeds, thresholds and metrics."""
+"""From `Predictions` to what the statistics take: independent seeds, a rule for flagging, and the metrics."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -6,33 +10,51 @@ from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.metrics import DEFAULT_METRICS, Metric
+from realgap.metrics.rules import Rule, Threshold, recorded
 from realgap.stats.arrays import Floats, Ints
-from realgap.stats.seeds import count_distinct, first_alike
-from realgap.stats.tally import Sample
+from realgap.stats.sample import Sample
+from realgap.stats.seed_checks import count_distinct, first_alike
 from realgap.stats.thresholds import for_flag_rate
 
 _FEW_VALUES = 10
 """Trainings can end alike on so few scores, as when they flag nobody. On more, one is a copy of the other."""
 
 
-def make_sample(predictions: Predictions, settings: Settings) -> Sample:
-    return Sample(
-        scores=predictions.scores,
-        label=predictions.label,
-        thresholds=_thresholds(predictions, settings),
-        weight=predictions.weight,
-        cluster=predictions.cluster,
-        seeds=_counted_seeds(predictions),
-        decisions=predictions.decisions,
-    )
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One model, or one recipe's, as it is judged."""
+
+    predictions: Predictions
+    seeds: Ints
+    """Those that count."""
+    thresholds: Floats | None
+
+    @classmethod
+    def of(cls, predictions: Predictions, settings: Settings) -> Self:
+        return cls(predictions, _counted_seeds(predictions), _thresholds(predictions, settings))
+
+    @cached_property
+    def sample(self) -> Sample:
+        rows = self.predictions
+        return Sample(rows.scores, rows.label, rows.weight, rows.cluster, self.seeds)
+
+    @cached_property
+    def rule(self) -> Rule | None:
+        """None if there are only scores, and no row is flagged."""
+        if self.predictions.decisions is not None:
+            return recorded(self.predictions.decisions)
+        return None if self.thresholds is None else Threshold(self.thresholds)
+
+    @property
+    def seed_names(self) -> list[str]:
+        return [self.predictions.seeds[seed] for seed in self.seeds]
 
 
 def _counted_seeds(predictions: Predictions) -> Ints:
     """The independent seeds, less copies, which would make the intervals too narrow."""
     seeds, scores = predictions.independent, predictions.scores
-    if predictions.decisions is not None and count_distinct(predictions.decisions, seeds) > count_distinct(
-        scores, seeds
-    ):
+    decisions = predictions.decisions
+    if decisions is not None and count_distinct(decisions, seeds) > count_distinct(scores, seeds):
         return seeds
     repeats = first_alike(scores, seeds) != seeds
     if repeats[1:].all():
@@ -43,15 +65,15 @@ def _counted_seeds(predictions: Predictions) -> Ints:
     return np.setdiff1d(seeds, copies).astype(seeds.dtype)
 
 
-def choose_metrics(predictions: Predictions, sample: Sample, settings: Settings) -> tuple[Metric, ...]:
+def choose_metrics(model: Model, settings: Settings) -> tuple[Metric, ...]:
     """The metrics asked for, or all of the default set that these predictions allow."""
 
     def obstacle(metric: Metric) -> str | None:
-        if not predictions.labelled and metric.name != "selection_rate":
+        if metric.needs_label and not model.predictions.labelled:
             return "a --label"
-        if metric.is_rate and not sample.flagged:
+        if metric.needs_flags and model.rule is None:
             return "a --threshold or a --flag-rate. There is no default threshold"
-        if not metric.is_rate and predictions.kind != "score":
+        if not metric.needs_flags and model.predictions.kind != "score":
             return "scores to rank, and these predictions are only 0 or 1"
         return None
 

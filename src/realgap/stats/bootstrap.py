@@ -1,5 +1,7 @@
 """Zhang's gap, a group's rate minus that of the group farthest from it, and its percentile bootstrap.
 
+The gap is that of Zhang, Lu, Abdalla, McDermott and Ghassemi (2020, "Hurtful words", ACM CHIL), and the interval
+that of Efron and Tibshirani (An Introduction to the Bootstrap, 1993).
 A resample is a count for each row, so its confusion cells for all seeds are one matrix product.
 """
 
@@ -7,33 +9,33 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from realgap.stats.arrays import Floats, Ints
-from realgap.stats.intervals import ALPHA
-from realgap.stats.tally import Sample, flag
+from realgap.metrics.rules import Rule
+from realgap.stats.arrays import Bools, Floats, Ints, blocks
+from realgap.stats.sample import Sample
 
 RATES = ("tpr", "selection_rate", "specificity")
 RESULTS = ("gap", "conf_low", "conf_high", "p_value", "leaning", "n_resamples")
 HELD = 2**23  # numbers in a working array
 
 
-def bootstrap_gaps(sample: Sample, attributes: Sequence[Sequence[Ints]], resamples: int, state: int) -> Floats:
+def bootstrap_gaps(
+    sample: Sample, rule: Rule, attributes: Sequence[Sequence[Ints]], resamples: int, state: int, alpha: float
+) -> Floats:
     """`RESULTS` × groups × `RATES` × seeds. An attribute is a list of its groups' rows.
 
     The gap is the mean over the resamples in which it is defined, and the leaning the sign of most of them.
     """
-    assert sample.thresholds is not None
     groups = [rows for attribute in attributes for rows in attribute]
     cells = [rows[sample.label[rows] == label] for rows in groups for label in (True, False)]
     bounds = np.cumsum([len(attribute) for attribute in attributes])[:-1]
     results = np.full((len(RESULTS), len(groups), len(RATES), len(sample.scores)), np.nan)
-    step = max(1, min(HELD // (len(groups) * resamples), 4 * HELD // len(sample.label)))
-    for start in range(0, len(sample.scores), step):
-        seeds = slice(start, start + step)
-        sums = _resampled_sums(sample, seeds, cells, resamples, state)
+    step = min(HELD // (len(groups) * resamples), 4 * HELD // len(sample.label))
+    for seeds in blocks(np.arange(len(sample.scores)), step):
+        sums = _resampled_sums(sample, rule(sample.scores[seeds], seeds), cells, resamples, state)
         for rate, rates in enumerate(_rates(sums[0::2], sums[1::2])):
             gaps = (gap for attribute in np.split(rates, bounds) for gap in farthest_gaps(attribute))
             for group, gap in enumerate(gaps):
-                results[:, group, rate, seeds] = _summarise(gap)
+                results[:, group, rate, seeds] = _summarise(gap, alpha)
     return results
 
 
@@ -69,12 +71,10 @@ def _rounding(rates: Floats) -> float:
     return 2e-7 if rates.dtype == np.float32 else 1e-10
 
 
-def _resampled_sums(sample: Sample, seeds: slice, cells: Sequence[Ints], resamples: int, state: int) -> Floats:
+def _resampled_sums(sample: Sample, flags: Bools, cells: Sequence[Ints], resamples: int, state: int) -> Floats:
     """Cells × (seeds + 1) × resamples: the weight that each seed flags, and then the whole weight."""
-    assert sample.thresholds is not None
-    flags = flag(sample.scores[seeds], sample.thresholds[seeds])
     flags = np.vstack([flags, np.ones(len(sample.label), bool)])
-    weight = np.ones(len(sample.label), np.float32) if sample.weight is None else sample.weight / sample.weight.max()
+    weight = np.ones(len(sample.label), np.float32) if sample.weight is None else sample.relative_weight
     terms = [flags.take(rows, axis=1) * weight[rows] for rows in cells]
     units = cells if sample.cluster is None else [sample.cluster[rows] for rows in cells]
     sums, start = np.empty((len(cells), len(flags), resamples), weight.dtype), 0
@@ -96,7 +96,7 @@ def _rates(positives: Floats, negatives: Floats) -> Iterator[Floats]:
     yield 1 - flagged(negatives)
 
 
-def _summarise(gaps: Floats) -> Floats:
+def _summarise(gaps: Floats, alpha: float) -> Floats:
     """`RESULTS` × seeds. Whether a resample's gap is defined does not depend on the seed."""
     gaps = np.sort(gaps)
     n = np.count_nonzero(~np.isnan(gaps[0]))
@@ -106,7 +106,7 @@ def _summarise(gaps: Floats) -> Floats:
         gaps = gaps[:, :n]
         above, below = np.count_nonzero(gaps > 0, axis=1), np.count_nonzero(gaps < 0, axis=1)
         p_value = np.minimum(2 * (n - np.maximum(above, below)) / n, 1)
-        limits = _percentile(gaps, ALPHA / 2), _percentile(gaps, 1 - ALPHA / 2)
+        limits = _percentile(gaps, alpha / 2), _percentile(gaps, 1 - alpha / 2)
         results[:-1] = gaps.mean(axis=1), *limits, p_value, np.sign(above - below)
     return results
 

@@ -1,4 +1,7 @@
-"""Two-way variance components of a grid with one value a cell, and perhaps holes."""
+"""Two-way variance components of a grid with one value a cell, and perhaps holes.
+
+This is the method of symmetric sums (Koch 1967, Technometrics 9:93).
+"""
 
 import numpy as np
 

@@ -1,0 +1,37 @@
+"""The metrics of a binary classifier. One that is listed here reaches every verb, output and common test."""
+
+from realgap.metrics.formulas import CONCORDANCE, FN, FP, TN, TP, ratio, row_ratio
+from realgap.metrics.metric import Metric
+from realgap.metrics.scales import DECIMAL
+
+_ALL = TP + FP + FN + TN
+
+# fmt: off
+_LISTED = (
+    Metric("auc", "AUC", "ranking quality", CONCORDANCE,
+           cases=None, scale=DECIMAL, by_default=True),
+    Metric("selection_rate", "selection rate", "share flagged", ratio(TP + FP, _ALL),
+           better=0, gain=(1, -1), by_default=True),
+    Metric("tpr", "true positive rate", "true cases caught", ratio(TP, TP + FN),
+           cases="positive cases", gain=(1, -1), by_default=True),
+    Metric("fpr", "false positive rate", "false alarms", ratio(FP, FP + TN),
+           cases="negative cases", better=-1, gain=(1, -1), by_default=True),
+    Metric("ppv", "PPV", "flags that are right", ratio(TP, TP + FP),
+           cases="flagged rows", gain=(0, 1), by_default=True),
+    Metric("npv", "NPV", "all-clears that are right", ratio(TN, TN + FN),
+           cases="unflagged rows", gain=(1, 0), by_default=True),
+    Metric("accuracy", "accuracy", "decisions that are right", ratio(TP + TN, _ALL),
+           by_default=True),
+    Metric("fnr", "false negative rate", "true cases missed", ratio(FN, TP + FN),
+           cases="positive cases", better=-1, gain=(-1, 1), mirror_of="tpr"),
+    Metric("specificity", "specificity", "non-cases cleared", ratio(TN, FP + TN),
+           cases="negative cases", gain=(-1, 1), mirror_of="fpr"),
+)
+# fmt: on
+METRICS = {metric.name: metric for metric in _LISTED}
+DEFAULT_METRICS = tuple(metric for metric in _LISTED if metric.by_default)
+
+# These describe the data and the calibration. No audit tests them.
+BASE_RATE = Metric("base_rate", "base rate", "share with the outcome", ratio(TP + FN, _ALL), better=0)
+MEAN_RISK = Metric("expected", "mean risk", "outcomes expected", row_ratio(lambda _, risk: risk), better=0)
+BRIER = Metric("brier", "Brier score", "squared error", row_ratio(lambda label, risk: (risk - label) ** 2), better=-1)

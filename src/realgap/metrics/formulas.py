@@ -1,0 +1,103 @@
+"""How metrics are computed: as ratios of weighted sums over rows.
+
+Each row adds to four terms. The first two depend on the seed, and the last two follow from those and the row's label.
+A formula's numerators and denominators are linear in the terms, so all formulas on the same terms share one pass over
+the scores.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.metrics.rules import Rule
+
+Array = NDArray[Any]
+RowFunction = Callable[[Array, Array], Array]
+"""From the labels, and some seeds' scores, to a number for each seed and row."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Two terms that depend on the seed, and then the weights of the positives and of the negatives."""
+
+    loadings: ClassVar[Array] = np.eye(4, 2)
+    """How all four move with the first two."""
+
+    def complete(self, varying: Array, by_label: Array) -> Array:
+        """All four, along the first axis."""
+        return np.concatenate([varying, np.broadcast_to(by_label, varying.shape)])
+
+
+@dataclass(frozen=True)
+class Placements(Terms):
+    """The placements of the positives and of the negatives: the share of the other label that a row is ranked rightly
+    against, with ties counted half."""
+
+
+@dataclass(frozen=True)
+class RowValues(Terms):
+    """Any numerator and denominator for each row."""
+
+    numerator: RowFunction
+    denominator: RowFunction
+
+    def values(self, label: Array, scores: Array, seeds: Array) -> Array:
+        scores = scores.astype(np.float64)
+        return np.stack([self.numerator(label, scores), self.denominator(label, scores)], dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Confusion(Terms):
+    """The cells of the confusion table. Without a rule, no row is flagged."""
+
+    rule: Rule | None = None
+    loadings: ClassVar[Array] = np.vstack([np.eye(2), -np.eye(2)])
+
+    def values(self, label: Array, scores: Array, seeds: Array) -> Array:
+        flags = self.rule(scores, seeds) if self.rule else np.zeros(scores.shape, bool)
+        return np.stack([flags & label, flags & ~label])
+
+    def complete(self, varying: Array, by_label: Array) -> Array:
+        cells = super().complete(varying, by_label)
+        flagged, unflagged = cells[:2], cells[2:]
+        unflagged -= flagged
+        unflagged *= unflagged > 1e-11 * flagged  # all flagged means none left, whatever the rounding
+        return cells
+
+
+CELLS = ("tp", "fp", "fn", "tn")
+TP, FP, FN, TN = np.eye(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """A ratio, or the mean of several."""
+
+    terms: Terms
+    numerators: Array
+    denominators: Array
+    """Ratios × terms."""
+    degree: int = 1
+    """2 for a U-statistic over pairs of rows, on which each row has twice the influence that it has on a mean."""
+
+
+def ratio(numerator: Array, denominator: Array) -> Formula:
+    """Of cells of the confusion table, as in `ratio(TP, TP + FN)`."""
+    return Formula(Confusion(), numerator[None], denominator[None])
+
+
+def mean_of(*ratios: Formula) -> Formula:
+    numerators, denominators = np.hstack([(each.numerators, each.denominators) for each in ratios])
+    return Formula(ratios[0].terms, numerators, denominators)
+
+
+def row_ratio(numerator: RowFunction, denominator: RowFunction = lambda _, scores: np.ones_like(scores)) -> Formula:
+    """One sum over rows divided by another, which by default makes a mean."""
+    return Formula(RowValues(numerator, denominator), np.eye(4)[:1], np.eye(4)[1:2])
+
+
+CONCORDANCE = Formula(Placements(), np.eye(4)[:2], np.eye(4)[2:], degree=2)
+"""The mean placement, which is the same among the positives and the negatives."""

@@ -1,0 +1,85 @@
+"""From contrasts to verdicts, for every verb.
+
+A contrast is equivalent to 0 if its whole interval lies within the tolerance, which is the two one-sided tests of
+Schuirmann (1987, Journal of Pharmacokinetics and Biopharmaceutics 15:657), each at half the level.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.intervals import significance_level
+from realgap.stats.multiplicity import holm
+
+
+class Testable(Protocol):
+    def interval(self, confidence_level: float) -> tuple[Floats, Floats]: ...
+
+    def p_value(self) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    """That each of some contrasts is 0, and that it lies beyond a tolerance."""
+
+    contrast: Testable
+    tolerance: Floats
+    test: Ints
+    """Numbers the tests. Mirror images share a number, and count once."""
+
+
+@dataclass(frozen=True)
+class Inference:
+    """What the rows say of some hypotheses. All is NaN for a contrast that is undefined."""
+
+    low: Floats
+    high: Floats
+    p_value: Floats
+    p_adjusted: Floats
+    tolerance: Floats
+    alpha: float
+    n_tests: int
+    """In the whole family."""
+
+    @property
+    def defined(self) -> Bools:
+        return ~np.isnan(self.p_value)
+
+    @property
+    def significant(self) -> Bools:
+        return self.p_adjusted < self.alpha
+
+    @property
+    def significant_alone(self) -> Bools:
+        return self.p_value < self.alpha
+
+    @property
+    def equivalent(self) -> Bools:
+        return (self.low > -self.tolerance) & (self.high < self.tolerance)
+
+    @property
+    def beyond_tolerance(self) -> Bools:
+        return (self.low > self.tolerance) | (self.high < -self.tolerance)
+
+    @property
+    def verdict(self) -> NDArray[np.str_]:
+        cases = {"undefined": ~self.defined, "equivalent": self.equivalent, "gap": self.significant}
+        return np.select(list(cases.values()), list(cases), "inconclusive")
+
+
+def infer(family: Sequence[Hypotheses], confidence_level: float) -> list[Inference]:
+    """Judge hypotheses as one family. The p-values are corrected for it, and the intervals are not."""
+    p_values = [each.contrast.p_value() for each in family]
+    tests = [each.test * len(family) + number for number, each in enumerate(family)]
+    adjusted, n_tests = holm(np.concatenate(p_values), np.concatenate(tests))
+    p_adjusted = np.split(adjusted, np.cumsum([len(each) for each in p_values[:-1]], dtype=int))
+    alpha, results = significance_level(confidence_level), []
+    for hypotheses, alone, together in zip(family, p_values, p_adjusted, strict=True):
+        low, high = hypotheses.contrast.interval(confidence_level)
+        tolerance = np.where(np.isnan(alone), np.nan, hypotheses.tolerance)
+        results.append(Inference(low, high, alone, together, tolerance, alpha, n_tests))
+    return results

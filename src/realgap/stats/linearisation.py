@@ -1,0 +1,45 @@
+"""A formula's value, and its first-order Taylor expansion in the terms (Woodruff 1971, JASA 66:411).
+
+For the AUC this gives the structural components of DeLong, DeLong and Clarke-Pearson (1988, Biometrics 44:837).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from realgap.metrics import Metric
+from realgap.metrics.formulas import Formula
+from realgap.stats.arrays import Floats, divide
+
+_ROUNDING = 1e-10
+
+
+@dataclass(frozen=True)
+class Linearisation:
+    """For each domain, coefficients that turn a unit's terms into what it means for the estimate."""
+
+    value: Floats
+    influence: Floats
+    """Domains × terms."""
+    shares: Floats
+    """Ratios × domains × terms: the unit's share of each ratio's denominator, times the weight of that ratio."""
+
+
+def evaluate(formula: Formula, totals: Floats) -> Floats:
+    """The formula on totals whose last axis is the terms. NaN where a denominator is 0."""
+    return np.asarray(_ratios(formula, totals).mean(axis=-1))
+
+
+def linearise(metric: Metric, totals: Floats) -> Linearisation:
+    formula, ratios = metric.formula, _ratios(metric.formula, totals)
+    scale = divide(formula.degree / len(formula.denominators), totals @ formula.denominators.T, 0)
+    # No unit moves a proportion of 0 or 1. What rounding leaves of its influence would pass for a correlation.
+    moving = scale * ((ratios > 0) & (ratios < 1)) if metric.scale.is_proportion else scale
+    influence = moving @ formula.numerators - (moving * np.nan_to_num(ratios)) @ formula.denominators
+    return Linearisation(ratios.mean(axis=-1), influence, scale.T[:, :, None] * formula.denominators[:, None])
+
+
+def _ratios(formula: Formula, totals: Floats) -> Floats:
+    """A perfect score stays at exactly 1, whatever the rounding of long sums."""
+    ratios = divide(totals @ formula.numerators.T, totals @ formula.denominators.T)
+    return np.where(abs(ratios - 1) < _ROUNDING, 1, np.where(abs(ratios) < _ROUNDING, 0, ratios))

@@ -1,0 +1,79 @@
+"""The AUC through placements, with the variance of DeLong, DeLong and Clarke-Pearson (1988, Biometrics 44:837)."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.stats.arrays import Bools, Floats, Ints, blocks, divide
+from realgap.stats.clusters import Clusters
+from realgap.stats.sample import Sample
+
+_BLOCK = 2**16
+"""The scores that are ranked at a time."""
+
+
+def rank(scores: NDArray[Any]) -> tuple[Ints, Bools]:
+    """Each line's order, and whether each place shares its score with the next."""
+    ranked, tied = np.sort(scores), np.zeros(scores.shape, bool)
+    np.equal(ranked[:, :-1], ranked[:, 1:], out=tied[:, :-1])
+    return np.argsort(scores), tied
+
+
+def placements(scores: NDArray[Any], positive: Floats, negative: Floats) -> Floats:
+    """For a positive, the share of negatives below it, and for a negative, that of positives above it.
+
+    The rows lie along the last axis, and `positive` and `negative` are their weights as such.
+    """
+    order, tied = rank(scores)
+    positive, negative = (np.take_along_axis(each, order, 1) for each in (positive, negative))
+    found = np.empty(order.shape)
+    np.put_along_axis(
+        found, order, np.where(positive > 0, _share_below(negative, tied), 1 - _share_below(positive, tied)), 1
+    )
+    return found
+
+
+def aucs_on(sample: Sample, seeds: Ints, rows: Ints) -> Floats:
+    """The AUC of each of `seeds` on its own line of `rows`. NaN where those have one label only."""
+    aucs = np.empty(len(seeds))
+    for block in blocks(np.arange(len(seeds)), _BLOCK // rows.shape[1]):
+        order, tied = rank(sample.scores[seeds[block, None], rows[block]])
+        positive, negative = sample.label_weights(np.take_along_axis(rows[block], order, 1))
+        wins = (positive * _share_below(negative, tied)).sum(axis=1)
+        aucs[block] = divide(wins, positive.sum(axis=1) * negative.any(axis=1))
+    return aucs
+
+
+def delong_errors(sample: Sample, members: Sequence[Ints], coefficients: Floats, sums: Bools) -> Floats:
+    """Standard errors, over rows, of sums of coefficient × (a group's AUC - the overall AUC).
+
+    `members` are each group's rows, `coefficients` is groups × the sample's seeds, and each line of `sums` says which
+    groups it adds up.
+    """
+    influence = -_influence(sample, np.arange(len(sample.label)), sums @ coefficients)
+    for rows, own, within in zip(members, coefficients, sums.T, strict=True):
+        influence[np.ix_(within, rows)] += _influence(sample, rows, own[None])
+    return np.asarray(np.linalg.norm(Clusters(sample.cluster).sum(influence), axis=1))
+
+
+def _influence(sample: Sample, rows: Ints, coefficients: Floats) -> Floats:
+    """Each row's influence on sums over seeds of coefficient × the AUC of these rows."""
+    positive, negative = (each / each.sum() for each in sample.label_weights(rows))
+    total = np.zeros((len(coefficients), len(rows)))
+    for block in blocks(np.arange(len(sample.seed_index)), _BLOCK // len(rows)):
+        placed = placements(sample.scores[np.ix_(sample.seed_index[block], rows)], positive[None], negative[None])
+        total += coefficients[:, block] @ ((placed - (placed @ positive)[:, None]) * (positive + negative))
+    return total
+
+
+def _share_below(weight: Floats, tied: Bools) -> Floats:
+    """The share of the weight that is ranked below each place, with ties counted half."""
+    through = weight.cumsum(axis=1)
+    before, scale = through - weight, divide(0.5, through[:, -1:], 0)
+    if tied.any():
+        before[:, 1:][tied[:, :-1]], through[tied] = 0, np.inf
+        before = np.maximum.accumulate(before, axis=1)
+        through = np.minimum.accumulate(through[:, ::-1], axis=1)[:, ::-1]
+    return np.asarray((before + through) * scale)

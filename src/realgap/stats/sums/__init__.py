@@ -1,0 +1,11 @@
+"""One pass over the scores, down to sufficient statistics for each domain.
+
+| Module       | Job                                                                          |
+|--------------|------------------------------------------------------------------------------|
+| `sufficient` | What is kept                                                                 |
+| `layout`     | Which rows are added up together                                             |
+| `passes`     | Taking the seeds in blocks, and the sums of a block in plain NumPy           |
+| `kernel`     | The same sums, compiled, for large inputs                                    |
+| `domains`    | The passes that the whole set, the groups and their references need          |
+| `rest`       | Many groups that are each compared with the rest, without a pass for each    |
+"""

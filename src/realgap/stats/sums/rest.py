@@ -1,0 +1,97 @@
+"""Sums for many groups that are each compared with the rest, without a pass for each.
+
+The rest is the pool of known groups less the group itself, so its sums follow from one pass that has the pool as the
+reference. Only its placements do not, since every row's changes when a group leaves the ranking.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from realgap.metrics.formulas import Placements, Terms
+from realgap.stats.arrays import Bools, Floats, Ints, divide
+from realgap.stats.sample import AgainstRest, Partition, Sample, rows_by_code
+from realgap.stats.sums.passes import make_passes
+from realgap.stats.sums.sufficient import SufficientStatistics
+
+_NEARLY_ALL = 0.999
+"""Taking a group that holds more of the pool's sum of squares than this from it would leave too few digits."""
+
+
+def sum_against_rest(sample: Sample, groups: AgainstRest, all_terms: Sequence[Terms]) -> list[SufficientStatistics]:
+    """For each kind of terms, what a pass for each of the `groups` would give."""
+    n_rows, n_groups = len(sample.label), len(groups.known)
+    pool = np.flatnonzero(groups.known[groups.group])
+    # The pool's rows are copies, each in the cluster of its original.
+    with_pool = Partition(np.append(groups.group, np.full(len(pool), n_groups)), n_groups + 1, reference=n_groups)
+    clustered = replace(sample, cluster=np.arange(n_rows) if sample.cluster is None else sample.cluster)
+    found = []
+    for each in make_passes(clustered, [with_pool], all_terms, large=True, rows=np.append(np.arange(n_rows), pool)):
+        sums = _less_each_group(each.sums, groups.known)
+        if isinstance(each.terms, Placements):
+            _place_in_rest(sums, clustered, groups, pool)
+        squares = each.sums.products[:, 0].diagonal(axis1=1, axis2=2)
+        for group in np.flatnonzero(groups.known & (squares[:-1] > _NEARLY_ALL * squares[-1]).any(axis=1)).tolist():
+            (exact,) = make_passes(sample, [groups.partition(group)], [each.terms], large=True)
+            sums = SufficientStatistics.concatenate([sums[: 2 * group], exact.sums, sums[2 * group + 2 :]])
+        found.append(sums)
+    return found
+
+
+def _less_each_group(with_pool: SufficientStatistics, known: Bools) -> SufficientStatistics:
+    """From the groups and their pool to each group and its rest."""
+    sums = with_pool[np.arange(len(known)).repeat(2)]
+    sums.to_reference[:] = np.tile([1, 0], len(known))
+    for totals in (sums.counts, sums.label_weights, sums.per_seed, sums.row_products):
+        inside = (totals[0::2].T * known).T
+        totals[1::2] = inside.sum(axis=0) - inside
+    sums.per_seed[1::2][~known] = with_pool.per_seed[-1]  # the pool's placements are not the sum of its groups'
+    for products, pooled in ((sums.products, with_pool.products), (sums.seed_products, with_pool.seed_products)):
+        own, shared = (pooled[:-1] * known[:, None, None, None]).swapaxes(0, 1)
+        products[0::2, 1] -= own
+        products[1::2, 0], products[1::2, 1] = pooled[-1, 0] - shared - shared.mT + own, 0
+    return sums
+
+
+def _place_in_rest(sums: SufficientStatistics, sample: Sample, groups: AgainstRest, pool: Ints) -> None:
+    """Put the placements of each known group's rest in the place of the pool's."""
+    from realgap.stats.sums.kernel import Ranking, leave_out
+
+    assert sample.cluster is not None
+    weights, cluster, n_seeds = sample.label_weights(pool), sample.cluster[pool], len(sample.seed_index)
+    by_cluster = np.array([np.bincount(cluster, each) for each in weights], np.float64)
+    ranking = Ranking(*_pooled_ranking(sample, pool), sample.label[pool], weights.sum(axis=0), cluster, by_cluster)
+
+    def place(group: int, own: Ints) -> None:
+        rest = 2 * group + 1
+        totals, means, over_seeds = leave_out(ranking, own)
+        # The kernel gives the weight of concordant pairs. A placement is a share of the other label's weight, and the
+        # rest's pairs are counted half among its positives and half among its negatives, as the AUC weighs both alike.
+        of_group = np.append(divide(1.0, sums.label_weights[rest - 1, ::-1], 0), [1, 1])
+        of_rest = divide(0.5, sums.label_weights[rest, ::-1], 0)
+        with_own_weights = np.outer(of_rest, means[5:] - means[3:5])
+        spread = (over_seeds - n_seeds * means[:3]) / max(n_seeds - 1, 1)
+        sums.per_seed[rest, :, :2] = np.outer(totals, of_rest)
+        sums.products[rest, 0, :2, :2] = means[0] * np.outer(of_rest, of_rest)
+        sums.products[rest, 0, :2, 2:], sums.products[rest, 0, 2:, :2] = with_own_weights, with_own_weights.T
+        sums.products[rest - 1, 1, :, :2] = np.outer(means[1:5] * of_group, of_rest)
+        sums.seed_products[rest, 0, :2, :2] = spread[0] * np.outer(of_rest, of_rest)
+        sums.seed_products[rest - 1, 1, :2, :2] = np.outer(spread[1:] * of_group[:2], of_rest)
+
+    members, known = rows_by_code(groups.group[pool], len(groups.known)), np.flatnonzero(groups.known)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(place, known, [members[group] for group in known]))
+
+
+def _pooled_ranking(sample: Sample, pool: Ints) -> tuple[Ints, Floats]:
+    """Each seed's `place` and `beaten`, as `kernel.Ranking` holds them."""
+    n, label, weight = len(pool), sample.label[pool], sample.relative_weight[pool]
+    place, beaten = np.empty((len(sample.seed_index), n), np.uint32), np.empty((len(sample.seed_index), n))
+    for number, seed in enumerate(sample.seed_index):
+        level = np.unique(sample.scores[seed, pool], return_inverse=True)[1]
+        place[number] = own = np.where(label, level, 2 * n - 1 - level)
+        met = np.bincount(2 * n - 1 - own, weight, 2 * n).reshape(2, n)
+        beaten[number] = (met.cumsum(axis=1) - met / 2).ravel()[own]
+    return place, beaten
