@@ -19,7 +19,7 @@ from benchmarks.markdown import print_table
 from benchmarks.real_scores import DATA
 from benchmarks.timing import in_new_process, seconds
 from realgap.datasets.acs.tasks import TASKS
-from realgap.training import svc
+from realgap.training.tabular import svc
 
 EXTRACTS = {"ny": ("acs_employment_ny_2018_sample", "employment"), "tn": ("acs_income_tn_2018", "income")}
 

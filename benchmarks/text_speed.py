@@ -14,12 +14,13 @@ from benchmarks.real_scores import DATA
 from benchmarks.text_loop import train_head
 from benchmarks.timing import best, in_new_process, seconds, versus
 from realgap.data.load.embeddings import from_array
-from realgap.training.pairs import seed_pairs
+from realgap.training.seeds import seed_pairs
 from realgap.training.text import devices
 from realgap.training.text.cache import encoded
 from realgap.training.text.encoder import Encoder
-from realgap.training.text.heads import Head, Trainer
+from realgap.training.text.heads import LinearHeads
 from realgap.training.text.recipe import Recipe
+from realgap.training.work import Training
 
 BERT = "google-bert/bert-base-cased"
 
@@ -39,12 +40,12 @@ def heads():
         ("Batches of 32, 25 tasks, 10 seeds", {"epochs": 3, "batch_size": 32}, 10, 25, "15x"),
     ):
         recipe, pairs = Recipe(**settings), seed_pairs(n_seeds)
-        gang = [Head(task, pair) for pair in pairs for task in range(n_tasks)]
-        trainer = Trainer.of(recipe, embeddings, np.arange(len(part)), part, labels, "cpu")
+        unit = [Training(task, pair) for pair in pairs for task in range(n_tasks)]
+        trainer = LinearHeads.of(recipe, embeddings, np.arange(len(part)), part, labels, "cpu")
         with devices.threads(1):
             theirs = best(lambda: train_head(*plain, pairs[0], recipe), 3) / recipe.epochs  # noqa: B023
             with devices.threads(1):
-                ours = best(lambda: list(trainer.outcomes(gang)), 2) / recipe.epochs / len(gang)  # noqa: B023
+                ours = best(lambda: list(trainer.outcomes(unit)), 2) / recipe.epochs / len(unit)  # noqa: B023
         table.append([work, f"{1000 * theirs:.1f} ms", f"{1000 * ours:.2f} ms", f"{theirs / ours:.1f}x", target])
     print_table(["Work", "Plain PyTorch loop", "realgap", "Faster by", "Target"], table)
 

@@ -11,7 +11,6 @@ import pytest
 
 import realgap
 from benchmarks.study_world import Recipe
-from realgap.data.load.rows import select_rows
 from realgap.data.narrow import only_seed, with_attributes
 from realgap.data.predictions import MISSING
 from realgap.workflows import study as workflow
@@ -30,7 +29,7 @@ def study(runs, **options):
 
 def without(run, group):
     rows = np.flatnonzero(run.attributes[0].codes != group)
-    return replace(select_rows(run, rows), scores=run.scores[:, rows])
+    return run.take(rows)
 
 
 def unknown(run, *groups):
@@ -127,7 +126,7 @@ def test_every_table_and_column_is_explained():
         ([], {}, "at least one"),
         (pl.DataFrame({"a": [1]}), {}, "takes runs"),
         ("nowhere", {}, "not a run"),
-        (replace(RUN, kind="decision"), {}, "needs scores"),
+        (replace(RUN, kind="decision", scores=(RUN.scores > 0.5) * 1.0, validation=None), {}, "A study needs scores"),
         (RUN, {"epsilon": -1}, "epsilon="),
         (RUN, {"equal_size": 1}, "equal_size="),
     ],

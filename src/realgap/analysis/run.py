@@ -16,6 +16,8 @@ from realgap.notes import Note
 from realgap.runs.layout import Pair, read_manifest
 from realgap.runs.read import load_remarks, load_run
 
+_SEARCH = {"C": float, "folds": int, "accuracy": float, "lead": float, "chosen": bool}
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Run(Result):
@@ -135,6 +137,6 @@ def summarise_run(folder: Path) -> Run:
         else np.full(len(predictions.seeds), np.nan),
     )
     is_svc = manifest["settings"]["model"] == "svc"  # the remarks of the user's own function may be anything
-    search = pl.DataFrame(load_remarks(folder, Pair(*predictions.pairs[0])).get("search") if is_svc else None)
+    search = pl.DataFrame(load_remarks(folder, Pair(*predictions.pairs[0])).get("search") if is_svc else None, _SEARCH)
     settings = {"task": manifest["task"], "rows": manifest["rows"], **manifest["settings"]}
     return Run(str(folder), settings, predictions.notes, seeds, search)

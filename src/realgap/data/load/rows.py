@@ -77,9 +77,6 @@ def to_ties(inputs: Inputs, labels: Labels, bins: Bins | None) -> Ties:
     return find_ties(inputs, Traits(_attributes(inputs.groups, bins)[0], labels, None))
 
 
-select_rows = Rows.take  # as tests/study imports it
-
-
 def _attributes(columns: Sequence[Column], bins: Bins | None) -> tuple[list[Attribute], list[Note]]:
     named = Header((column.name for column in columns), "the --group columns, which --bins must name")
     edges = {named.find(str(name)): cuts for name, cuts in (bins or {}).items()}

@@ -30,7 +30,7 @@ def _findings(run: "Run") -> Iterator[Block]:
     yield Paragraph(f"Rows: {', '.join(f'{n:,} {part}' for part, n in run.settings['rows'].items())}.")
     if len(aucs := run.seeds["validation_auc"].drop_nulls().to_numpy()):
         yield Paragraph(f"Validation AUC: {aucs.mean():.3f} on average, from {aucs.min():.3f} to {aucs.max():.3f}.")
-    if "chosen" in run.search.columns:
+    if len(run.search):
         yield tabulate(run.search.to_dicts(), _SEARCH)
         yield Paragraph("A value that fell behind ran fewer folds. The last column compares on those alone.", "remark")
 

@@ -153,6 +153,3 @@ def _outcome(head: Training, scores: Sequence[np.ndarray], epochs: int, best_epo
         return Outcome(head, failure="a loss that is not finite; try a lower --learning-rate")
     still_improving = (EPOCH_LIMIT,) * (best_epoch == epochs)
     return Outcome(head, tuple(scores), still_improving, {"epochs": epochs, "best_epoch": best_epoch})
-
-
-Head, Trainer = Training, LinearHeads  # as benchmarks/text_speed.py names them
