@@ -43,8 +43,6 @@ def test_every_table_has_its_declared_columns(case):
     assert set(tables) == set(SCHEMAS[result.kind])
     for name, table in tables.items():
         declared = empty_table(result.kind, name)
-        if (case, name) == ("no label", "composition"):
-            declared = declared.select(table.columns)
         assert table.schema == declared.schema, name
 
 

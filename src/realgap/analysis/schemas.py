@@ -5,6 +5,7 @@ Disclosure treats a column by its role, and refuses one that is not declared her
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 import polars as pl
 
@@ -160,11 +161,17 @@ def check_declared(kind: str, name: str, table: pl.DataFrame) -> None:
 
 def empty_table(kind: str, name: str) -> pl.DataFrame:
     """A table that does not apply, with the columns that it would have."""
-    return pl.DataFrame(schema={column: declared.dtype for column, declared in SCHEMAS[kind][name].items()})
+    return _polars_schema(kind, name).to_frame()
 
 
 def conform(kind: str, name: str, table: pl.DataFrame) -> pl.DataFrame:
     """A table with its declared columns, in their order and of their types. Those that it lacks are null."""
     check_declared(kind, name, table)
-    empty = empty_table(kind, name)
-    return pl.concat([empty, table.cast({column: empty.schema[column] for column in table.columns})], how="diagonal")
+    given, schema = table.to_dict(), _polars_schema(kind, name)
+    columns = (given[column] if column in given else pl.Series(column).clear(len(table)) for column in schema)
+    return pl.DataFrame([each if each.dtype == schema[each.name] else each.cast(schema[each.name]) for each in columns])
+
+
+@cache
+def _polars_schema(kind: str, name: str) -> pl.Schema:
+    return pl.Schema({column: declared.dtype for column, declared in SCHEMAS[kind][name].items()})

@@ -79,10 +79,10 @@ def sum_pairs(metric: Metric, old: Pass, new: Pass) -> PairedSums:
         units[:, own] = on_old[domain] @ old.units[:, own] + on_new[domain] @ new.units[:, own]
     sums = []
     for own_units, shared, partners in old.layout.by_domain(units):
-        jumps = abs(own_units[2])
+        jumps = np.abs(own_units[2], out=own_units[2])
         jumps[jumps < _ROUNDING] = 0
-        products = [(own_units[k] @ own_units[k], shared[k] @ partners[k]) for k in range(2)]
-        sums.append([*products, (jumps @ jumps, jumps @ jumps**2)])
+        squares, cubes = np.einsum("ku,ku->k", own_units, own_units), np.einsum("u,u,u", jumps, jumps, jumps)
+        sums.append(np.column_stack([squares, [*np.einsum("ku,ku->k", shared[:2], partners[:2]), cubes]]))
     return PairedSums(old.sums.to_reference, *np.array(sums).swapaxes(0, 1))
 
 

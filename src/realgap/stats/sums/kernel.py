@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.compiled import compiled
+from realgap.stats.compiled import compiled, vectorised
 
 
 class Work(NamedTuple):
@@ -112,17 +112,17 @@ class Ranking(NamedTuple):
     """The weight of each cluster's positives and of its negatives."""
 
 
-@compiled
+@vectorised
 def leave_out(ranking: Ranking, own: Ints) -> tuple[Floats, Floats, Floats]:
     """Sums of the weight of concordant pairs that each cluster has among the rest, once the `own` rows have left.
 
     They are each seed's total; the products of the mean over seeds with itself, with the own rows' four terms and with
     the pool's two weights; and the first three of those products for each seed, added up.
     """
-    (n_seeds, n_rows), cluster, n_clusters = ranking.place.shape, ranking.cluster, ranking.cluster_weights.shape[1]
+    (n_seeds, n_rows), cluster, by_label = ranking.place.shape, ranking.cluster, ranking.cluster_weights
     weight, own_weight, is_negative = ranking.weight.copy(), ranking.weight[own], 1 - ranking.label[own]
-    weight[own] = 0
-    lost, pairs, mean = np.empty(2 * n_rows), np.zeros(n_clusters), np.zeros(n_clusters)
+    weight[own], per_seed = 0, 1 / n_seeds
+    lost, pairs, mean = np.empty(2 * n_rows), np.zeros_like(by_label[0]), np.zeros_like(by_label[0])
     totals, means, over_seeds, own_mean = np.empty(n_seeds), np.zeros(7), np.zeros(3), np.zeros(len(own))
     for seed in range(n_seeds):
         place, beaten = ranking.place[seed], ranking.beaten[seed]
@@ -130,18 +130,27 @@ def leave_out(ranking: Ranking, own: Ints) -> tuple[Floats, Floats, Floats]:
         for i in range(n_rows):
             pairs[cluster[i]] += weight[i] * (beaten[i] - lost[place[i]])
         for j, i in enumerate(own):
-            own_mean[j] += lost[place[i]] / n_seeds
+            own_mean[j] += lost[place[i]] * per_seed
             over_seeds[1 + is_negative[j]] += own_weight[j] * lost[place[i]] * pairs[cluster[i]]
         total = squares = 0.0
-        for c in range(n_clusters):
-            total, squares, mean[c], pairs[c] = total + pairs[c], squares + pairs[c] ** 2, mean[c] + pairs[c], 0.0
+        for c in range(len(pairs)):
+            held, pairs[c] = pairs[c], 0.0
+            total, squares, mean[c] = total + held, squares + held * held, mean[c] + held * per_seed
         totals[seed], over_seeds[0] = total, over_seeds[0] + squares
-    mean /= n_seeds
     for j, i in enumerate(own):
         means[1 + is_negative[j]] += own_weight[j] * own_mean[j] * mean[cluster[i]]
         means[3 + is_negative[j]] += own_weight[j] * mean[cluster[i]]
-    means[0], means[5:] = mean @ mean, ranking.cluster_weights @ mean
+    means[0], means[5], means[6] = _dot(mean, mean), _dot(mean, by_label[0]), _dot(mean, by_label[1])
     return totals, means, over_seeds
+
+
+@vectorised
+def _dot(first: Floats, second: Floats) -> float:
+    """Without BLAS, whose threads would compete with ours."""
+    total = 0.0
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
 
 
 @compiled

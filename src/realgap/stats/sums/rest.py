@@ -60,7 +60,11 @@ def _place_in_rest(sums: SufficientStatistics, sample: Sample, groups: AgainstRe
     from realgap.stats.sums.kernel import Ranking, leave_out
 
     assert sample.cluster is not None
-    weights, cluster, n_seeds = sample.label_weights(pool), sample.cluster[pool], len(sample.seed_index)
+    weights, cluster, n_seeds = (
+        sample.label_weights(pool),
+        sample.cluster[pool].astype(np.uint32),
+        len(sample.seed_index),
+    )
     by_cluster = np.array([np.bincount(cluster, each) for each in weights], np.float64)
     ranking = Ranking(*_pooled_ranking(sample, pool), sample.label[pool], weights.sum(axis=0), cluster, by_cluster)
 
