@@ -107,6 +107,12 @@ def test_the_confidence_level_reaches_the_result(cli):
     assert json.loads(Path("p.json").read_text())["settings"]["confidence_level"] == 0.9
 
 
+def test_a_whole_number_may_end_in_zeros(cli):
+    line = "plan --gap 0.05 --prevalence 0.2 --share 0.1 --tests"
+    assert cli(f"{line} 20.0") == cli(f"{line} 20")
+    assert cli(f"{line} 2.5")[0] == 2
+
+
 def test_none_means_the_default():
     asked = {"gap": 0.05, "prevalence": 0.2, "share": 0.1}
     assert realgap.plan(**asked, power=None, metric=None).to_dict() == realgap.plan(**asked).to_dict()
@@ -134,6 +140,17 @@ def test_the_audit_command_loads_only_what_it_needs(tmp_path):
     line = "audit", file, "--label", "label", "--group", "group", "--prediction", "flag"
     loaded = set(python(code, *line).splitlines()[-1].split())
     assert "realgap.workflows.audit" in loaded
-    heavy = {"pandas", "pyarrow", "matplotlib", "jinja2", "sklearn", "scipy.stats", "joblib", "torch", "requests"}
+    heavy = {
+        "pandas",
+        "pyarrow",
+        "matplotlib",
+        "jinja2",
+        "sklearn",
+        "scipy.stats",
+        "joblib",
+        "torch",
+        "requests",
+        "pydantic",
+    }
     others = {"training", "datasets", "report.plots", *(f"workflows.{verb}" for verb in VERBS[1:])}
     assert loaded & (heavy | {f"realgap.{name}" for name in others}) == set()

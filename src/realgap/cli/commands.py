@@ -8,8 +8,6 @@ from inspect import signature
 from pathlib import Path
 from typing import Any
 
-import typer
-
 import realgap
 from realgap.analysis.result import Reportable
 from realgap.cli.outputs import JsonOutput, Outputs
@@ -146,7 +144,7 @@ def _report(verb: Callable[..., Reportable], given: Given) -> None:
         )
     outputs.deliver(result := verb(**arguments))
     if (gate := getattr(result, "gate", None)) and not gate.passed:
-        raise typer.Exit(3)
+        raise SystemExit(3)
 
 
 def _cohort(given: Given) -> None:

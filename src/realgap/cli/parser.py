@@ -1,14 +1,12 @@
-"""From the commands' declared options to Typer's parser for them."""
+"""From the commands' declared options to Click's parser for them."""
 
+import re
 from collections import Counter
 from dataclasses import MISSING
-from inspect import Parameter, Signature
 from pathlib import Path
-from types import GenericAlias
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-from typer.core import TyperCommand
+import click
 
 import realgap
 from realgap.analysis.settings import named_pairs
@@ -16,66 +14,64 @@ from realgap.cli.commands import COMMANDS, OWN_OPTIONS, Command
 from realgap.errors import RealgapError
 from realgap.options.declare import Option, Options
 
-_TYPES = {"bool": bool, "int": int, "float": float, "FilePath": Path}
-"""What is parsed, by the first type in an option's annotation. All else stays text."""
+_ABOUT = """Is a gap between groups real, luck of the training seed, or luck of a small sample?
+
+Exit status: 0 done, 2 bad input or usage, 3 --fail-on tripped.
+
+Example: realgap demo"""
 _MODELS = ("--score", "--prediction", "--baseline", "--candidate")
+_INTERRUPTED = 130
+"""The shell's exit status for Ctrl-C."""
 
 
-def _version(asked: bool) -> None:
-    if asked:
-        print(f"realgap {realgap.__version__}")
-        raise typer.Exit
+def _whole_number(text: str) -> int:
+    """Also from "20.0", as a script may write it."""
+    try:
+        return int(re.sub(r"\.0+$", "", text))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a whole number.") from None
 
 
-def _about(
-    version: Annotated[bool, typer.Option("--version", callback=_version, help="Show the version.")] = False,
-) -> None:
-    """Is a gap between groups real, luck of the training seed, or luck of a small sample?
-
-    Exit status: 0 done, 2 bad input or usage, 3 --fail-on tripped.
-
-    Example: realgap demo
-    """
+_TYPES = {"bool": bool, "int": _whole_number, "float": float, "FilePath": Path}
+"""What is parsed, by the first type in an option's annotation. All else stays text."""
 
 
-def make_parser(first: str) -> typer.Typer:
+def make_parser(first: str) -> click.Group:
     """For a line that starts with this word. If that is a command, no other is loaded."""
-    # Typer's own tracebacks can show local variables, which here hold patients' rows.
-    root = typer.Typer(
-        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-    )
-    root.callback()(_about)
-    for command in [each for each in COMMANDS if each.__name__ == first] or COMMANDS:
-        _add_command(root, command)
-    return root
+    commands = [each for each in COMMANDS if each.__name__ == first] or COMMANDS
+    root = _InOrder(commands=[*map(_parser_of, commands)], help=_ABOUT)
+    return click.version_option(package_name="realgap", message="realgap %(version)s", help="Show the version.")(root)
 
 
-def _add_command(root: typer.Typer, command: Command) -> None:
+def _parser_of(command: Command) -> click.Command:
     options = {each.name: each for each in getattr(realgap, command.__name__).options if each.name != "progress"}
     options |= OWN_OPTIONS.get(command, Options).declared
 
-    def run(typed: typer.Context, **values: Any) -> None:
-        given = {name: values[name] for name in typed.params if values[name] is not None}  # in the order typed
-        command(given | ({"bins": _parse_bins(given["bins"])} if "bins" in given else {}))
+    def run(**values: Any) -> None:
+        typed = {name: value for name, value in values.items() if value not in (None, ())}
+        given = {name: list(value) if options[name].repeats else value for name, value in typed.items()}
+        try:
+            command(given | ({"bins": _parse_bins(given["bins"])} if "bins" in given else {}))
+        except KeyboardInterrupt:
+            raise SystemExit(_INTERRUPTED) from None
 
-    context = Parameter("typed", Parameter.KEYWORD_ONLY, annotation=typer.Context)
-    vars(run)["__signature__"] = Signature([context, *map(_parameter, options.values())])
-    root.command(command.__name__, cls=_Strict, help=command.__doc__)(run)
+    return _Strict(command.__name__, params=[*map(_parameter, options.values())], callback=run, help=command.__doc__)
 
 
-def _parameter(option: Option) -> Parameter:
-    """An option as Typer reads it. One that is not typed is None, so that its default stands in one place."""
+def _parameter(option: Option) -> click.Parameter:
+    """One that is not typed is None, so that its default stands in one place."""
     kind, words = _TYPES.get(option.annotation.partition(" | ")[0], str), option.paragraphs[0]
     if option.repeats and option.kw_only:
         words += " Repeat for more."
     if kind is not bool and option.default not in (MISSING, None, ()):
         words += f" Default: {option.default}."
-    default = ... if option.default is MISSING or option.name == "data" else None  # no arrays take a table's place
-    about: dict[str, Any] = {"metavar": option.metavar or "|".join(option.choices) or None, "help": words}
-    flag = option.spelling or option.flag
-    parser = typer.Option(default, flag, **about) if option.kw_only else typer.Argument(default, **about)
-    annotation = GenericAlias(list, kind) if option.repeats else kind
-    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=parser, annotation=annotation)
+    required = option.default is MISSING or option.name == "data"  # no arrays can take a table's place
+    metavar, names = option.metavar or "|".join(option.choices), [option.name, option.spelling or option.flag]
+    if not option.kw_only:
+        return click.Argument(names[:1], required, words, type=kind, metavar=metavar, nargs=-1 if option.repeats else 1)
+    if kind is bool:
+        return click.Option(names, is_flag=True, default=None, help=words)
+    return click.Option(names, type=kind, metavar=metavar, multiple=option.repeats, required=required, help=words)
 
 
 def _parse_bins(bins: list[str]) -> dict[str, list[float]]:
@@ -85,10 +81,15 @@ def _parse_bins(bins: list[str]) -> dict[str, list[float]]:
         raise RealgapError("--bins takes a column and its edges, as in --bins age=18,65.") from None
 
 
-class _Strict(TyperCommand):
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+class _Strict(click.Command):
     """Refuses a repeat of an option that takes one value, of which the parser would keep only the last."""
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         *_, given = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(given).items():
             is_switch = getattr(option, "is_flag", False) and not option.secondary_opts
