@@ -128,7 +128,7 @@ def test_a_label_given_as_an_array_is_not_learnt_from_its_column(tmp_path):
 def test_the_split_is_stratified_and_keeps_clusters_whole(state, clustered):
     table = stays(state=state)
     rows = load_cohort(table, label="died", groups="sex", cluster="patient_id" if clustered else False).rows
-    table = table.with_columns(part=Shares(seed=state).split(rows))
+    table = table.with_columns(part=Shares(split_seed=state).divide(rows))
     if clustered:
         assert table.group_by("patient_id").agg(pl.col("part").n_unique())["part"].max() == 1
         table = table.group_by("patient_id", "sex", "part").agg(pl.col("died").max())

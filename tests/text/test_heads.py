@@ -50,7 +50,7 @@ def train(out, label="y0", seeds=3, ragged=True, **settings):
 def test_heads_match_a_plain_loop(tmp_path, settings, ragged):
     settings = {"epochs": 25} | settings
     runs = train(tmp_path, [f"y{task}" for task in range(9)], ragged=ragged, **settings)
-    (table, vectors), recipe = world(ragged), Recipe.of(chunks=4, **settings)
+    (table, vectors), recipe = world(ragged), Recipe.with_preset(chunks=4, **settings)
     present, part = vectors.any(axis=2), table["part"].to_numpy()
     if recipe.pooling == "mean":
         seen = vectors[part == "train"][present[part == "train"]]

@@ -9,5 +9,5 @@ with other verbs, and stands beside the verb in `workflows`. Its signature, docs
 | `public`   | `takes`, which gives a verb its flat signature and docstring   |
 | `reading`  | The groups that say how to read a table                        |
 | `judging`  | Those that say what is measured, and when it counts as a gap   |
-| `training` | Those of seeds, splits, workers and heads                      |
+| `training` | The table to train on. Seeds, splits and heads are in `training` |
 """

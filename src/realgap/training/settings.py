@@ -1,48 +1,78 @@
-"""The settings of the run loop, checked once. `realgap.sweep` describes each."""
+"""The options of the run loop."""
 
-import math
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
-from realgap.checks import check_count, check_range
+from collections.abc import Callable
+from functools import cached_property
+from typing import Protocol
+
+from realgap.checks import FINITE, whole
 from realgap.errors import RealgapError
+from realgap.options.declare import FilePath, Options, option
 from realgap.runs.layout import Pair
 from realgap.training.seeds import seed_pairs
 
-if TYPE_CHECKING:
-    from distributed import Client
-
-_MOST_CORES = 1024
+_CORES = whole(1, 1024)
 
 
-@dataclass(frozen=True)
-class SweepSettings:
+class DaskClient(Protocol):
+    @property
+    def submit(self) -> Callable[..., object]: ...
+
+
+class SweepSettings(Options):
     """Which seeds to train, and where each one's scores become decisions."""
 
-    seeds: int
+    seeds: int = option("K")
+    """How many pairs of a shuffle seed and an initialisation seed."""
+    out: FilePath = option("RUN")
+    """The folder for the run, or for a run of each task."""
     crossed: bool = False
-    threshold: float | None = None
-    pairs: list[Pair] = field(init=False, repr=False)
+    """Train the K x K grid of seeds, to learn which of the two matters."""
+    threshold: float | None = option("T", default=None, check=FINITE)
+    """Flag rows with score >= T. Default: each seed's best F1 on the validation rows."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "pairs", seed_pairs(self.seeds, crossed=self.crossed))
-        check_range("--threshold", self.threshold, -math.inf, math.inf)
+        super().__post_init__()
+        _ = self.pairs  # which checks their number
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return seed_pairs(self.seeds, crossed=self.crossed)
 
 
-@dataclass(frozen=True)
-class WorkerSettings:
-    """Where to train. A run records none of it."""
+class Progress(Options):
+    """The command line has no such option, and always shows it."""
 
-    jobs: int | None = None
-    threads: int = 1
-    scheduler: "str | Client | None" = None
-    debug: bool = False
+    progress: bool = True
+    """Print what is being done, and a progress bar, to standard error."""
+
+
+class Workers(Progress):
+    jobs: int | None = option("N", default=None, check=_CORES)
+    """Trainings at a time, each in a process. Default: all cores."""
+    scheduler: str | DaskClient | None = option("ADDRESS", default=None)
+    """Train on this Dask cluster. The rows travel to it.
+
+    Or pass a client.
+    """
 
     def __post_init__(self) -> None:
         if self.jobs == -1:  # every core, as in scikit-learn
             object.__setattr__(self, "jobs", None)
-        check_count("--jobs", self.jobs, 1, _MOST_CORES)
-        check_count("--threads", self.threads, 1, _MOST_CORES)
+        super().__post_init__()
+
+
+class WorkerSettings(Workers):
+    """Where to train. A run records none of it."""
+
+    threads: int = option("N", default=1, check=_CORES)
+    """Threads for each training."""
+    debug: bool = False
+    """Train in this process, and show a full error, which may quote your data."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.debug and (self.scheduler is not None or (self.jobs or 1) > 1):
             raise RealgapError("--debug trains one seed at a time in this process. Leave out --scheduler and --jobs.")
 

@@ -1,44 +1,47 @@
 """One fixed split into training, validation and test rows."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.checks import check_count, check_range
+from realgap.checks import FRACTION, whole
 from realgap.data.parts import PARTS, TEST, TRAIN, VALIDATION
 from realgap.data.predictions import Rows
 from realgap.errors import RealgapError
+from realgap.options.declare import Options, option
 from realgap.wording import count
 
 SHARE = 0.2
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-@dataclass(frozen=True)
-class Shares:
+class Shares(Options):
     """How to divide the rows. None is for what the user did not set."""
 
-    test: float | None = None
-    validation: float | None = None
-    seed: int | None = None
+    test_share: float | None = option("S", default=None, check=FRACTION)
+    """The share of rows to test on. Default: 0.2."""
+    validation_share: float | None = option("S", default=None)
+    """The share of rows to validate on. Default: 0.2."""
+    split_seed: int | None = option("N", default=None, check=whole(0, 2**32))
+    """The random state of the stratified split. Default: 0."""
 
     def __post_init__(self) -> None:
-        check_count("--split-seed", self.seed, 0, 2**32)
-        check_range("--test-share", self.test, 0, 1)
-        check_range("--validation-share", self.validation or None, 0, 1)
+        super().__post_init__()
+        FRACTION("--validation-share", self.validation_share or None)
 
     @property
     def settings(self) -> dict[str, Any]:
         """With the defaults filled in, as a run records them."""
         return {
-            "test_share": float(SHARE if self.test is None else self.test),
-            "validation_share": float(SHARE if self.validation is None else self.validation),
-            "split_seed": int(self.seed or 0),
+            "test_share": float(SHARE if self.test_share is None else self.test_share),
+            "validation_share": float(SHARE if self.validation_share is None else self.validation_share),
+            "split_seed": int(self.split_seed or 0),
         }
 
-    def split(self, rows: Rows, given: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
+    def divide(self, rows: Rows, given: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
         """Each row's part. A given split is kept, but one with no validation rows lends them from training."""
         test, validation, seed = self.settings.values()
         cluster = np.arange(len(rows.label)) if rows.cluster is None else rows.cluster
@@ -53,11 +56,11 @@ class Shares:
 
     def _check_all_used(self, *, validated: bool) -> None:
         """Beside the user's own split, they serve only to lend validation rows."""
-        if self.test is not None:
+        if self.test_share is not None:
             raise RealgapError("--split says which rows are tested, so it takes no --test-share. Give one of them.")
-        if validated and self.validation is not None:
+        if validated and self.validation_share is not None:
             raise RealgapError("--split has its own validation rows, so it takes no --validation-share.")
-        if self.seed is not None and (validated or self.validation == 0):
+        if self.split_seed is not None and (validated or self.validation_share == 0):
             raise RealgapError("--split leaves nothing to chance here, so it takes no --split-seed.")
 
 

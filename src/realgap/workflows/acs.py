@@ -21,8 +21,9 @@ from realgap.errors import RealgapError
 from realgap.options.declare import FilePath, option
 from realgap.options.judging import Confidence
 from realgap.options.public import takes
-from realgap.options.training import Caching, Progress, Resampling, Workers
+from realgap.options.training import Caching, Resampling
 from realgap.report.progress import progress_bar
+from realgap.training.settings import Progress, Workers
 from realgap.workflows.audit import audit
 from realgap.workflows.sweep import Estimator, sweep
 

@@ -23,14 +23,14 @@ from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.options.declare import FilePath, Options, option
 from realgap.options.public import takes
-from realgap.options.training import Caching, Devices, Heads, Seeds, Workers
+from realgap.options.training import Caching, Devices
 from realgap.report.progress import progress_bar
 from realgap.runs.layout import run_folders
 from realgap.training.run import Problem, train_runs
-from realgap.training.settings import SweepSettings, WorkerSettings
+from realgap.training.settings import SweepSettings, Workers, WorkerSettings
 from realgap.training.split import check_parts
 from realgap.training.text.corpus import Corpus, load_encoder
-from realgap.training.text.recipe import Recipe, require
+from realgap.training.text.recipe import Heads, Recipe, require
 from realgap.training.text.trainer import HeadTrainer, get_ready
 from realgap.wording import listing
 
@@ -49,7 +49,7 @@ class CohortOptions(Options):
     """The random state of the split by patient."""
 
 
-class MimicOptions(CohortOptions, Seeds, Heads, Caching, Devices, Workers):
+class MimicOptions(CohortOptions, SweepSettings, Heads, Caching, Devices, Workers):
     task: str | Sequence[str] = option("NAME", repeats=True)
     notes: FilePath | None = option("DIR", default=None)
     """Where the notes are, if not in the same folder."""
@@ -94,13 +94,14 @@ def mimic(options: MimicOptions) -> Runs:
     >>> runs["ihm"].seeds  # doctest: +SKIP
     """
     tasks, leaky = find_tasks(options.task), options.leaky_notes
-    recipe = Recipe.of(**options.of(Heads), encoder=options.encoder, keep="first")  # the newest note comes first
+    recipe = Recipe.with_preset(
+        **options.of(Heads), encoder=options.encoder, keep="first"
+    )  # the newest note comes first
     if leaky and all(each.window == "first note" for each in tasks):
         raise RealgapError("A first-note task reads one note, so --leaky-notes does nothing. Leave it out.")
     require("torch", "transformers")
-    sweep = SweepSettings(options.seeds, options.crossed, options.threshold)
-    workers = WorkerSettings(options.jobs, scheduler=options.scheduler)
-    get_ready(recipe, sweep, workers)
+    workers = WorkerSettings(**options.of(Workers))
+    get_ready(recipe, options, workers)
     folders = dict(zip(tasks, run_folders(options.out, [each.name for each in tasks]), strict=True))
 
     cohort = load_stays(options.folder, options.test_patients, options.split_seed)
@@ -131,7 +132,7 @@ def mimic(options: MimicOptions) -> Runs:
         if own := {each: made for each, made in ready.items() if each.window == window}:
             by_stay, ids = found.pop(window), stays.table.drop_nulls(next(iter(own)).name)["stay_id"]
             corpus = Corpus.of_texts([by_stay[stay] for stay in ids], encoder, options.cache, bar)
-            train_runs(HeadTrainer(recipe, corpus, options.device), list(own.values()), sweep, workers, bar)
+            train_runs(HeadTrainer(recipe, corpus, options.device), list(own.values()), options, workers, bar)
     skipped = f"Not trained, since a part of the split lacks positives or negatives: {listing(list(refusals), 60)}."
     notes = [Note("tasks-skipped", skipped)] if refusals else []
     return summarise_runs(options.out, [made.folder for made in ready.values()], notes)

@@ -18,7 +18,7 @@ from realgap.files import local
 from realgap.options.declare import option
 from realgap.options.public import takes
 from realgap.options.reading import Reading
-from realgap.options.training import Resampling, Seeds, Splitting, TrainingTable, Workers
+from realgap.options.training import Resampling, TrainingTable
 from realgap.report.progress import progress_bar, tell
 from realgap.training.run import Problem, train_runs
 from realgap.training.settings import SweepSettings, WorkerSettings
@@ -30,7 +30,7 @@ class Estimator(Protocol):
     def fit(self) -> Callable[..., object]: ...
 
 
-class SweepOptions(TrainingTable, Seeds, Resampling, Splitting, Reading, Workers):
+class SweepOptions(TrainingTable, SweepSettings, Resampling, Shares, Reading, WorkerSettings):
     model: str | Estimator | Callable[..., object] = option("NAME")
     """logistic, mlp, forest, boosting, svc, or your own as module:factory.
 
@@ -45,14 +45,10 @@ class SweepOptions(TrainingTable, Seeds, Resampling, Splitting, Reading, Workers
     """A column whose numbers are codes, or a pattern such as '*_id'."""
     group_features: bool = False
     """Learn from the audited attributes too."""
-    threads: int = option("N", default=1)
-    """Threads for each training."""
-    debug: bool = False
-    """Train in this process, and show a full error, which may quote your data."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.scheduler is not None and self.jobs not in (None, -1):
+        if self.scheduler is not None and self.jobs is not None:
             raise RealgapError("The Dask cluster sets how many seeds train at a time, so --scheduler takes no --jobs.")
         if self.validation_share == 0 and self.threshold is None:
             raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
@@ -80,9 +76,7 @@ def sweep(options: SweepOptions) -> Run:
     >>> run.seeds["validation_auc"].round(2).to_list()
     [1.0, 1.0]
     """
-    settings = SweepSettings(options.seeds, options.crossed, options.threshold)
-    shares = Shares(options.test_share, options.validation_share, options.split_seed)
-    workers = WorkerSettings(options.jobs, options.threads, options.scheduler, options.debug)
+    workers = options.part(WorkerSettings)
     workers.start_ahead("realgap.training.tabular.job")
     from realgap.training.tabular.recipes import make_recipe  # scikit-learn is slow to load
     from realgap.training.tabular.trainer import TabularTrainer
@@ -91,16 +85,16 @@ def sweep(options: SweepOptions) -> Run:
     choice = Choice(_names(options.features), _names(options.drop), _names(options.categorical), options.group_features)
     if choice.categorical and not recipe.matrix and nw.dependencies.is_pandas_dataframe(data):
         raise RealgapError("A pipeline gets your pandas columns as they are, so `categorical` does nothing. Omit it.")
-    cohort = load_cohort(**options.of(TrainingTable, Reading), split=options.split)
+    cohort = load_cohort(**options.of(TrainingTable, Reading))
     columns = load_features(cohort, choice)
     rows = replace(cohort.rows, notes=(*cohort.rows.notes, *columns.notes))
-    part = shares.split(rows, cohort.part)
+    part = options.divide(rows, cohort.part)
     check_parts(rows, part, validated=options.validation_share != 0)
     if options.progress:
         tell(*columns.in_words())
-    problem = Problem(rows, part, np.arange(len(part)), local(options.out), shares.settings)
+    problem = Problem(rows, part, np.arange(len(part)), local(options.out), options.settings)
     trainer = TabularTrainer(recipe, data, cohort, columns, options.resample_train)
-    train_runs(trainer, [problem], settings, workers, partial(progress_bar, shown=options.progress))
+    train_runs(trainer, [problem], options, workers, partial(progress_bar, shown=options.progress))
     return summarise_run(problem.folder)
 
 

@@ -16,20 +16,20 @@ from realgap.errors import RealgapError
 from realgap.options.declare import FilePath, option
 from realgap.options.public import takes
 from realgap.options.reading import Reading
-from realgap.options.training import Caching, Devices, Heads, Seeds, Splitting, TrainingTable, Workers
+from realgap.options.training import Caching, Devices, TrainingTable
 from realgap.report.progress import progress_bar
 from realgap.runs.layout import run_folders
 from realgap.training.run import train_runs
-from realgap.training.settings import SweepSettings, WorkerSettings
+from realgap.training.settings import SweepSettings, Workers, WorkerSettings
 from realgap.training.split import Shares
 from realgap.training.text.copies import Copies
 from realgap.training.text.corpus import Corpus, load_encoder
 from realgap.training.text.problems import split_texts
-from realgap.training.text.recipe import MOST_CHUNKS, Recipe, require
+from realgap.training.text.recipe import MOST_CHUNKS, Heads, Recipe, require
 from realgap.training.text.trainer import HeadTrainer, get_ready
 
 
-class TextOptions(TrainingTable, Seeds, Heads, Splitting, Reading, Caching, Devices, Workers):
+class TextOptions(TrainingTable, SweepSettings, Heads, Shares, Reading, Caching, Devices, Workers):
     label: str | Sequence[str] | ArrayLike = option("COL", repeats=True)
     """The true outcome. Several columns give a run each, in the one folder."""
     text: str | ArrayLike | None = option("COL", default=None)
@@ -38,7 +38,7 @@ class TextOptions(TrainingTable, Seeds, Heads, Splitting, Reading, Caching, Devi
     """A Hugging Face id or a folder. Default: all-MiniLM-L6-v2."""
     embeddings: FilePath | ArrayLike | None = option("FILE.npy", default=None)
     """Or else your own vectors, as rows x chunks x width. Chunks of zeros are unused."""
-    keep: str | None = option("last|first", default=None)
+    keep: str | None = option(default=None, choices=("last", "first"))
     """The end of a long text to keep: last (default) or first."""
 
     def __post_init__(self) -> None:
@@ -70,16 +70,14 @@ def text(options: TextOptions) -> Runs:
     >>> runs = text("notes.csv", text="note", label="died", groups="sex", seeds=1000, out="run")  # doctest: +SKIP
     >>> runs["died"].seeds  # doctest: +SKIP
     """
-    shares = Shares(options.test_share, options.validation_share, options.split_seed)
     require("torch", *(["transformers"] if options.embeddings is None else []))
     array = None if options.embeddings is None else open_array(options.embeddings)
     heads = options.of(Heads)
     if array is not None and options.chunks is None:
         heads["chunks"] = min(array.shape[1], MOST_CHUNKS)
-    recipe = Recipe.of(**heads, encoder=options.encoder, keep=options.keep)
-    sweep = SweepSettings(options.seeds, options.crossed, options.threshold)
-    workers = WorkerSettings(options.jobs, scheduler=options.scheduler)
-    get_ready(recipe, sweep, workers)
+    recipe = Recipe.with_preset(**heads, encoder=options.encoder, keep=options.keep)
+    workers = WorkerSettings(**options.of(Workers))
+    get_ready(recipe, options, workers)
 
     vectors = None if array is None else from_array(array, recipe.chunks, recipe.keep)
     embedded = None if vectors is None else vectors.slots[:, 0] >= 0
@@ -88,14 +86,14 @@ def text(options: TextOptions) -> Runs:
     copies = None
     if not says_independent(options.cluster):
         copies = Copies.of_documents(table.documents) if array is None else Copies.of_vectors(array, table.kept)
-    problems = split_texts(table, shares, copies, run_folders(options.out, [rows.task for rows, _ in table.tasks]))
+    problems = split_texts(table, options, copies, run_folders(options.out, [rows.task for rows, _ in table.tasks]))
 
     bar = partial(progress_bar, shown=options.progress)
     if array is None or vectors is None:
         corpus = Corpus.of_texts(table.documents, load_encoder(recipe, options.device), options.cache, bar)
     else:
         corpus = Corpus.of_vectors(array, replace(vectors, slots=vectors.slots[table.kept]))
-    train_runs(HeadTrainer(recipe, corpus, options.device), problems, sweep, workers, bar)
+    train_runs(HeadTrainer(recipe, corpus, options.device), problems, options, workers, bar)
     return summarise_runs(options.out, [problem.folder for problem in problems])
 
 

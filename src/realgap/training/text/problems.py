@@ -18,7 +18,7 @@ def split_texts(table: TextTable, shares: Shares, copies: Copies | None, folders
     Copies of a text go to one part. Where they cannot, as in the user's own split, those in training are left out.
     """
     joined = copies.joined_with(table.rows.cluster) if copies else table.rows.cluster
-    part = shares.split(replace(table.rows, cluster=joined) if table.part is None else table.rows, table.part)
+    part = shares.divide(replace(table.rows, cluster=joined) if table.part is None else table.rows, table.part)
     left_out = copies.seen_too_early(part) if copies else np.zeros(len(part), bool)
     is_joined = joined is not table.rows.cluster
     notes = copies.notes(joined=is_joined, left_out=bool(left_out.any())) if copies else ()

@@ -1,13 +1,14 @@
-"""The settings of the text classifier, checked once."""
+"""The options of the text classifier."""
+
+from __future__ import annotations
 
 import math
-from dataclasses import dataclass, fields
 from importlib.util import find_spec
-from os import PathLike
 from typing import Any, Self
 
-from realgap.checks import check_choice, check_count, check_range
-from realgap.errors import RealgapError, did_you_mean
+from realgap.checks import between, whole
+from realgap.errors import RealgapError
+from realgap.options.declare import FilePath, Options, option
 
 PRECISIONS = ("float32", "bfloat16")
 PRESETS: dict[str, dict[str, Any]] = {"paper": {"pooling": "sum", "init": "wide", "fixed_n": True}}
@@ -16,49 +17,58 @@ C = 2
 """The scaling factor of the aggregate: the mean of N chunks weighs N / C times their maximum."""
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """`realgap.text` describes each."""
+class Fitting(Options):
+    learning_rate: float = option("R", default=0.01, check=between(0, math.inf))
+    """The step size of Adam."""
+    epochs: int = option("N", default=500, check=whole(1, 10**5))
+    """The most epochs."""
+    patience: int = option("N", default=20, check=whole(1, 10**5))
+    """Stop after N epochs with no lower validation loss."""
+    batch_size: int | None = option("N", default=None, check=whole(1))
+    """Rows in a step. Default: all, so shuffling does nothing."""
+    precision: str = option(default="float32", choices=PRECISIONS)
+    """Of the heads' products."""
+    encoder_precision: str | None = option(default=None, choices=PRECISIONS)
+    """Default: bfloat16 if the hardware has it."""
 
-    encoder: str | PathLike[str] = "sentence-transformers/all-MiniLM-L6-v2"
+
+class Heads(Fitting):
+    """With the options whose default depends on the preset, the encoder or the user's own vectors."""
+
+    chunks: int | None = option("N", default=None, check=whole(1, MOST_CHUNKS))
+    """The most chunks of a text. Default: 10, or all of your own."""
+    chunk_tokens: int | None = option("E", default=None, check=whole(8, 2**17))
+    """Tokens in a chunk. Default: 512, or the encoder's limit."""
+    preset: str | None = option(default=None, choices=PRESETS)
+    """The paper's settings: sum pooling, wide init and a fixed N."""
+    pooling: str | None = option(default=None, choices=("mean", "sum"))
+    """Of a chunk's tokens: mean (default, standardised) or sum."""
+    init: str | None = option(default=None, choices=("small", "wide"))
+    """The first weights: small (default), or wide, from -1 to 1."""
+    fixed_n: bool | None = option(default=None, spelling="--fixed-n/--own-n")
+    """Let N in the aggregate be the most chunks, not each text's own number (default)."""
+
+
+class Recipe(Fitting):
+    """The same, with every default filled in."""
+
+    encoder: FilePath = option(default="sentence-transformers/all-MiniLM-L6-v2", kw_only=False)
     chunks: int = 10
     chunk_tokens: int = 512
     keep: str = "last"
-    encoder_precision: str | None = None
     pooling: str = "mean"
     init: str = "small"
     fixed_n: bool = False
-    learning_rate: float = 0.01
-    epochs: int = 500
-    patience: int = 20
-    batch_size: int | None = None
-    precision: str = "float32"
 
     @classmethod
-    def of(cls, preset: str | None = None, **given: Any) -> Self:
+    def with_preset(cls, preset: str | None = None, **given: Any) -> Self:
         """The defaults, then the preset, then whatever is given and not None."""
-        check_choice("--preset", preset, PRESETS)
-        names = [field.name for field in fields(cls)]
-        for name in given.keys() - set(names):
-            raise RealgapError(f'There is no setting "{name}".{did_you_mean(name, names)}')
         return cls(**PRESETS.get(preset or "", {}) | {name: each for name, each in given.items() if each is not None})
 
     def __post_init__(self) -> None:
-        for name, least, most in (
-            ("chunks", 1, MOST_CHUNKS),
-            ("chunk_tokens", 8, 2**17),
-            ("epochs", 1, 10**5),
-            ("patience", 1, 10**5),
-            ("batch_size", 1, 10**9),
-        ):
-            check_count(f"--{name.replace('_', '-')}", value := getattr(self, name), least, most)
-            object.__setattr__(self, name, value and int(value))
-        check_range("--learning-rate", self.learning_rate, 0, math.inf)
-        check_choice("--keep", self.keep, ("last", "first"))
-        check_choice("--pooling", self.pooling, ("mean", "sum"))
-        check_choice("--init", self.init, ("small", "wide"))
-        check_choice("--precision", self.precision, PRECISIONS)
-        check_choice("--encoder-precision", self.encoder_precision, PRECISIONS)
+        super().__post_init__()
+        for name in ("chunks", "chunk_tokens", "epochs", "patience", "batch_size"):
+            object.__setattr__(self, name, (value := getattr(self, name)) and int(value))
 
     @property
     def of_heads(self) -> dict[str, Any]:
