@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from realgap import figures as figures
     from realgap import metrics as metrics
-    from realgap.analysis.audit.result import Audit as Audit
-    from realgap.analysis.compare.result import Comparison as Comparison
     from realgap.analysis.gate import Gate as Gate
-    from realgap.analysis.plan import Plan as Plan
-    from realgap.analysis.remedy.result import Remedies as Remedies
-    from realgap.analysis.run import Run as Run
-    from realgap.analysis.run import Runs as Runs
-    from realgap.analysis.stays import Stays as Stays
-    from realgap.analysis.study.result import Study as Study
     from realgap.data.predictions import Attribute as Attribute
     from realgap.data.predictions import Predictions as Predictions
     from realgap.errors import RealgapError as RealgapError
     from realgap.notes import Note as Note
+    from realgap.results.audit import Audit as Audit
+    from realgap.results.comparison import Comparison as Comparison
+    from realgap.results.plan import Plan as Plan
+    from realgap.results.remedies import Remedies as Remedies
+    from realgap.results.run import Run as Run
+    from realgap.results.run import Runs as Runs
+    from realgap.results.stays import Stays as Stays
+    from realgap.results.study import Study as Study
     from realgap.training.tabular.data import Part as Part
     from realgap.training.tabular.data import TrainingData as TrainingData
     from realgap.workflows.acs import acs as acs
@@ -40,14 +40,14 @@ if TYPE_CHECKING:
     __version__: str
 else:
     _HOMES = {
-        "analysis.audit.result": ["Audit"],
-        "analysis.compare.result": ["Comparison"],
+        "results.audit": ["Audit"],
+        "results.comparison": ["Comparison"],
         "analysis.gate": ["Gate"],
-        "analysis.plan": ["Plan"],
-        "analysis.remedy.result": ["Remedies"],
-        "analysis.run": ["Run", "Runs"],
-        "analysis.stays": ["Stays"],
-        "analysis.study.result": ["Study"],
+        "results.plan": ["Plan"],
+        "results.remedies": ["Remedies"],
+        "results.run": ["Run", "Runs"],
+        "results.stays": ["Stays"],
+        "results.study": ["Study"],
         "data.predictions": ["Attribute", "Predictions"],
         "errors": ["RealgapError"],
         "notes": ["Note"],

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from realgap.analysis.audit.result import Audit
-    from realgap.analysis.compare.result import Comparison
-    from realgap.analysis.remedy.result import Remedies
-    from realgap.analysis.result import Reportable
-    from realgap.analysis.study.result import Study
+    from realgap.results.audit import Audit
+    from realgap.results.base import Reportable
+    from realgap.results.comparison import Comparison
+    from realgap.results.remedies import Remedies
+    from realgap.results.study import Study
 
 Pick: TypeAlias = str | tuple[str, str] | None
 """Which of a figure's panels to draw."""

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 import realgap
-from realgap.analysis.remedy.result import run_remedies
 from realgap.analysis.settings import Settings
 from realgap.data.load.predictions import load_predictions
+from realgap.results.remedies import run_remedies
 
 HOSTILE = [
     "<script>window.hacked=1</script>",

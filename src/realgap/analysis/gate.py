@@ -103,7 +103,7 @@ def _passes(fail_on: str, verdicts: Counter[str], notes: Sequence[Note], reason_
 def _without(gaps: pl.DataFrame, attributes: Sequence[Attribute], attribute: str, group: str) -> pl.DataFrame:
     """Less a group, and the intersections that it is part of."""
     if gaps.filter(attribute=attribute, reference=group).height:
-        raise RealgapError(f'--exclude: "{group}" is the reference for "{attribute}". Name another.')
+        raise RealgapError(f'--exclude names "{group}", which is the reference for "{attribute}". Name another.')
     for crossed in attributes:
         if attribute in crossed.parts:
             place = crossed.parts.index(attribute)

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import realgap
-from realgap.analysis.result import Reportable
 from realgap.cli.outputs import JsonOutput, Outputs
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.options.declare import FilePath, Options, option
-from realgap.report.terminal import show
+from realgap.report.outputs import show
+from realgap.results.base import Reportable
 
 Given = dict[str, Any]
 """The options that the user typed, by their names in Python."""
@@ -104,7 +104,7 @@ def acs(given: Given) -> None:
 
     Example: realgap acs --state TN --year 2018 --out tennessee
     """
-    from realgap.analysis.run import summarise_run
+    from realgap.results.run import summarise_run
     from realgap.workflows.acs import REPORT
 
     show(realgap.acs(**given))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from realgap.analysis.result import IS_RESULT, Reportable, is_report
 from realgap.checks import check_choice, whole
 from realgap.errors import RealgapError
 from realgap.files import check_replaceable, local
 from realgap.options.declare import FilePath, Options, option
+from realgap.report.outputs import is_report, show
 from realgap.report.progress import tell
 from realgap.report.table_formats import TABLE_FORMATS
-from realgap.report.terminal import show
+from realgap.results.base import IS_RESULT, Reportable
 
 
 class JsonOutput(Options):

@@ -2,14 +2,14 @@
 
 from realgap.metrics.formulas import CONCORDANCE, FN, FP, TN, TP, ratio, row_ratio
 from realgap.metrics.metric import Metric
-from realgap.metrics.scales import DECIMAL
+from realgap.metrics.scales import AREA
 
 _ALL = TP + FP + FN + TN
 
 # fmt: off
 _LISTED = (
     Metric("auc", "AUC", "ranking quality", CONCORDANCE,
-           cases=None, scale=DECIMAL, by_default=True),
+           cases=None, scale=AREA, by_default=True),
     Metric("selection_rate", "selection rate", "share flagged", ratio(TP + FP, _ALL),
            better=0, gain=(1, -1), by_default=True),
     Metric("tpr", "true positive rate", "true cases caught", ratio(TP, TP + FN),

@@ -17,6 +17,7 @@ class Scale:
     """The largest gap that does not matter, unless the user says otherwise."""
     relative_tolerance: float | None = None
     """A tighter bound near 0 or 1, as a share of the distance from there: 1% against 4% is no small gap."""
+    tolerance_in_words: str = ""
     factor: int = 1
     """What a value is multiplied by for print."""
     digits: int = 3
@@ -35,5 +36,13 @@ class Scale:
         return np.asarray(np.minimum(self.tolerance, self.relative_tolerance * distance))
 
 
-RATE = Scale(relative_tolerance=0.2, factor=100, digits=1, unit="%", gap_unit=" pts", gap_axis="percentage points")
-DECIMAL = Scale()
+RATE = Scale(
+    relative_tolerance=0.2,
+    tolerance_in_words="5 points for a rate (less for rates near 0 or 100%)",
+    factor=100,
+    digits=1,
+    unit="%",
+    gap_unit=" pts",
+    gap_axis="percentage points",
+)
+AREA = Scale(tolerance_in_words="0.05 for the AUC")

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from realgap.analysis.audit.gaps import REAL_BUT_SMALL
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, Figure, least, most
 from realgap.analysis.gate import Gate
+from realgap.analysis.tables import REAL_BUT_SMALL
 from realgap.report import numbers, words
 from realgap.report.numbers import Row, about, times
 from realgap.report.view import View

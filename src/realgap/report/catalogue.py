@@ -22,3 +22,4 @@ FIGURES: dict[str, tuple[Figure, ...]] = {
         seeds.size_against_variance,
     ),
 }
+BY_NAME = {figure.__name__: figure for figures in FIGURES.values() for figure in figures}

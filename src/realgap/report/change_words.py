@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from realgap.analysis.audit.gaps import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.analysis.compare.changes import UNSTEADY
 from realgap.analysis.disclosure.bounds import WITHHELD
+from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.metrics import METRICS
 from realgap.report import numbers, words
 from realgap.report.numbers import Row

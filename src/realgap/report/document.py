@@ -1,10 +1,12 @@
 """What a report is made of. All of it is plain text, which each renderer escapes in its own way."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from realgap.report.numbers import Row, fill
-from realgap.report.plots.panel import Panel
+
+if TYPE_CHECKING:
+    from realgap.report.plots.panel import Panel
 
 Tone = Literal["plain", "strong", "remark", "alert", "passed", "failed"]
 
@@ -42,7 +44,7 @@ class Table(NamedTuple):
 
 class Figure(NamedTuple):
     caption: str
-    panels: Iterable[Panel]
+    panels: Iterable["Panel"]
 
 
 class Section(NamedTuple):

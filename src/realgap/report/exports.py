@@ -8,8 +8,6 @@ from pathlib import Path
 from realgap.analysis.disclosure.published import Published
 from realgap.checks import check_choice
 from realgap.files import Recogniser, check_replaceable, local, write_whole
-from realgap.report.catalogue import FIGURES
-from realgap.report.plots.panel import MAKER
 from realgap.report.table_formats import TABLE_FORMATS
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
@@ -24,6 +22,7 @@ class _File:
 
 
 def export_figures(published: Published, folder: Path, format: str) -> list[Path]:
+    from realgap.report.catalogue import FIGURES
     from realgap.report.plots.canvas import draw, render
 
     check_choice("--figure-format", format, FIGURE_FORMATS)
@@ -44,6 +43,8 @@ def export_tables(published: Published, folder: Path, format: str) -> list[Path]
 
 
 def _is_figure(path: Path) -> bool:
+    from realgap.report.plots.panel import MAKER
+
     return MAKER.encode() in path.read_bytes()
 
 

@@ -1,6 +1,6 @@
 """What a layout may read of a result: all of it for the analyst, and what is published of it for others."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -11,7 +11,6 @@ from realgap.analysis.disclosure.study import PublishedStudy
 from realgap.notes import Note
 from realgap.report.document import Figure
 from realgap.report.numbers import Row
-from realgap.report.plots.panel import Panel
 
 
 class View:
@@ -43,6 +42,10 @@ class View:
         """A number of rows in a study."""
         return str(self.published.count(n)) if isinstance(self.published, PublishedStudy) else f"{n:,}"
 
-    def figure(self, caption: str, *plots: Callable[[Published], Iterable[Panel]]) -> Figure:
-        """Only what is published is drawn."""
-        return Figure(caption, (panel for plot in plots if self.published for panel in plot(self.published)))
+    def figure(self, caption: str, *names: str) -> Figure:
+        """The panels of these figures of the `catalogue`. Only what is published is drawn, or even loaded."""
+        if self.published is None:
+            return Figure(caption, ())
+        from realgap.report.catalogue import BY_NAME
+
+        return Figure(caption, (panel for name in names for panel in BY_NAME[name](self.published)))

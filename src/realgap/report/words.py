@@ -68,7 +68,9 @@ def tests(number: Figure) -> str:
 
 def family(settings: Row, members: str, definition: str) -> str:
     """What was tested together, and against what."""
-    default = "0.05 for the AUC and 5 points for a rate (less for rates near 0 or 100%)"
+    default = " and ".join(
+        dict.fromkeys(METRICS[name].scale.tolerance_in_words for name in settings["metrics"] or METRICS)
+    )
     tolerance = f"{settings['tolerance']:g}" if settings["tolerance"] else default
     return (
         f"P-values are Holm-adjusted for one family of {tests(settings['n_tests'])}: {members}. Intervals are "

@@ -11,8 +11,6 @@ from typing import Any
 
 import polars as pl
 
-from realgap.analysis.audit.result import Audit
-from realgap.analysis.run import Run
 from realgap.data.cache import usable_cache
 from realgap.datasets.acs.download import check, fetch
 from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task, usual_split
@@ -23,6 +21,8 @@ from realgap.options.judging import Confidence
 from realgap.options.public import takes
 from realgap.options.training import Caching, Resampling
 from realgap.report.progress import progress_bar
+from realgap.results.audit import Audit
+from realgap.results.run import Run
 from realgap.training.settings import Progress, Workers
 from realgap.workflows.audit import audit
 from realgap.workflows.sweep import Estimator, sweep

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from realgap.analysis.audit.result import Audit, run_audit
 from realgap.analysis.settings import Settings
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.narrow import only_seed
@@ -13,6 +12,7 @@ from realgap.options.declare import FilePath, Options, option
 from realgap.options.judging import Gating, Judging, OneSeed, Thresholds
 from realgap.options.public import takes
 from realgap.options.reading import Attributes, Labels, Reading
+from realgap.results.audit import Audit, run_audit
 from realgap.workflows.source import predictions_from
 
 

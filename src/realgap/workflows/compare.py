@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from realgap.analysis.compare.matchup import Matchup
-from realgap.analysis.compare.result import Comparison, run_comparison
 from realgap.analysis.settings import Settings
 from realgap.checks import FINITE
 from realgap.data.columns.arrays import listed
@@ -25,6 +24,7 @@ from realgap.options.declare import FilePath, option
 from realgap.options.judging import Judging, Thresholds
 from realgap.options.public import takes
 from realgap.options.reading import Attributes, Labels, Reading
+from realgap.results.comparison import Comparison, run_comparison
 from realgap.wording import listing
 from realgap.workflows.source import is_run, predictions_from
 

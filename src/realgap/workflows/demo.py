@@ -6,12 +6,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from realgap.analysis.audit.result import Audit
 from realgap.datasets.simulated import THRESHOLD, simulated_predictions
 from realgap.files import marked_by, write_output
 from realgap.notes import Note
 from realgap.options.declare import FilePath, Options, option
 from realgap.options.public import takes
+from realgap.results.audit import Audit
 from realgap.workflows.audit import audit
 
 REPORT = "simulated-report.html"

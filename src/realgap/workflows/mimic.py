@@ -10,8 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from realgap.analysis.run import Runs, summarise_runs
-from realgap.analysis.stays import Stays, summarise_stays
 from realgap.data.load.cohort import load_cohort
 from realgap.data.load.texts import Document
 from realgap.datasets.mimic.cohort import caveats, label_stays, load_stays
@@ -25,6 +23,8 @@ from realgap.options.declare import FilePath, Options, option
 from realgap.options.public import takes
 from realgap.options.training import Caching, Devices
 from realgap.report.progress import progress_bar
+from realgap.results.run import Runs, summarise_runs
+from realgap.results.stays import Stays, summarise_stays
 from realgap.runs.layout import run_folders
 from realgap.training.run import Problem, train_runs
 from realgap.training.settings import SweepSettings, Workers, WorkerSettings

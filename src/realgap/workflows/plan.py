@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from realgap.analysis.plan import Plan, run_plan
 from realgap.analysis.settings import PlanOptions, PlanSettings, find_metrics
 from realgap.errors import RealgapError
 from realgap.options.public import takes
+from realgap.results.plan import Plan, run_plan
 
 
 @takes(PlanOptions)

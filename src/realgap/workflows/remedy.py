@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from realgap.analysis.remedy.fixes import REMEDIES
-from realgap.analysis.remedy.result import Remedies, run_remedies
 from realgap.analysis.settings import Settings
 from realgap.checks import check_choice
 from realgap.data.columns.groups import find_attribute
@@ -15,6 +14,7 @@ from realgap.options.declare import FilePath, option
 from realgap.options.judging import Judging, OneSeed
 from realgap.options.public import takes
 from realgap.options.reading import Attributes
+from realgap.results.remedies import Remedies, run_remedies
 from realgap.workflows.source import is_folder, predictions_from
 
 

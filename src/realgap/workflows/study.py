@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from realgap.analysis.run import Runs
 from realgap.analysis.settings import StudySettings
-from realgap.analysis.study.result import Study, run_study
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.options.declare import FilePath, option
 from realgap.options.public import takes
+from realgap.results.run import Runs
+from realgap.results.study import Study, run_study
 from realgap.runs.layout import read_manifest, runs_in
 from realgap.runs.read import load_run
 

@@ -10,7 +10,6 @@ from typing import Protocol
 import narwhals as nw
 import numpy as np
 
-from realgap.analysis.run import Run, summarise_run
 from realgap.data.load.cohort import load_cohort
 from realgap.data.load.features import Choice, load_features
 from realgap.errors import RealgapError
@@ -20,6 +19,7 @@ from realgap.options.public import takes
 from realgap.options.reading import Reading
 from realgap.options.training import Resampling, TrainingTable
 from realgap.report.progress import progress_bar, tell
+from realgap.results.run import Run, summarise_run
 from realgap.training.run import Problem, train_runs
 from realgap.training.settings import SweepSettings, WorkerSettings
 from realgap.training.split import Shares, check_parts

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from realgap.analysis.run import Runs, summarise_runs
 from realgap.data.columns.ids import says_independent
 from realgap.data.load.embeddings import from_array, open_array
 from realgap.data.load.predictions import ArrayLike
@@ -18,6 +17,7 @@ from realgap.options.public import takes
 from realgap.options.reading import Reading
 from realgap.options.training import Caching, Devices, TrainingTable
 from realgap.report.progress import progress_bar
+from realgap.results.run import Runs, summarise_runs
 from realgap.runs.layout import run_folders
 from realgap.training.run import train_runs
 from realgap.training.settings import SweepSettings, Workers, WorkerSettings

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from realgap.analysis.audit.gaps import AT_THE_EDGE, LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.analysis.audit.gaps import AT_THE_EDGE
+from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.metrics import METRICS
 from realgap.report import audit_words, numbers, words
 from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section
 from realgap.report.numbers import Row
 from realgap.report.pages import audit_evidence, parts, withheld
-from realgap.report.plots import gaps
 from realgap.report.view import View
 
 
@@ -69,7 +69,7 @@ def _findings(view: View) -> Iterator[Block]:
         "were tested. It is within tolerance if the whole line is inside the grey band.",
         "The small ticks are single seeds." if view.settings["n_seeds"] > 1 else "",
     )
-    yield Section("The gaps", [view.figure(caption, gaps.forest)])
+    yield Section("The gaps", [view.figure(caption, "forest")])
     columns: Columns = {
         "measure": parts.measure,
         "group vs reference": lambda row: row["reason"] or "" if row["estimate"] is None else numbers.both_values(row),

@@ -12,7 +12,6 @@ from realgap.metrics import METRICS
 from realgap.report import audit_words, impact_words, numbers, words
 from realgap.report.document import Block, Cell, Columns, Detail, Paragraph, Section, tabulate
 from realgap.report.numbers import Row, fill, with_interval
-from realgap.report.plots import curves, gaps, groups
 from realgap.report.view import View
 
 _GROUP = {"group": "{group}", "rows": "{n:,}"}
@@ -35,17 +34,19 @@ def sections(view: View) -> Iterator[Block]:
 
 
 def _further(view: View) -> Iterator[Block]:
+    from realgap.report.plots.curves import FEWEST_ROWS
+
     shares = "More test rows shrink the two lighter parts. Only averaging several seeds' models shrinks the dark one."
-    yield Section("Why one model's gap varies", [view.figure(shares, gaps.variance)])
+    yield Section("Why one model's gap varies", [view.figure(shares, "variance")])
     yield _calibration(view)
     yield _tradeoff(view)
     largest = (
-        f"Curves show each attribute's largest groups, if they have {curves.FEWEST_ROWS} rows, "
+        f"Curves show each attribute's largest groups, if they have {FEWEST_ROWS} rows, "
         f"with {words.level(view.settings)} bands."
     )
     thresholds = f"{largest} The bands are not corrected for the many thresholds, so they are no verdict."
-    yield Section("Would another threshold change it?", [view.figure(thresholds, curves.thresholds)])
-    ranking = view.figure(f"Higher curves are better. {largest}", curves.roc, curves.precision_recall)
+    yield Section("Would another threshold change it?", [view.figure(thresholds, "thresholds")])
+    ranking = view.figure(f"Higher curves are better. {largest}", "roc", "precision_recall")
     yield Section("How well each group is ranked", [ranking])
     yield _composition(view)
     if view.settings["labelled"]:
@@ -93,7 +94,7 @@ def _noise_floor(view: View) -> Section:
         "that equal groups of these sizes would often show. This is context, not the test."
     )
     lead = "Highest minus lowest group, beside what equal groups of these sizes would show by luck."
-    return Section("Noise floor", [view.figure(caption, gaps.noise_floor), table], lead)
+    return Section("Noise floor", [view.figure(caption, "noise_floor"), table], lead)
 
 
 def _calibration(view: View) -> Section:
@@ -116,7 +117,7 @@ def _calibration(view: View) -> Section:
         "If the scores are honest probabilities, the curves follow the diagonal, observed over expected and the "
         "slope are 1, and the intercept is 0. A lower Brier score is better."
     )
-    blocks = Paragraph(honest if by_key else ""), view.figure("", groups.outcome_rates, curves.reliability), table
+    blocks = Paragraph(honest if by_key else ""), view.figure("", "outcome_rates", "reliability"), table
     lead = "If so, groups have the same outcome rate after the same decision."
     return Section("Does a prediction mean the same for everyone?", blocks, lead)
 
@@ -141,7 +142,7 @@ def _tradeoff(view: View) -> Section:
     target = "{attribute}: every group at {target_fpr:.1%} false alarms and PPV {common_ppv:.1%}"
     table = tabulate(view.rows("tradeoff", "target_fpr", "common_ppv"), columns, target)
     title = "What equal false alarms and equal PPV would cost"
-    return Section(title, [view.figure(caption, curves.tradeoff), table], lead)
+    return Section(title, [view.figure(caption, "tradeoff"), table], lead)
 
 
 def _composition(view: View) -> Section:
@@ -149,7 +150,7 @@ def _composition(view: View) -> Section:
     if view.settings["labelled"]:
         columns |= {"had the outcome": "{n_positive:,}", "base rate": lambda row: with_interval(row, "base_rate")}
     table = tabulate(view.rows("composition"), columns, "{attribute}")
-    return Section("The data before the model", [view.figure("", groups.composition), table])
+    return Section("The data before the model", [view.figure("", "composition"), table])
 
 
 def impact(view: View) -> Section:
@@ -162,4 +163,4 @@ def impact(view: View) -> Section:
     columns: Columns = {**_GROUP, "rate": partial(with_interval, column="rate"), "ratio": ratio, "four fifths": side}
     table = tabulate(view.rows("impact"), columns, lambda r: f"{impact_words.MEASURES[r['measure']]}: {r['attribute']}")
     lead = impact_words.explanation(view.settings["flag_is"])
-    return Section("Impact ratios", [view.figure("", groups.impact), table], lead)
+    return Section("Impact ratios", [view.figure("", "impact"), table], lead)

@@ -9,7 +9,6 @@ from realgap.report import change_words, numbers, words
 from realgap.report.document import Block, Cards, Columns, Detail, Document, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
 from realgap.report.pages import parts, withheld
-from realgap.report.plots import changes
 from realgap.report.view import View
 
 _MEANINGS = {
@@ -53,7 +52,7 @@ def _findings(view: View) -> Iterator[Block]:
         f"that fit the data ({words.level(view.settings)}). A change is ruled out if the whole bar is inside the grey "
         "band."
     )
-    yield Section("How each gap's size changed", [view.figure(caption, changes.gap_changes)])
+    yield Section("How each gap's size changed", [view.figure(caption, "gap_changes")])
     yield Paragraph("Each line below gives the gap before and after, and then the change in its size.", "remark")
     yield from parts.by_verdict(view, "changes", _MEANINGS, gap_columns(view), remarks)
 
@@ -75,12 +74,12 @@ def _evidence(view: View) -> Iterator[Block]:
         "Each is a group minus its reference. The two bars can overlap although the change is real, because both "
         "models met the same people."
     )
-    yield Section("The gaps, before and after", [view.figure(overlap, changes.before_and_after)])
+    yield Section("The gaps, before and after", [view.figure(overlap, "before_and_after")])
     levelling = "A gap can also be narrowed by serving the better-served group worse."
     rows = [*view.rows("overall"), *view.rows("by_group")]
     own = tabulate(rows, {"group": _name, **VALUE_COLUMNS}, lambda row: METRICS[row["metric"]].title)
     lead = "Each group's own value, from the baseline to the candidate."
-    yield Section("Who gains and who loses", [view.figure(levelling, changes.group_changes), own], lead)
+    yield Section("Who gains and who loses", [view.figure(levelling, "group_changes"), own], lead)
 
 
 def _name(row: Row) -> str:

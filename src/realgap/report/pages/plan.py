@@ -10,7 +10,7 @@ from realgap.report.numbers import Row, about
 from realgap.wording import count
 
 if TYPE_CHECKING:
-    from realgap.analysis.plan import Plan
+    from realgap.results.plan import Plan
 
 _SHARES = {"prevalence": "prevalence", "flag_rate": "flag rate", "share": "group", "reference_share": "reference"}
 

@@ -9,7 +9,6 @@ from realgap.report.change_words import REMEDIES
 from realgap.report.document import Block, Bullets, Cards, Columns, Detail, Document, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
 from realgap.report.pages import comparison, parts, withheld
-from realgap.report.plots import changes
 from realgap.report.view import View
 
 _CARD_LINES = 3
@@ -57,7 +56,7 @@ def _overview(view: View) -> Section:
     columns: Columns = {"remedy": "{remedy}", "overall accuracy": numbers.gap, "gaps": gaps}
     caption = "A remedy near the level line has closed the gap. The further left it is, the more accuracy that costs."
     table = tabulate(view.rows("overall", metric="accuracy"), columns)
-    return Section("The gap against the accuracy", [view.figure(caption, changes.gap_against_accuracy), table])
+    return Section("The gap against the accuracy", [view.figure(caption, "gap_against_accuracy"), table])
 
 
 def _evidence(view: View) -> Iterator[Block]:

@@ -10,7 +10,7 @@ from realgap.report.numbers import Row
 from realgap.wording import count, listing
 
 if TYPE_CHECKING:
-    from realgap.analysis.run import Run, Runs
+    from realgap.results.run import Run, Runs
 
 _SEARCH: Columns = {
     "search for C": "{C:g}",

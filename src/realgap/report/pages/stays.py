@@ -7,7 +7,7 @@ from realgap.report.document import Bullets, Columns, Document, Section, tabulat
 from realgap.wording import count
 
 if TYPE_CHECKING:
-    from realgap.analysis.stays import Stays
+    from realgap.results.stays import Stays
 
 _FLOW: Columns = {"": "{step}", "stays": "{stays:,}", "patients": "{patients:,}"}
 _SIZES: Columns = {"": "{attribute}: {group}", **{part: f"{{{part}:,}}" for part in PARTS}}

@@ -6,7 +6,6 @@ from realgap.notes import Note
 from realgap.report import study_words, words
 from realgap.report.document import Block, Bullets, Cards, Detail, Document, Paragraph, Section
 from realgap.report.pages import parts, study_tables, withheld
-from realgap.report.plots import seeds
 from realgap.report.view import View
 
 _BOTH_TESTS = (
@@ -54,26 +53,26 @@ def _spread(view: View) -> Section:
         "(Figures 2 and 5 of the paper.)"
     )
     tasks = [] if _has_one_task(view) else study_tables.tasks(view)
-    return Section("How far seeds differ", [view.figure(caption, seeds.spread, seeds.near_best_spread), *tasks])
+    return Section("How far seeds differ", [view.figure(caption, "spread", "near_best_spread"), *tasks])
 
 
 def _groups(view: View) -> Iterator[Block]:
     each = "Each dot is one seed. Right of the line, it serves the group better than it serves everyone. (Figure 3.)"
     groups = study_tables.groups(view) if _has_one_task(view) else []
-    yield Section("Each group, seed by seed", [view.figure(each, seeds.differences), *groups])
+    yield Section("Each group, seed by seed", [view.figure(each, "differences"), *groups])
     best = "The same for near-best seeds only. (Figure 1.)"
-    yield Section("Among the best seeds", [view.figure(best, seeds.near_best_differences)])
+    yield Section("Among the best seeds", [view.figure(best, "near_best_differences")])
     falling = (
         "A falling line means that better seeds leave the group nearer to the overall AUC; r is the correlation. "
         "(Figure 4.)"
     )
-    yield Section("Are better models fairer?", [view.figure(falling, seeds.overall_against_groups)])
+    yield Section("Are better models fairer?", [view.figure(falling, "overall_against_groups")])
     size = (
         "In the first panel, size explains the spread if the filled dots follow the line and the hollow ones are "
         "level. The others draw fresh rows of one size for every seed, as the paper does. Their scatter is mostly the "
         "luck of those rows, and is less for the smallest group, which has none to spare. (Figures 6 and A.1.)"
     )
-    plots = seeds.size_against_variance, seeds.equal_size, seeds.equal_size_against_overall
+    plots = "size_against_variance", "equal_size", "equal_size_against_overall"
     yield Section("Is it only size?", [view.figure(size, *plots)])
 
 
@@ -86,7 +85,7 @@ def _picking(view: View) -> list[Block]:
         "Seeds are picked on one set of rows and tested on another. The table ends with mean |differences|: "
         f"the pick's on validation and on test, and the average seed's. Intervals are {words.level(view.settings)}."
     )
-    blocks = view.figure(caption, seeds.validation_against_test), study_tables.picks(view), study_tables.scopes(view)
+    blocks = view.figure(caption, "validation_against_test"), study_tables.picks(view), study_tables.scopes(view)
     shares = "Shares of the variance of the overall AUC and of each difference, over a crossed grid."
     sections: list[Block] = [
         Section("Picking a seed", blocks, lead),

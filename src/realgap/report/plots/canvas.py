@@ -20,7 +20,7 @@ from matplotlib.transforms import ScaledTranslation, Transform
 
 from realgap.errors import RealgapError
 from realgap.report.plots.panel import GREY, INK, MAKER, Heading, Panel, names_of
-from realgap.report.terminal.page import visible, wrap
+from realgap.report.text import visible, wrap
 
 WIDTH, EDGE, _HEIGHT = 3.8, 0.14, 2.1
 """In inches: a panel's width, the blank space around it, and the height of a plot that has no rows."""

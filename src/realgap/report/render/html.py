@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from functools import cache
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from realgap.report.document import Document, shown
-from realgap.report.plots.panel import Panel
 from realgap.report.text import capitalised
+
+if TYPE_CHECKING:
+    from realgap.report.plots.panel import Panel
 
 
 def render(document: Document, template: str, *, detail: bool) -> str:
@@ -25,7 +28,7 @@ def _template(name: str) -> Callable[..., str]:
     return templates.get_template(name).render
 
 
-def _svg(panel: Panel) -> str:
+def _svg(panel: "Panel") -> str:
     from markupsafe import Markup, escape
 
     from realgap.report.plots.canvas import draw, render

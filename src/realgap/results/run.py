@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.measure import seed_aucs
-from realgap.analysis.result import Place, Result
 from realgap.analysis.tables import table, text
 from realgap.files import local
 from realgap.notes import Note
+from realgap.results.base import Place, Result
 from realgap.runs.layout import Pair, read_manifest
 from realgap.runs.read import load_remarks, load_run
 

@@ -22,12 +22,12 @@ from realgap.analysis.measure import measure
 from realgap.analysis.model import Model, choose_metrics
 from realgap.analysis.record import how_judged
 from realgap.analysis.references import choose_references, with_named_references
-from realgap.analysis.result import Reportable
 from realgap.analysis.schemas import conform
 from realgap.analysis.settings import Settings
 from realgap.data.columns.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
+from realgap.results.base import Reportable
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from realgap.analysis.result import Result
 from realgap.analysis.settings import PlanSettings
 from realgap.errors import RealgapError
 from realgap.metrics import Metric
+from realgap.results.base import Result
 from realgap.stats.arrays import Floats
 from realgap.stats.contrasts import Contrast
 from realgap.stats.intervals import Difference, Statistic, significance_level

@@ -14,7 +14,6 @@ from realgap.analysis.disclosure.published import Published
 from realgap.checks import check_count
 from realgap.files import Recogniser, marked_by, write_output
 from realgap.report import exports, outputs
-from realgap.report.outputs import is_report as is_report
 
 FORMAT = 1
 Place = str | PathLike[str]
@@ -141,7 +140,7 @@ class Reportable(Result, ABC):
         >>> "Ranks referrals." in result.to_html(context="Ranks referrals.")
         True
         """
-        return _written(outputs.as_html(self.publish(min_group_size), context), path, is_report)
+        return _written(outputs.as_html(self.publish(min_group_size), context), path, outputs.is_report)
 
     def to_markdown(
         self, path: Place | None = None, *, context: str | None = None, min_group_size: int | None = None

@@ -9,13 +9,13 @@ import polars as pl
 from realgap.analysis.disclosure.counts import any_small_cell
 from realgap.analysis.disclosure.published import Published
 from realgap.analysis.disclosure.study import publish_study
-from realgap.analysis.result import Reportable
 from realgap.analysis.schemas import conform
 from realgap.analysis.settings import StudySettings
 from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, picks, seed_variance, seeds
 from realgap.analysis.study.task import Task, measure_task
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
+from realgap.results.base import Reportable
 from realgap.stats.intervals import significance_level
 
 

@@ -7,11 +7,11 @@ from typing import ClassVar
 
 import polars as pl
 
-from realgap.analysis.result import Place, Result
 from realgap.data.parts import PARTS
 from realgap.data.predictions import MISSING
 from realgap.files import marked_by, write_output
 from realgap.notes import Note
+from realgap.results.base import Place, Result
 
 _IS_COHORT = marked_by(rb"\Asubject_id,hadm_id,stay_id,sex,ethnicity,language,insurance,split,")
 

@@ -7,7 +7,6 @@ from typing import ClassVar
 import polars as pl
 
 from realgap.analysis.compare.matchup import Matchup
-from realgap.analysis.compare.result import ChangeTables, run_comparison
 from realgap.analysis.disclosure.decoys import Edit
 from realgap.analysis.remedy.fixes import EQUALISED, FEWEST_CASES, REMEDIES, Fitter
 from realgap.analysis.settings import Settings
@@ -16,6 +15,7 @@ from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS
 from realgap.notes import Note
+from realgap.results.comparison import ChangeTables, run_comparison
 from realgap.stats.seed_checks import count_distinct
 from realgap.wording import listing
 

@@ -19,10 +19,10 @@ from realgap.analysis.gate import run_change_gate
 from realgap.analysis.measure import measure_paired
 from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
-from realgap.analysis.result import Reportable
 from realgap.analysis.schemas import conform
 from realgap.analysis.settings import Settings
 from realgap.notes import Note
+from realgap.results.base import Reportable
 from realgap.wording import count
 
 ROLES = ("baseline", "candidate")

@@ -1,3 +1,0 @@
-from realgap.report.outputs import show
-
-__all__ = ["show"]

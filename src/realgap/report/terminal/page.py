@@ -1,3 +1,0 @@
-from realgap.report.text import visible, wrap
-
-__all__ = ["visible", "wrap"]
