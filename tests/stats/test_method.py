@@ -1,4 +1,4 @@
-"""The compiled path against the method in plain loops, and against other libraries."""
+"""The statistics against the method in plain loops, and against other libraries."""
 
 import numpy as np
 import pytest
@@ -8,11 +8,21 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import realgap
-from realgap.stats.sums import passes
+from realgap.stats.sums import domains, passes
 from tests.helpers import ALL_METRICS, audit_counts, one, simulated
 from tests.stats import oracle
 
 approx = pytest.approx
+
+
+@pytest.fixture(params=["NumPy", "compiled"])
+def _either_way(request, monkeypatch):
+    if request.param == "compiled":
+        monkeypatch.setattr(passes, "WORTH_COMPILING", 0)
+        monkeypatch.setattr(domains, "MANY_GROUPS", 0)
+
+
+pytestmark = pytest.mark.usefixtures("_either_way")
 
 
 @pytest.mark.parametrize("reference", ["a", "rest"])

@@ -7,6 +7,7 @@ the scores.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -82,6 +83,13 @@ class Formula:
     """Ratios × terms."""
     degree: int = 1
     """2 for a U-statistic over pairs of rows, on which each row has twice the influence that it has on a mean."""
+
+    @cached_property
+    def success_weight(self) -> float:
+        """How many failures one success counts for, in a single ratio of cells."""
+        if not isinstance(self.terms, Confusion) or len(self.numerators) > 1:
+            return 1.0
+        return float(self.numerators.max() / (self.denominators - self.numerators).max())
 
 
 def ratio(numerator: Array, denominator: Array) -> Formula:

@@ -14,8 +14,7 @@ from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import AmongDecoys, Published, dissenting_groups
-from realgap.analysis.gate import ChangeGate as ChangeGate
-from realgap.analysis.gate import run_change_gate
+from realgap.analysis.gate import ChangeGate, run_change_gate
 from realgap.analysis.measure import measure_paired
 from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged

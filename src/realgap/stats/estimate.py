@@ -10,7 +10,7 @@ import numpy as np
 from realgap.metrics import Metric
 from realgap.stats.arrays import Arrays, Floats, Ints, divide
 from realgap.stats.dispersion import credibility, shrink_dispersion
-from realgap.stats.intervals import Statistic
+from realgap.stats.intervals import Statistic, weighting_slope
 from realgap.stats.linearisation import Linearisation, evaluate, linearise
 from realgap.stats.seeds import SeedVariation
 from realgap.stats.sums.sufficient import SufficientStatistics
@@ -55,10 +55,12 @@ def estimate(metric: Metric, sums: SufficientStatistics) -> Estimate:
 
     variance = variance.clip(0)
     if metric.scale.is_proportion:
-        binomial = np.nan_to_num(linear.value * (1 - linear.value))
-        squares, binomial_squares = kish_n**2 * variance, (kish_n - 1).clip(0) * binomial
+        value, success_weight = np.nan_to_num(linear.value), metric.formula.success_weight
+        slope = weighting_slope(value, success_weight)
+        binomial = value * (1 - value) / slope
+        squares, binomial_squares = kish_n**2 * variance / slope**2, (kish_n - 1).clip(0) * binomial
         dispersion, prior = shrink_dispersion(squares, binomial_squares, kish_n, cluster_size_ratio)
-        rows = Statistic.proportion(linear.value, kish_n / dispersion)
+        rows = Statistic.proportion(linear.value, kish_n / dispersion, success_weight)
         cases: Floats = rows.n_effective * binomial
     else:
         rows = Statistic.student(linear.value, np.sqrt(divide(variance * kish_n, kish_n - 1)), kish_n - 1)

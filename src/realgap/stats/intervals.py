@@ -42,6 +42,16 @@ def clopper_pearson_margin(proportion: Floats, n: Floats, z: Floats | float) -> 
     return np.asarray(np.maximum(proportion - limit, 0))
 
 
+def with_weight(proportion: Floats, success_weight: Floats) -> Floats:
+    """What a proportion becomes if each success counts so many times."""
+    return success_weight * proportion / (success_weight * proportion + (1 - proportion))
+
+
+def weighting_slope(weighted: Floats, success_weight: Floats | float) -> Floats:
+    """The derivative of `with_weight`, where it gives this value."""
+    return (success_weight * (1 - weighted) + weighted) ** 2 / success_weight
+
+
 def mover_margin(first: Floats, second: Floats, correlation: Floats | float = 0.0) -> Floats:
     """A difference's margin, from the first part's margin in the same direction and the second's in the other:
     √(first² + second² - 2·correlation·first·second)."""
@@ -93,14 +103,23 @@ class Statistic(Uncertain):
     standard_error: Floats
     n_effective: Floats
     is_proportion: Bools
+    success_weight: Floats
+    """How many failures one success counts for. The limits are found for the plain proportion, and then weighted."""
 
     @classmethod
-    def proportion(cls, value: Floats, n: Floats) -> Self:
-        return cls(value, np.sqrt(divide(value * (1 - value), n)), n, np.ones(value.shape, bool))
+    def proportion(cls, value: Floats, n: Floats, success_weight: Floats | float = 1.0) -> Self:
+        error = np.sqrt(divide(value * (1 - value) * weighting_slope(value, success_weight), n))
+        return cls(value, error, n, np.ones(value.shape, bool), np.full(value.shape, success_weight))
 
     @classmethod
     def student(cls, value: Floats, standard_error: Floats, df: Floats | float) -> Self:
-        return cls(value, standard_error, np.broadcast_to(df + 1, value.shape), np.zeros(value.shape, bool))
+        return cls(
+            value,
+            standard_error,
+            np.broadcast_to(df + 1, value.shape),
+            np.zeros(value.shape, bool),
+            np.ones(value.shape),
+        )
 
     @property
     def value(self) -> Floats:
@@ -115,7 +134,9 @@ class Statistic(Uncertain):
         return np.where(self.is_proportion, 0, -np.inf), np.where(self.is_proportion, 1, np.inf)
 
     def margin(self, z: Floats | float, upward: Direction) -> Floats:
-        exact = clopper_pearson_margin(np.where(upward, 1 - self.point, self.point), self.n_effective, z)
+        plain = with_weight(self.point, 1 / self.success_weight)
+        margin = clopper_pearson_margin(np.where(upward, 1 - plain, plain), self.n_effective, z)
+        exact = abs(with_weight(plain + np.where(upward, margin, -margin), self.success_weight) - self.point)
         if self.is_proportion.all():
             return exact
         return np.where(self.is_proportion, exact, student_t(z, self.n_effective - 1) * self.standard_error)

@@ -22,7 +22,7 @@ class Linearisation:
     influence: Floats
     """Domains × terms."""
     shares: Floats
-    """Ratios × domains × terms: the unit's share of each ratio's denominator, times the weight of that ratio."""
+    """Ratios × domains × terms: the unit's share of each ratio's cases, times the weight of that ratio."""
 
 
 def evaluate(formula: Formula, totals: Floats) -> Floats:
@@ -36,7 +36,9 @@ def linearise(metric: Metric, totals: Floats) -> Linearisation:
     # No unit moves a proportion of 0 or 1. What rounding leaves of its influence would pass for a correlation.
     moving = scale * ((ratios > 0) & (ratios < 1)) if metric.scale.is_proportion else scale
     influence = moving @ formula.numerators - (moving * np.nan_to_num(ratios)) @ formula.denominators
-    return Linearisation(ratios.mean(axis=-1), influence, scale.T[:, :, None] * formula.denominators[:, None])
+    cases = formula.denominators - formula.numerators * (1 - 1 / formula.success_weight)
+    shares = divide(formula.degree / len(cases), totals @ cases.T, 0).T[:, :, None] * cases[:, None]
+    return Linearisation(ratios.mean(axis=-1), influence, shares)
 
 
 def _ratios(formula: Formula, totals: Floats) -> Floats:

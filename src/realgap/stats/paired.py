@@ -122,7 +122,8 @@ def _mean_of_both(old: Statistic, new: Statistic, sums: PairedSums) -> tuple[Sta
     cases = np.minimum(old_n, new_n) * mean * (1 - mean)
     unalike = divide(2 * sums.of_change[:, 0], sums.of_change[:, 0] + sums.of_total[:, 0], 0)
     correlation = 1 - np.minimum(unalike, 1) * credibility(unalike, cases)
-    return Statistic.proportion(mean, 4 / (1 / old_n + 1 / new_n + 2 * correlation / np.sqrt(old_n * new_n))), cases
+    n = 4 / (1 / old_n + 1 / new_n + 2 * correlation / np.sqrt(old_n * new_n))
+    return Statistic.proportion(mean, n, old.success_weight), cases
 
 
 def own_change(domain: PairedEstimate, same_seeds: bool) -> Contrast:

@@ -82,7 +82,9 @@ def pooled(first: Statistic, second: Statistic) -> tuple[Statistic, Statistic]:
     """Two proportions with no gap between them: both at their pooled value."""
     first_n, second_n = first.n_effective, second.n_effective
     value = (first.value * first_n + second.value * second_n) / (first_n + second_n)
-    return Statistic.proportion(value, first_n), Statistic.proportion(value, second_n)
+    return Statistic.proportion(value, first_n, first.success_weight), Statistic.proportion(
+        value, second_n, first.success_weight
+    )
 
 
 def auc_dispersion(auc: Floats) -> Floats:
