@@ -1,6 +1,6 @@
 """The metrics of a binary classifier. One that is listed here reaches every verb, output and common test."""
 
-from realgap.metrics.formulas import CONCORDANCE, FN, FP, TN, TP, ratio, row_ratio
+from realgap.metrics.formulas import CONCORDANCE, FN, FP, TN, TP, mean_of, ratio, row_ratio
 from realgap.metrics.metric import Metric
 from realgap.metrics.scales import AREA
 
@@ -26,6 +26,10 @@ _LISTED = (
            cases="positive cases", better=-1, gain=(-1, 1), mirror_of="tpr"),
     Metric("specificity", "specificity", "non-cases cleared", ratio(TN, FP + TN),
            cases="negative cases", gain=(-1, 1), mirror_of="fpr"),
+    Metric("f1", "F1 score", "balance of cases caught and flags right", ratio(2 * TP, 2 * TP + FP + FN),
+           cases="positive cases or flagged rows"),
+    Metric("balanced_accuracy", "balanced accuracy", "decisions that are right, with both outcomes weighed alike",
+           mean_of(ratio(TP, TP + FN), ratio(TN, FP + TN)), cases=None),
 )
 # fmt: on
 METRICS = {metric.name: metric for metric in _LISTED}
