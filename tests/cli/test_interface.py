@@ -141,6 +141,7 @@ def test_the_audit_command_loads_only_what_it_needs(tmp_path):
     loaded = set(python(code, *line).splitlines()[-1].split())
     assert "realgap.workflows.audit" in loaded
     heavy = {
+        "numba",
         "pandas",
         "pyarrow",
         "matplotlib",

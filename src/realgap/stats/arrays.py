@@ -1,7 +1,6 @@
 """Array types, and the array operations that the statistics share."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,11 +17,11 @@ class Arrays:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __getitem__(self, index: Any) -> Self:
-        return type(self)(*(getattr(self, field.name)[index] for field in fields(self)))
+        return type(self)(*(getattr(self, name)[index] for name in self.__dataclass_fields__))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self], axis: int = 0) -> Self:
-        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        columns = ([getattr(part, name) for part in parts] for name in cls.__dataclass_fields__)
         return cls(*(getattr(each[0], "concatenate", np.concatenate)(each, axis) for each in columns))
 
     @classmethod

@@ -22,7 +22,8 @@ class Clusters:
 
     def sum(self, values: Floats) -> Floats:
         """From rows to clusters, along the last axis."""
-        return values if self._order is None else np.add.reduceat(values.take(self._order, -1), self._starts, -1)
+        ordered = values if self._order is None else values.take(self._order, -1)
+        return np.add.reduceat(ordered, self._starts, -1) if 0 < len(self._starts) < values.shape[-1] else ordered
 
 
 def kish_n(weights: Floats) -> Floats:

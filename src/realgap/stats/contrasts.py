@@ -1,6 +1,6 @@
 """What is asked of estimates: one's own level, the gap between two, and their ratio."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -51,7 +51,7 @@ class Contrast(Uncertain):
     def with_more_rows(self, factor: Floats) -> Self:
         interaction = self.seeds.interaction / factor
         seeds = SeedVariation(self.seeds.variance + interaction, interaction, self.seeds.n_seeds)
-        return replace(self, rows=self.rows.with_more_rows(factor), seeds=seeds)
+        return type(self)(self.rows.with_more_rows(factor), seeds)
 
     def variance_shares(self) -> Floats:
         """Why one model's value varies: the shares of seed, sampling and interaction. NaN for one seed."""

@@ -6,7 +6,7 @@ Donner 2008, Statistics in Medicine 27:1693).
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -134,17 +134,18 @@ class Statistic(Uncertain):
         return np.where(self.is_proportion, 0, -np.inf), np.where(self.is_proportion, 1, np.inf)
 
     def margin(self, z: Floats | float, upward: Direction) -> Floats:
-        plain = with_weight(self.point, 1 / self.success_weight)
+        is_weighted = (self.success_weight != 1).any()
+        plain = with_weight(self.point, 1 / self.success_weight) if is_weighted else self.point
         margin = clopper_pearson_margin(np.where(upward, 1 - plain, plain), self.n_effective, z)
-        exact = abs(with_weight(plain + np.where(upward, margin, -margin), self.success_weight) - self.point)
+        if is_weighted:
+            margin = abs(with_weight(plain + np.where(upward, margin, -margin), self.success_weight) - self.point)
         if self.is_proportion.all():
-            return exact
-        return np.where(self.is_proportion, exact, student_t(z, self.n_effective - 1) * self.standard_error)
+            return margin
+        return np.where(self.is_proportion, margin, student_t(z, self.n_effective - 1) * self.standard_error)
 
     def with_more_rows(self, factor: Floats) -> Self:
-        return replace(
-            self, standard_error=self.standard_error / np.sqrt(factor), n_effective=self.n_effective * factor
-        )
+        error, n = self.standard_error / np.sqrt(factor), self.n_effective * factor
+        return type(self)(self.point, error, n, self.is_proportion, self.success_weight)
 
     def p_value(self) -> Floats:
         if self.is_proportion.any():
@@ -177,4 +178,4 @@ class Difference(Uncertain):
         return mover_margin(self.first.margin(z, upward), self.second.margin(z, ~upward), self.correlation)
 
     def with_more_rows(self, factor: Floats) -> Self:
-        return replace(self, first=self.first.with_more_rows(factor), second=self.second.with_more_rows(factor))
+        return type(self)(self.first.with_more_rows(factor), self.second.with_more_rows(factor), self.correlation)

@@ -12,8 +12,9 @@ def noise_floor(value: float, sizes: Floats) -> tuple[float, float]:
     truly have `value`."""
     if not 0 < value < 1:
         return 0.0, 0.0
-    strength = np.maximum(np.sort(sizes) - 1, 0.01)[:, None]
+    strengths = np.maximum(np.sort(sizes) - 1, 0.01).tolist()
     # A fixed stream and sorted sizes: the floor depends on the data alone, not on the groups' names.
-    draws = np.random.default_rng(0).beta(value * strength, (1 - value) * strength, (len(strength), DRAWS))
+    rng = np.random.default_rng(0)
+    draws = [rng.beta(value * strength, (1 - value) * strength, DRAWS) for strength in strengths]
     ranges = np.sort(np.ptp(draws, axis=0))
     return float(ranges[DRAWS // 2]), float(ranges[DRAWS * 95 // 100])

@@ -72,7 +72,9 @@ class Goal:
             np.full(self.distance.shape, each**-0.5) for each in (MOST_GROWTH, least_growth, MOST_SEEDS)
         )
         for_rows = find_root(lambda shrink: self.shortfall(shrink**-2), most_rows, fewest_rows, precision=1e-4)
-        stuck, present = for_rows == most_rows, seeds.n_seeds**-0.5
+        if not (stuck := for_rows == most_rows).any():
+            return Need(for_rows**-2, np.full(stuck.shape, np.nan))
+        present = seeds.n_seeds**-0.5
         for_seeds = find_root(with_endless_rows, most_seeds, np.where(stuck, present, most_seeds), precision=1e-6)
         seeds_help = stuck & (for_seeds > most_seeds) & (for_seeds < present)
         return Need(np.where(stuck, np.nan, for_rows**-2), np.ceil(divide(1.0, for_seeds**2 * seeds_help)))

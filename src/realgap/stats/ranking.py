@@ -27,11 +27,9 @@ def placements(scores: NDArray[Any], positive: Floats, negative: Floats) -> Floa
     The rows lie along the last axis, and `positive` and `negative` are their weights as such.
     """
     order, tied = rank(scores)
-    positive, negative = (np.take_along_axis(each, order, 1) for each in (positive, negative))
-    found = np.empty(order.shape)
-    np.put_along_axis(
-        found, order, np.where(positive > 0, _share_below(negative, tied), 1 - _share_below(positive, tied)), 1
-    )
+    positive, negative, found = positive[order], negative[order], np.empty(order.shape)
+    by_rank = np.where(positive > 0, _share_below(negative, tied), 1 - _share_below(positive, tied))
+    found[np.arange(len(order))[:, None], order] = by_rank
     return found
 
 
@@ -63,7 +61,7 @@ def _influence(sample: Sample, rows: Ints, coefficients: Floats) -> Floats:
     positive, negative = (each / each.sum() for each in sample.label_weights(rows))
     total = np.zeros((len(coefficients), len(rows)))
     for block in blocks(np.arange(len(sample.seed_index)), _BLOCK // len(rows)):
-        placed = placements(sample.scores[np.ix_(sample.seed_index[block], rows)], positive[None], negative[None])
+        placed = placements(sample.scores[np.ix_(sample.seed_index[block], rows)], positive, negative)
         total += coefficients[:, block] @ ((placed - (placed @ positive)[:, None]) * (positive + negative))
     return total
 

@@ -7,5 +7,5 @@
 | `passes`     | Taking the seeds in blocks, and the sums of a block in plain NumPy           |
 | `kernel`     | The same sums, compiled, for large inputs                                    |
 | `domains`    | The passes that the whole set, the groups and their references need          |
-| `rest`       | Many groups that are each compared with the rest, without a pass for each    |
+| `rest`       | Many groups against the rest without a pass for each, with `rest_kernel`     |
 """

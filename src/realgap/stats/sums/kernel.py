@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.compiled import compiled, vectorised
+from realgap.stats.compiled import compiled
 
 
 class Work(NamedTuple):
@@ -95,73 +95,3 @@ def _add_seed(seed: int, work: Work) -> None:
 def _add_square(square: Floats, xx: float, xy: float, yx: float, yy: float) -> None:
     square[0, 0], square[0, 1] = square[0, 0] + xx, square[0, 1] + xy
     square[1, 0], square[1, 1] = square[1, 0] + yx, square[1, 1] + yy
-
-
-class Ranking(NamedTuple):
-    """The pooled rows of all known groups, ranked by each seed."""
-
-    place: Ints
-    """Seeds × rows. A positive's is its score's rank, and a negative's is counted from the top and lies after all
-    those. So each row beats the other label's rows whose mirrored place, in the same half, comes before its own."""
-    beaten: Floats
-    """Seeds × rows: the weight of those rows."""
-    label: Bools
-    weight: Floats
-    cluster: Ints
-    cluster_weights: Floats
-    """The weight of each cluster's positives and of its negatives."""
-
-
-@vectorised
-def leave_out(ranking: Ranking, own: Ints) -> tuple[Floats, Floats, Floats]:
-    """Sums of the weight of concordant pairs that each cluster has among the rest, once the `own` rows have left.
-
-    They are each seed's total; the products of the mean over seeds with itself, with the own rows' four terms and with
-    the pool's two weights; and the first three of those products for each seed, added up.
-    """
-    (n_seeds, n_rows), cluster, by_label = ranking.place.shape, ranking.cluster, ranking.cluster_weights
-    weight, own_weight, is_negative = ranking.weight.copy(), ranking.weight[own], 1 - ranking.label[own]
-    weight[own], per_seed = 0, 1 / n_seeds
-    lost, pairs, mean = np.empty(2 * n_rows), np.zeros_like(by_label[0]), np.zeros_like(by_label[0])
-    totals, means, over_seeds, own_mean = np.empty(n_seeds), np.zeros(7), np.zeros(3), np.zeros(len(own))
-    for seed in range(n_seeds):
-        place, beaten = ranking.place[seed], ranking.beaten[seed]
-        _weight_before(2 * n_rows - 1 - place[own].astype(np.int64), own_weight, lost)
-        for i in range(n_rows):
-            pairs[cluster[i]] += weight[i] * (beaten[i] - lost[place[i]])
-        for j, i in enumerate(own):
-            own_mean[j] += lost[place[i]] * per_seed
-            over_seeds[1 + is_negative[j]] += own_weight[j] * lost[place[i]] * pairs[cluster[i]]
-        total = squares = 0.0
-        for c in range(len(pairs)):
-            held, pairs[c] = pairs[c], 0.0
-            total, squares, mean[c] = total + held, squares + held * held, mean[c] + held * per_seed
-        totals[seed], over_seeds[0] = total, over_seeds[0] + squares
-    for j, i in enumerate(own):
-        means[1 + is_negative[j]] += own_weight[j] * own_mean[j] * mean[cluster[i]]
-        means[3 + is_negative[j]] += own_weight[j] * mean[cluster[i]]
-    means[0], means[5], means[6] = _dot(mean, mean), _dot(mean, by_label[0]), _dot(mean, by_label[1])
-    return totals, means, over_seeds
-
-
-@vectorised
-def _dot(first: Floats, second: Floats) -> float:
-    """Without BLAS, whose threads would compete with ours."""
-    total = 0.0
-    for i in range(len(first)):
-        total += first[i] * second[i]
-    return total
-
-
-@compiled
-def _weight_before(places: Ints, weights: Floats, table: Floats) -> None:
-    """Fill each half of the table with the weight at the places before each entry, and half of that at it."""
-    order, half = np.argsort(places), len(table) // 2
-    for first in (0, half):
-        start, before = first, 0.0
-        for j in order:
-            if first <= places[j] < first + half:
-                table[start : places[j] + 1] = before
-                table[places[j]] += weights[j] / 2
-                start, before = places[j] + 1, before + weights[j]
-        table[start : first + half] = before

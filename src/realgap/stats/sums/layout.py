@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.clusters import Clusters
 from realgap.stats.sample import Partition, rows_by_code
 
 ROW = np.dtype([("cell", np.uint32), ("unit", np.uint32), ("weight", np.float64)])
@@ -39,6 +40,10 @@ class Layout:
     def members(self) -> list[Ints]:
         """Each domain's rows."""
         return rows_by_code(self.partition.domain, self.n_domains)
+
+    @cached_property
+    def units(self) -> Clusters:
+        return Clusters(self.rows["unit"])
 
     def by_domain(self, values: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
         """Of values whose last axis is the units: each domain's, those of its pairs, and those of their partners."""

@@ -1,9 +1,9 @@
 """Passes over the scores, a block of seeds at a time. Each block is sorted once for all partitions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice, repeat
 from typing import Any
 
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from realgap.metrics.formulas import Confusion, RowValues, Terms
 from realgap.stats.arrays import Floats, Ints, blocks
-from realgap.stats.clusters import Clusters
 from realgap.stats.ranking import placements, rank
 from realgap.stats.sample import Partition, Sample
 from realgap.stats.sums.layout import Layout
@@ -79,11 +78,8 @@ def make_passes(
             layouts = list(each(Layout, batch, repeat(label), repeat(weight), repeat(cluster)))
             for terms in all_terms:
                 running = [(_CompiledSums if large else _Sums)(layout, terms) for layout in layouts]
-                row_sums, ahead = np.zeros((2, len(label))), pool.submit(prepare, terms, 0)
-                for following in range(1, len(seed_blocks) + 1):
-                    block = ahead.result()
-                    if following < len(seed_blocks):
-                        ahead = pool.submit(prepare, terms, following)
+                row_sums = np.zeros((2, len(label)))
+                for block in _one_ahead(pool, partial(prepare, terms), len(seed_blocks)):
                     list(each(_Sums.add, running, repeat(block)))
                     if cluster is not None and block.values is not None:
                         row_sums += block.values.sum(axis=1)
@@ -92,6 +88,16 @@ def make_passes(
                     by_row = terms.complete(row_sums / len(sample.seed_index), np.stack([label, ~label])) * weight
                 yield from each(_Sums.finish, running, repeat(by_row))
             del layouts, running
+
+
+def _one_ahead(pool: ThreadPoolExecutor, prepare: Callable[[int], _Block], n_blocks: int) -> Iterator[_Block]:
+    """Each block, while the next is being prepared."""
+    block = prepare(0)
+    for number in range(1, n_blocks):
+        ahead = pool.submit(prepare, number)
+        yield block
+        block = ahead.result()
+    yield block
 
 
 class _Sums:
@@ -110,7 +116,7 @@ class _Sums:
         """Add a block to the running sums, and give its totals: domains × seeds × 2."""
         layout = self.layout
         values = self._placements(block.scores) if block.values is None else block.values
-        units = Clusters(layout.rows["unit"]).sum(values * layout.rows["weight"]).swapaxes(0, 1)
+        units = layout.units.sum(values * layout.rows["weight"]).swapaxes(0, 1)
         self.unit_sums += units.sum(axis=0).T
         self.products += layout.cross_products(units).sum(axis=2)
         return np.array([own.sum(axis=-1) for own, _, _ in layout.by_domain(units)])
@@ -119,7 +125,7 @@ class _Sums:
         by_label = np.stack([self.layout.rows["cell"] % 2 == negative for negative in (0, 1)])
         weights, found = by_label * self.layout.rows["weight"], np.zeros(scores.shape)
         for rows in filter(len, self.layout.members):
-            found[:, rows] = placements(scores[:, rows], *weights[:, None, rows])
+            found[:, rows] = placements(scores.take(rows, 1), *weights.take(rows, 1))
         return np.asarray(found * by_label[:, None])
 
     def finish(self, by_row: Floats | None) -> Pass:

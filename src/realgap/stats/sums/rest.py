@@ -31,7 +31,7 @@ def sum_against_rest(sample: Sample, groups: AgainstRest, all_terms: Sequence[Te
     for each in make_passes(clustered, [with_pool], all_terms, large=True, rows=np.append(np.arange(n_rows), pool)):
         sums = _less_each_group(each.sums, groups.known)
         if isinstance(each.terms, Placements):
-            _place_in_rest(sums, clustered, groups, pool)
+            _place_in_rest(sums, sample, groups, pool)
         squares = each.sums.products[:, 0].diagonal(axis1=1, axis2=2)
         for group in np.flatnonzero(groups.known & (squares[:-1] > _NEARLY_ALL * squares[-1]).any(axis=1)).tolist():
             (exact,) = make_passes(sample, [groups.partition(group)], [each.terms], large=True)
@@ -57,20 +57,17 @@ def _less_each_group(with_pool: SufficientStatistics, known: Bools) -> Sufficien
 
 def _place_in_rest(sums: SufficientStatistics, sample: Sample, groups: AgainstRest, pool: Ints) -> None:
     """Put the placements of each known group's rest in the place of the pool's."""
-    from realgap.stats.sums.kernel import Ranking, leave_out
+    from realgap.stats.sums.rest_kernel import Ranking, leave_out
 
-    assert sample.cluster is not None
-    weights, cluster, n_seeds = (
-        sample.label_weights(pool),
-        sample.cluster[pool].astype(np.uint32),
-        len(sample.seed_index),
-    )
+    clusters = pool if sample.cluster is None else sample.cluster[pool]
+    pool, cluster = pool[np.argsort(clusters)], np.unique(np.sort(clusters), return_inverse=True)[1].astype(np.uint32)
+    weights, n_seeds = sample.label_weights(pool), len(sample.seed_index)
     by_cluster = np.array([np.bincount(cluster, each) for each in weights], np.float64)
-    ranking = Ranking(*_pooled_ranking(sample, pool), sample.label[pool], weights.sum(axis=0), cluster, by_cluster)
+    ranking = Ranking(*_pooled_ranking(sample, pool), weights.sum(axis=0), cluster, by_cluster)
 
     def place(group: int, own: Ints) -> None:
-        rest = 2 * group + 1
-        totals, means, over_seeds = leave_out(ranking, own)
+        rest, step_type = 2 * group + 1, np.uint16 if len(own) < 2**15 - 1 else np.uint32
+        totals, means, over_seeds = leave_out(ranking, own, np.empty(2 * len(pool), step_type))
         # The kernel gives the weight of concordant pairs. A placement is a share of the other label's weight, and the
         # rest's pairs are counted half among its positives and half among its negatives, as the AUC weighs both alike.
         of_group = np.append(divide(1.0, sums.label_weights[rest - 1, ::-1], 0), [1, 1])
@@ -90,7 +87,7 @@ def _place_in_rest(sums: SufficientStatistics, sample: Sample, groups: AgainstRe
 
 
 def _pooled_ranking(sample: Sample, pool: Ints) -> tuple[Ints, Floats]:
-    """Each seed's `place` and `beaten`, as `kernel.Ranking` holds them."""
+    """Each seed's `place` and `beaten`, as `Ranking` holds them."""
     n, label, weight = len(pool), sample.label[pool], sample.relative_weight[pool]
     place, beaten = np.empty((len(sample.seed_index), n), np.uint32), np.empty((len(sample.seed_index), n))
     for number, seed in enumerate(sample.seed_index):
