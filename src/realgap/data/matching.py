@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from realgap.data.columns.labels import is_zero_one
+from realgap.data.columns.numbers import is_zero_one
 from realgap.data.columns.spelling import fold
 from realgap.data.predictions import Attribute, Predictions
 from realgap.errors import RealgapError

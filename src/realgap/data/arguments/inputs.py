@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,9 @@ from realgap.data.arguments.alignment import align
 from realgap.data.arguments.shapes import count_rows, join_batches, to_columns, to_matrix
 from realgap.data.columns.arrays import is_container, is_pandas, listed, to_series
 from realgap.data.columns.column import Column, check_rows
+from realgap.data.columns.groups import Bins, check_bins
 from realgap.data.columns.ids import id_like, says_independent
+from realgap.data.columns.labels import Labels, no_labels, to_labels
 from realgap.data.columns.spelling import fold, key, tidy
 from realgap.data.tables.frames import is_frame, open_frame
 from realgap.data.tables.names import is_pattern
@@ -49,6 +51,9 @@ class Inputs:
     table: Table | None
     missing: frozenset[str]
     """The keys of the values that the caller calls blank."""
+    positive: object
+    blank_is_negative: bool
+    bins: Bins
     used: frozenset[str] = frozenset()
     """The table's columns that the caller named, as its header spells them."""
     independent: bool = False
@@ -69,6 +74,17 @@ class Inputs:
         outputs = (each for each in self.outputs.values() if isinstance(each, Column))
         return [*self.roles.values(), *self.groups, *outputs]
 
+    @property
+    def audited(self) -> list[Column]:
+        """The label, if there is one, and the groups."""
+        return [*(column for role, column in self.roles.items() if role == "label"), *self.groups]
+
+    def labels(self, column: Column | None = None) -> Labels:
+        """A column as yes or no, by what the caller says of how those are written. By default the label, if any."""
+        if (column := column or self.roles.get("label")) is None:
+            return no_labels(len(self.groups[0]))
+        return to_labels(column, self.positive, blank_is_negative=self.blank_is_negative)
+
     def take(self, rows: NDArray[np.intp]) -> "Inputs":
         """These rows of everything but the outputs."""
         roles = {role: column.take(rows) for role, column in self.roles.items()}
@@ -77,14 +93,33 @@ class Inputs:
 
 def gather_inputs(
     data: Any,
-    roles: Mapping[str, Any],
-    groups: Any,
     outputs: Mapping[str, Any],
-    blanks: object,
+    *,
+    groups: Any,
+    positive: object = None,
+    missing: object = (),
+    bins: Bins | None = None,
+    blank_is_negative: bool = False,
     encoding: str | None = None,
+    **roles: Any,
 ) -> Inputs:
-    """Read the columns that are named, and convert the arrays. A role that is None was not given."""
-    missing = _missing_keys(blanks)
+    """Read the columns that are named, and convert the arrays.
+
+    Parameters
+    ----------
+    positive
+        The label that counts as positive, against all others.
+    missing
+        A value, or several, that means blank in any column.
+    bins
+        For each numeric attribute to cut into ranges, the edges.
+    blank_is_negative
+        Whether an empty label means no.
+    **roles
+        The label, the cluster and so on, each a column name or one value per row. One that is None was not given.
+    """
+    check_bins(bins)
+    missing = _missing_keys(missing)
     independent = says_independent(roles.get("cluster"))
     roles = {role: spec for role, spec in roles.items() if spec is not None and not (independent and role == "cluster")}
     data, specs = _in_one_order(data, {**roles, "groups": groups, **outputs})
@@ -106,6 +141,9 @@ def gather_inputs(
         outputs={role: found.outputs.get(role) or _output(role, spec, rows, missing) for role, spec in outputs.items()},
         table=found.table,
         missing=missing,
+        positive=positive,
+        blank_is_negative=blank_is_negative,
+        bins=bins or {},
         independent=independent,
     )
     _check(inputs)
@@ -140,10 +178,9 @@ def _in_one_order(data: Any, specs: Mapping[str, Any]) -> tuple[Any, dict[str, A
     return data if is_path else table, specs | aligned
 
 
-@dataclass(frozen=True, eq=False)
-class _Found:
-    named: Mapping[str, Column] = field(default_factory=dict)
-    outputs: Mapping[str, Column | ScoreColumns] = field(default_factory=dict)
+class _Found(NamedTuple):
+    named: Mapping[str, Column] = {}
+    outputs: Mapping[str, Column | ScoreColumns] = {}
     table: Table | None = None
     used: frozenset[str] = frozenset()
 
@@ -236,13 +273,11 @@ def _frame_columns(frame: Any, missing: frozenset[str]) -> list[Column]:
     table = open_frame(frame)
     if not table.header.names:
         raise RealgapError("A frame that was passed as an argument has no columns.")
-    return list(table.read({name: table.header.find(name) for name in table.header.names}, missing).values())
+    return list(table.read({name: name for name in table.header.names}, missing).values())
 
 
 def _one_column(role: str, values: Any, rows: int | None, missing: frozenset[str], *, rename: bool = False) -> Column:
     """One value per row, under the array's own name if it has one and is not to be renamed."""
-    if isinstance(values, Column):
-        return values
     if is_frame(values):
         if (width := len(open_frame(values).header.names)) != 1:
             raise RealgapError(f'"{role}" must be one value per row, not a table of {width:,} columns.')
@@ -255,7 +290,7 @@ def _one_column(role: str, values: Any, rows: int | None, missing: frozenset[str
 
 def _output(role: str, values: Any, rows: int | None, missing: frozenset[str]) -> ScoreSource:
     if is_frame(values) and len((table := open_frame(values)).header.names) > 1:
-        return ScoreColumns(table, [table.header.find(name) for name in table.header.names])
+        return ScoreColumns(table, table.header.names)
     if not is_frame(values):
         values = to_matrix(values, rows, role)
     return values if isinstance(values, np.ndarray) and values.ndim == 2 else _one_column(role, values, rows, missing)
@@ -270,7 +305,7 @@ def _namesakes(inputs: Inputs) -> set[str]:
 
 def _check(inputs: Inputs) -> None:
     """Refuse columns of unequal length, and --missing COLUMN=VALUE, which would match no cell."""
-    label = inputs.roles.get("label", inputs.groups[0])
+    label = inputs.audited[0]
     if not len(label):
         raise RealgapError(f'There are no rows: "{label.name}" is empty.')
     for column in inputs.columns:

@@ -3,7 +3,7 @@
 Only the number of rows can tell these apart, so that is found first.
 """
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
@@ -22,12 +22,10 @@ def is_nested(values: object) -> bool:
     return isinstance(values, list | tuple) and len(values) > 0 and _has_length(values[0])
 
 
-def count_rows(columns: Iterable[Any], others: Iterable[Any]) -> int | None:
+def count_rows(columns: list[Any], others: list[Any]) -> int | None:
     """The number of rows that the arguments show. `columns` are those that can only be one value per row."""
-    columns, others = list(columns), list(others)
-    for values in (*columns, *others):
-        if isinstance(values, Mapping):
-            columns += values.values()
+    dictionaries = [each for each in (*columns, *others) if isinstance(each, Mapping)]
+    columns = columns + [values for each in dictionaries for values in each.values()]
     for values in (*columns, *others):
         if _has_length(values) and not is_nested(values):
             shape = getattr(values, "shape", None) or (len(values),)

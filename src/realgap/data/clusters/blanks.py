@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.clusters.judge import Suspect
-from realgap.data.clusters.likeness import RowPairs, Traits, fixed_draws
+from realgap.data.clusters.likeness import VERY_SURE, RowPairs, Traits, fixed_draws
 from realgap.errors import RealgapError
 
 _MANY_BLANKS = 0.1
 """With a smaller share of blank ids, intervals are at most 5% too narrow."""
-_ALIKE, _VERY_SURE = 0.3, 5
+_ALIKE = 0.3
 _ENOUGH_PAIRS = 10_000
 
 
@@ -38,7 +38,7 @@ def check_blanks(name: str, codes: NDArray[np.int64], traits: Traits) -> None:
     theirs = RowPairs(others, places, places + len(strangers), places)
     for among_blanks, among_others in zip(traits.of_outcomes(pool), traits.of_outcomes(others), strict=True):
         likeness = ours.likeness(among_blanks)
-        if likeness.z >= _VERY_SURE and likeness.within - max(0, theirs.likeness(among_others).within) >= _ALIKE:
+        if likeness.z >= VERY_SURE and likeness.within - max(0, theirs.likeness(among_others).within) >= _ALIKE:
             raise RealgapError(
                 f'"{name}" has no id in {np.count_nonzero(blank):,} of {len(codes):,} rows, and those that stand '
                 "together are alike, as one person's are. Counted as independent, they would make chance gaps look "

@@ -9,11 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.clusters.hints import UNIT, code_like, named_as
-from realgap.data.clusters.likeness import Indices, Likeness, RowPairs, Traits
+from realgap.data.clusters.likeness import SURE, VERY_SURE, Indices, Likeness, RowPairs, Traits
 from realgap.data.columns.ids import FEW_ROWS, MANY_VALUES, id_like, plainly_id
 
-_SURE, _VERY_SURE = 3, 5
-"""Standard errors: for one sign among several, and for one that stands alone."""
 _STRONG, _SLIGHT = 0.5, 0.05
 """How much more alike the rows of one value are than those of neighbouring values."""
 _CLEARLY = 1.4
@@ -42,6 +40,8 @@ class Suspect:
     """Whether the table has other columns that are constant within its values."""
     cells: pl.Series | None = None
     """The column as it was read."""
+    within: str | None = None
+    """The column within whose values its numbers start afresh, if they do."""
 
     @cached_property
     def sizes(self) -> NDArray[np.intp]:
@@ -112,7 +112,15 @@ class Suspect:
     @property
     def fixes_a_group(self) -> bool:
         """Whether each value has its own group, which the neighbouring values do not give away."""
-        return any(each.constant and each.neighbours <= _UNRELATED and each.z >= _SURE for each in self.attributes)
+        return any(each.constant and each.neighbours <= _UNRELATED and each.z >= SURE for each in self.attributes)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether its name or a constant attribute shows it to be a person's.
+
+        Any number that is paired with a group has that group constant, so it must show more.
+        """
+        return id_like(self.name) or (self.fixes_a_group if self.within else self.nested)
 
     @property
     def is_quantity(self) -> bool:
@@ -121,21 +129,21 @@ class Suspect:
 
     @property
     def fixes_the_label(self) -> bool:
-        return self.outcomes[0].constant and _beyond(self.outcomes[0], _STRONG, _SURE)
+        return self.outcomes[0].constant and _beyond(self.outcomes[0], _STRONG, SURE)
 
     @property
     def rules_outcomes(self) -> bool:
         """Whether it decides most of the label or the scores, as a person may and a site hardly does."""
-        return any(_beyond(each, _STRONG, _VERY_SURE) for each in self.outcomes)
+        return any(_beyond(each, _STRONG, VERY_SURE) for each in self.outcomes)
 
     @property
     def sways_outcomes(self) -> bool:
-        return any(_beyond(each, _SLIGHT, _SURE) for each in self.outcomes)
+        return any(_beyond(each, _SLIGHT, SURE) for each in self.outcomes)
 
     @property
     def partly_alike(self) -> bool:
         """Whether rows of one value have anything in common."""
-        return self.sways_outcomes or any(_beyond(each, _SLIGHT, _SURE) for each in self.attributes)
+        return self.sways_outcomes or any(_beyond(each, _SLIGHT, SURE) for each in self.attributes)
 
 
 def is_id(suspect: Suspect) -> bool:
@@ -159,7 +167,7 @@ def is_id_within_sites(pair: Suspect, number: Suspect) -> bool:
     if len(pair.sizes) < enough or pair.unevenness > UNEVEN or not is_id(pair):
         return False
     return (pair.fixes_a_group and not number.nested) or any(
-        _beyond(ours, max(_STRONG / 2, _CLEARLY * theirs.excess), _VERY_SURE)
+        _beyond(ours, max(_STRONG / 2, _CLEARLY * theirs.excess), VERY_SURE)
         for ours, theirs in zip(pair.outcomes, number.outcomes, strict=True)
     )
 

@@ -5,7 +5,6 @@ apart. Patients with consecutive numbers share nothing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -16,6 +15,8 @@ from realgap.data.columns.labels import Labels
 from realgap.data.predictions import Attribute
 
 Indices = NDArray[np.intp]
+SURE, VERY_SURE = 3, 5
+"""Standard errors: for one sign among several, and for one that stands alone."""
 _CONSTANT = 0.8
 """The likeness from which a trait counts as constant. In diabetes130, race has 0.99 within a patient."""
 _FEWEST_EXPECTED = 4
@@ -47,16 +48,12 @@ class Trait(NamedTuple):
         return float(spread * len(known) / (len(known) - 1))
 
 
-@dataclass(frozen=True, eq=False)
-class Traits:
+class Traits(NamedTuple):
     """The audited attributes, and the outcomes: the label and the first seed's scores, where there are any."""
 
     attributes: Sequence[Attribute]
     labels: Labels
     scores: NDArray[Any] | None
-
-    def __len__(self) -> int:
-        return len(self.labels.blank)
 
     def of_attributes(self, rows: Indices) -> list[Trait]:
         return [

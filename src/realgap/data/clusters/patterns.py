@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.clusters.likeness import ranked
+from realgap.data.clusters.likeness import VERY_SURE, ranked
 
 FEWEST_ROWS = 30
 """A shorter run cannot be told from a pattern."""
 _FEWEST_CHANGES = 10
 _LONGEST_PERIOD = 128
 _LOOKED_AT = 4_000
-_VERY_SURE = 5
 
 
 def irregular_codes(codes: NDArray[Any]) -> bool:
@@ -54,4 +53,4 @@ def go_together(one: NDArray[Any], other: NDArray[Any], cells: NDArray[Any]) -> 
     steps = [np.diff(ranked(scores[order]).values)[same_cell] for scores in (one, other)]
     products = np.nan_to_num(np.sign(steps[0]) * np.sign(steps[1]))
     is_sorted = abs(np.nansum(np.sign(steps[0]))) > len(products) / 2
-    return bool(not is_sorted and products.sum() >= _VERY_SURE * np.sqrt(max(1, len(products))))
+    return bool(not is_sorted and products.sum() >= VERY_SURE * np.sqrt(max(1, len(products))))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -34,21 +34,6 @@ _NEARLY = 0.9
 """A column that ties this share of the best one's rows is as good, and then the better evidence wins."""
 
 
-class Id(NamedTuple):
-    """An id, and the column within whose values its numbers start afresh, if they do."""
-
-    suspect: Suspect
-    within: str | None = None
-
-    @property
-    def is_personal(self) -> bool:
-        """Whether its name or a constant attribute shows it to be a person's.
-
-        Any number that is paired with a group has that group constant, so it must show more.
-        """
-        return id_like(self.suspect.name) or (self.suspect.fixes_a_group if self.within else self.suspect.nested)
-
-
 @dataclass(frozen=True, eq=False)
 class IdSearch:
     unused: Unused
@@ -59,25 +44,24 @@ class IdSearch:
         return Cells(self.traits)
 
     @cached_property
-    def id(self) -> Id | None:
+    def id(self) -> Suspect | None:
         """Of several, such as a patient and an admission, the one that ties the most rows."""
         ids = [each for each in self._suspects if is_id(each) and not self._holds_strata(each)]
-        found = [Id(each) for each in ids if not any(_counts_within(each, other) for other in self._suspects)]
-        if not any(each.suspect.fixes_a_group for each in found):
+        found = [each for each in ids if not any(_counts_within(each, other) for other in self._suspects)]
+        if not any(each.fixes_a_group for each in found):
             found = sorted(self._paired_ids(), key=_likeness)[-1:] or found
         surer = [each for each in found if each.is_personal]
         # In stacked runs any column that describes the cases ties like rows, and need be no id for that.
         if not surer and (not found or self.cells.stack):
             return None
         found = surer or found
-        most = max(each.suspect.ties for each in found)
-        return max((each for each in found if each.suspect.ties >= _NEARLY * most), key=_credit)
+        most = max(each.ties for each in found)
+        return max((each for each in found if each.ties >= _NEARLY * most), key=_credit)
 
     @property
     def units(self) -> Suspect | None:
         """The sites or templates, if the table has any."""
-        others = [each for each in self._suspects if not is_id(each)]
-        return _best_units(others, self.id.suspect if self.id else None)
+        return _best_units([each for each in self._suspects if not is_id(each)], self.id)
 
     def named_units(self, clusters: Suspect) -> Suspect | None:
         """The sites beside clusters that the user gave. Only a name is reason enough to read on then."""
@@ -134,14 +118,14 @@ class IdSearch:
         """Columns that have yet to repeat, as far as there is a sign that the table comes in blocks."""
         first, last = self.unused.glances[0], self.unused.glances[-1]
         names = last.hardly_repeating()
-        if not names or last.keys.shape[1] == len(self.traits):
+        if not names or last.keys.shape[1] == len(self.traits.labels.blank):
             return []
         if self.cells.stack or self.unused.are_cheap(names):
             return names[:_MOST_READ_IN_A_STACK]
         in_blocks = first.has_dates or (last.in_runs & (last.values <= 2)).any()
         return names[:_MOST_READ] if in_blocks else []
 
-    def _paired_ids(self) -> Iterator[Id]:
+    def _paired_ids(self) -> Iterator[Suspect]:
         """Ids whose numbers start afresh at each site, or in each group."""
         numbers = [each for each in self._suspects if may_restart(each)][:2]
         if not numbers:
@@ -154,7 +138,7 @@ class IdSearch:
             if site.name != number.name and site.codes.max() < _MOST_SITES and _restarts(number.codes, site.codes):
                 pair = Suspect("", _crossed(site.codes, number.codes), self.traits)
                 if is_id_within_sites(pair, number) and not self._holds_strata(number):
-                    yield Id(replace(pair, name=number.name), site.name)
+                    yield replace(pair, name=number.name, within=site.name)
 
     def _read(self, names: Sequence[str]) -> list[Suspect]:
         return [suspect for column in self.unused.read(names) if (suspect := self._to_suspect(column))]
@@ -195,12 +179,11 @@ def _all_differ(values: pl.Series) -> bool:
     return bool((hashes[1:] != hashes[:-1]).all())
 
 
-def _likeness(found: Id) -> tuple[bool, float]:
-    return found.suspect.fixes_a_group, max(each.excess for each in found.suspect.outcomes)
+def _likeness(suspect: Suspect) -> tuple[bool, float]:
+    return suspect.fixes_a_group, max(each.excess for each in suspect.outcomes)
 
 
-def _credit(found: Id) -> tuple[bool, float, int]:
-    suspect = found.suspect
+def _credit(suspect: Suspect) -> tuple[bool, float, int]:
     return id_like(suspect.name), round(suspect.purity, 2), suspect.ties
 
 

@@ -6,16 +6,15 @@ of runs divides all the counts. Few other tables pass that, and those few are lo
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtr
 
 from realgap.data.clusters.hints import FOLD, RUN, named_as
-from realgap.data.clusters.likeness import Indices, Traits, ranked
+from realgap.data.clusters.likeness import VERY_SURE, Indices, Traits, ranked
 from realgap.data.clusters.patterns import FEWEST_ROWS, bits_per_row, go_together, irregular_codes, irregular_numbers
 from realgap.data.columns.ids import renumber
 
@@ -24,7 +23,6 @@ _SUGGESTIVE, _UNLIKELY, _VERY_UNLIKELY = 0.07, 2e-3, 1e-5
 _ROUND = 5
 _NEARLY = 0.8
 """The shortest run has at least this share of the longest one's rows."""
-_VERY_SURE = 5
 _FEWEST_SCORES = 8
 _MOST_RUNS = 10_000
 _ENOUGH_ROWS = 20_000
@@ -43,42 +41,22 @@ class Stack(NamedTuple):
     """Whether the scores are the same too."""
 
 
-@dataclass(frozen=True, eq=False)
 class Cells:
     """Each row's cell, and the evidence that they come in runs."""
 
-    traits: Traits
-
-    @cached_property
-    def columns(self) -> list[NDArray[Any]]:
-        labels = self.traits.labels
-        outcome = labels.positive.view(np.int8) + 2 * labels.blank.view(np.int8)
-        return [outcome, *(attribute.codes for attribute in self.traits.attributes)]
-
-    @cached_property
-    def codes(self) -> NDArray[np.int32]:
-        codes = self.columns[0].astype(np.int32)
-        for attribute in self.traits.attributes:
+    def __init__(self, traits: Traits) -> None:
+        outcome = traits.labels.positive.view(np.int8) + 2 * traits.labels.blank.view(np.int8)
+        codes = outcome.astype(np.int32)
+        for attribute in traits.attributes:
             if (int(codes.max()) + 1) * len(attribute.groups) > len(codes):
                 codes = np.unique_inverse(codes).inverse_indices.astype(np.int32)
             codes = codes * len(attribute.groups) + attribute.codes
-        return codes
-
-    @cached_property
-    def counts(self) -> NDArray[np.intp]:
-        few = self.codes.max() < len(self.codes)
-        counts = np.bincount(self.codes) if few else np.unique_counts(self.codes).counts
-        return counts[counts > 0]
-
-    @property
-    def most_runs(self) -> int:
-        return min(_MOST_RUNS, len(self.codes) // FEWEST_ROWS)
-
-    @cached_property
-    def possible_runs(self) -> list[int]:
+        counts = np.bincount(codes) if codes.max() < len(codes) else np.unique_counts(codes).counts
+        self.traits, self.codes, self.counts = traits, codes, counts[counts > 0]
+        self.columns = [outcome, *(attribute.codes for attribute in traits.attributes)]
+        self.most_runs, common = min(_MOST_RUNS, len(codes) // FEWEST_ROWS), int(np.gcd.reduce(self.counts))
+        self.possible_runs = [runs for runs in range(min(common, self.most_runs), 1, -1) if common % runs == 0]
         """The numbers of runs that the counts allow, largest first."""
-        common = int(np.gcd.reduce(self.counts))
-        return [runs for runs in range(min(common, self.most_runs), 1, -1) if common % runs == 0]
 
     @property
     def could_be_shuffled(self) -> bool:
@@ -96,8 +74,8 @@ class Cells:
         if len(sizes) not in self.possible_runs or (sizes != len(values) / len(sizes)).any():
             return Stack(len(sizes), name) if self._are_nearly_the_same_cases(name, values, sizes) else None
         lines = np.argsort(values, kind="stable").reshape(len(sizes), -1)
-        if self._repeat_in_order(lines):
-            return Stack(len(lines), name, in_order=True, copies=self._copies(lines))
+        if stack := self._in_order(lines, name):
+            return stack
         if self._same_counts(lines):
             are_runs = not named_as(FOLD, name) and self._are_the_same_cases(lines, named=named_as(RUN, name))
         else:
@@ -107,9 +85,7 @@ class Cells:
     def _stacks(self) -> Iterator[Stack]:
         everything = np.arange(len(self.codes) if self.possible_runs else 0)
         for runs in self.possible_runs:
-            for lines in (everything.reshape(runs, -1), everything.reshape(-1, runs).T):
-                if self._repeat_in_order(lines):
-                    yield Stack(runs, in_order=True, copies=self._copies(lines))
+            yield from filter(None, map(self._in_order, (everything.reshape(runs, -1), everything.reshape(-1, runs).T)))
         if runs := self._openings():
             yield Stack(runs)
         for runs in self.possible_runs:
@@ -119,19 +95,17 @@ class Cells:
         if self.possible_runs and self._counts_alone_show(self.possible_runs[0]):
             yield Stack(self.possible_runs[0])
 
-    def _repeat_in_order(self, lines: Indices) -> bool:
-        """Whether these runs, as runs × cases, list the same cases in the same order."""
+    def _in_order(self, lines: Indices, column: str | None = None) -> Stack | None:
+        """These runs, as runs × cases, if they list the same cases in the same order."""
         opening = self.codes[lines[:2, :_OPENING]]
         if (opening[0] != opening[1]).any() or (self.codes[lines] != self.codes[lines[0]]).any():
-            return False
+            return None
         scores, first = self.traits.scores, lines[0]
-        return self._irregular(first) or (
-            scores is not None and go_together(scores[first], scores[lines[1]], self.codes[first])
-        )
-
-    def _copies(self, lines: Indices) -> bool:
-        scores = self.traits.scores
-        return scores is not None and bool((scores[lines] == scores[lines[0]]).all())
+        is_regular = not self._irregular(first)
+        if is_regular and (scores is None or not go_together(scores[first], scores[lines[1]], self.codes[first])):
+            return None
+        copies = scores is not None and bool((scores[lines] == scores[first]).all())
+        return Stack(len(lines), column, in_order=True, copies=copies)
 
     def _irregular(self, rows: Indices) -> bool:
         """Whether these rows follow no pattern. In a short run, one column can seem so by accident."""
@@ -218,7 +192,7 @@ class Cells:
         with np.errstate(invalid="ignore"):
             between, inside = clumps[1:, 0] - clumps[:-1, -1], clumps[1:, runs // 2] - clumps[1:, runs // 2 - 1]
             signs = np.nan_to_num(np.sign(between - inside))[between >= 0]
-        return bool(signs.sum() >= _VERY_SURE * np.sqrt(max(1, len(signs))))
+        return bool(signs.sum() >= VERY_SURE * np.sqrt(max(1, len(signs))))
 
     def _chance_of_scores(self, run: NDArray[np.int64]) -> float:
         """How likely independent samples are to have scores distributed as alike, in each cell, as these runs have.

@@ -6,7 +6,6 @@ while strata have one each.
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -47,12 +46,12 @@ def _counts_its_rows(suspect: Suspect) -> bool:
     return bool((sizes % counts == 0).mean() > _NEARLY or is_sampled)
 
 
-@dataclass(frozen=True, eq=False)
 class Strata:
     """A column, beside the factors that are constant within each of its values."""
 
-    suspect: Suspect
-    unused: Unused
+    def __init__(self, suspect: Suspect, unused: Unused) -> None:
+        self.suspect, self.unused = suspect, unused
+        self._audited = [suspect.traits.labels.positive, *(each.codes for each in suspect.traits.attributes)]
 
     def explain_it(self) -> bool:
         """Whether its values are strata."""
@@ -104,11 +103,6 @@ class Strata:
         starts = (pl.col("low") > pl.col("high").cum_max().shift()).fill_null(False)
         bands = ranges.sort("low", nulls_last=True).with_columns(band=starts.cum_sum())
         yield bands.sort("value")["band"].to_numpy().astype(np.intp)
-
-    @property
-    def _audited(self) -> list[NDArray[Any]]:
-        traits = self.suspect.traits
-        return [traits.labels.positive, *(attribute.codes for attribute in traits.attributes)]
 
     def _is_constant(self, column: NDArray[Any]) -> bool:
         return bool((column == column[self._example_of_each_row]).all())

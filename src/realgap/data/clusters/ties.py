@@ -10,7 +10,7 @@ from realgap.data.arguments.inputs import Inputs
 from realgap.data.clusters.blanks import check_blanks, filled_down
 from realgap.data.clusters.judge import Suspect
 from realgap.data.clusters.likeness import Indices, Traits
-from realgap.data.clusters.search import Id, IdSearch
+from realgap.data.clusters.search import IdSearch
 from realgap.data.clusters.stacks import Stack
 from realgap.data.clusters.unused import Unused
 from realgap.data.columns.ids import renumber, to_cluster_codes
@@ -55,14 +55,13 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
         return Ties(column.name, codes, tuple(_about_units(search.named_units(Suspect(column.name, codes, traits)))))
     if traits.scores is not None and "seed" not in inputs.roles:
         _check_no_seeds(search)
-    if search.id is None:
+    if (found := search.id) is None:
         if search.stack:
             raise _stacked(search.stack, inputs)
         return Ties(notes=tuple(_about_units(search.units)))
-    found = search.id.suspect
     check_blanks(found.name, found.codes, traits)
     runs = None if traits.scores is None else search.runs_of(found)
-    notes = (_about_id(search.id, inputs), *_about_pooling(runs, inputs), *_about_units(search.units))
+    notes = (_about_id(found, inputs), *_about_pooling(runs, inputs), *_about_units(search.units))
     return Ties(found.name, found.codes, notes)
 
 
@@ -119,10 +118,9 @@ def _remedy(stack: Stack, inputs: Inputs) -> str:
     )
 
 
-def _about_id(found: Id, inputs: Inputs) -> Note:
-    suspect = found.suspect
+def _about_id(suspect: Suspect, inputs: Inputs) -> Note:
     column = f'"{suspect.name}"' if suspect.name else "value in the unnamed column"
-    column += f' within "{found.within}"' if found.within else ""
+    column += f' within "{suspect.within}"' if suspect.within else ""
     effect = "The split and the intervals keep" if inputs.scores is None else "The intervals allow for that, and keep"
     return Note(
         "found-clusters",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from realgap.data.clusters.glance import Glance, glance_at
 from realgap.data.clusters.hints import ANY_HINT, SEED, UNIT, named_as
 from realgap.data.columns.column import Column
 from realgap.data.columns.ids import id_like, plainly_id
-from realgap.data.tables.table import Table, is_plain
+from realgap.data.tables.table import is_plain
 from realgap.errors import RealgapError
 
 _FIRST_ROWS = 256
@@ -24,18 +24,20 @@ _BIRTHDAY = 8
 """Among 8 √n of n shuffled rows, an id with two rows to a value shows about 30 pairs."""
 
 
-@dataclass(frozen=True, eq=False)
 class Unused:
-    inputs: Inputs
-    _read: dict[str, Column] = field(default_factory=dict)
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs, self._table, self._model = inputs, inputs.table or inputs.index, inputs.groups[0]
+        self._enough = math.ceil(_BIRTHDAY * math.sqrt(len(self._model)))
+        self._read: dict[str, Column] = {}
+        places = self._table.header.places if self._table else {}
+        self._places = {name: place for name, (place, *_) in places.items() if name not in inputs.used}
+        self._hinted = [name for name in self._places if ANY_HINT.search(name.lower())]
 
     @cached_property
     def names(self) -> list[str]:
         """The columns' names, less those that plainly hold fractions, which identify no one."""
-        if self._table is None:
-            return []
-        fractions, places = self._table.fractions(), self._table.header.places
-        return [name for name in self._all_names if places[name][0] not in fractions]
+        fractions = self._table.fractions() if self._table else ()
+        return [name for name, place in self._places.items() if place not in fractions]
 
     @cached_property
     def named_ids(self) -> list[str]:
@@ -51,19 +53,14 @@ class Unused:
     def named_seeds(self) -> list[str]:
         return self._plain([name for name in self._hinted if named_as(SEED, name)])
 
-    @property
-    def rows(self) -> int:
-        return len(self.inputs.groups[0])
-
     @cached_property
     def glances(self) -> list[Glance]:
         """A look at the first rows of all columns and, in a long table, a longer one at those still in question."""
-        enough = self._enough
         cheap = min(_CHEAP_CELLS // max(1, len(self.names)), _CHEAP_CELLS // 10)
-        if enough <= 2 * max(cheap, _FIRST_ROWS):
-            return [self._glance(self.names, max(enough, cheap))]
+        if self._enough <= 2 * max(cheap, _FIRST_ROWS):
+            return [self._glance(self.names, max(self._enough, cheap))]
         first = self._glance(self.names, _FIRST_ROWS)
-        return [first, self._glance(first.undecided(), max(enough, cheap))]
+        return [first, self._glance(first.undecided(), max(self._enough, cheap))]
 
     def constant_within(self, name: str) -> list[Column]:
         """Some columns of few values that, by the first rows, are constant within this one's."""
@@ -76,29 +73,17 @@ class Unused:
         return name in glance.names and glance.corroborates(name)
 
     def are_cheap(self, names: Sequence[str]) -> bool:
-        return len(names) * self.rows <= _CHEAP_CELLS
+        return len(names) * len(self._model) <= _CHEAP_CELLS
 
     def read(self, names: Sequence[str]) -> list[Column]:
         """These columns whole, in one pass, less any that do not fit the rows."""
-        table, model = self._table, self.inputs.groups[0]
+        table, model = self._table, self._model
         if table and (new := [name for name in dict.fromkeys(names) if name not in self._read]):
             for name, column in table.read({name: name for name in new}, model.missing).items():
                 fits = len(column) == len(model) if model.rows is None else len(column) > model.rows.max()
                 if fits and is_plain(column.values.dtype):
                     self._read[name] = column if model.rows is None else column.take(model.rows)
         return [self._read[name] for name in dict.fromkeys(names) if name in self._read]
-
-    @property
-    def _table(self) -> Table | None:
-        return self.inputs.table or self.inputs.index
-
-    @cached_property
-    def _all_names(self) -> list[str]:
-        return [name for name in self._table.header.places if name not in self.inputs.used] if self._table else []
-
-    @cached_property
-    def _hinted(self) -> list[str]:
-        return [name for name in self._all_names if ANY_HINT.search(name.lower())]
 
     def _plain(self, names: Sequence[str]) -> list[str]:
         """Those of these columns that hold text or whole numbers."""
@@ -110,13 +95,9 @@ class Unused:
         except RealgapError:  # no option names the column, so it may hold anything
             return False
 
-    @property
-    def _enough(self) -> int:
-        return math.ceil(_BIRTHDAY * math.sqrt(self.rows))
-
     def _glance(self, names: Sequence[str], rows: int) -> Glance:
-        table, model = self._table, self.inputs.groups[0]
-        lines = np.arange(min(rows, self.rows)) if model.rows is None else model.rows[:rows]
+        table, model = self._table, self._model
+        lines = np.arange(min(rows, len(model))) if model.rows is None else model.rows[:rows]
         if table is None or not names or (head := table.head(names, int(lines.max()) + 1)).is_empty():
             return Glance([], np.empty((0, len(lines)), np.uint64))
         if "" in names:  # as pandas saves an index; Polars makes a name up for it

@@ -18,7 +18,7 @@ from realgap.data.columns.precision import from_bfloat
 from realgap.errors import RealgapError
 from realgap.limits import MOST, check_size
 
-_PYTHON_TYPES = {int: pl.Int64, float: pl.Float64, bool: pl.Boolean}
+_PYTHON_TYPES = {int: pl.Int64, float: pl.Float64, bool: pl.Boolean, str: pl.String}
 _BLANK_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
 
 
@@ -134,8 +134,6 @@ def _from_objects(items: list[Any], name: str) -> pl.Series:
         return _from_objects([_only_value(item, name) for item in items], name)
     kind, *others = kinds
     with suppress(OverflowError, TypeError, UnicodeError):
-        if kind is str and not others:
-            return pl.Series(items, dtype=pl.String)
         if kind in _PYTHON_TYPES and not others:
             return pl.Series(items, dtype=_PYTHON_TYPES[kind])
     if issubclass(kind, np.floating) and not others:
@@ -147,13 +145,8 @@ def _only_value(cell: Any, name: str) -> Any:
     """The value in a cell such as [0.7] or a tensor of one number."""
     if not is_container(cell):
         return cell
-    if isinstance(cell, list | tuple):
-        values: Any = cell
-    elif hasattr(cell, "shape"):
-        values = to_array(cell, name).reshape(-1)
-    else:
-        raise several_in_a_cell(name)
-    if len(values) > 1:
+    values = to_array(cell, name).reshape(-1) if hasattr(cell, "shape") else cell
+    if not isinstance(values, list | tuple | np.ndarray) or len(values) > 1:
         raise several_in_a_cell(name)
     return _only_value(values[0], name) if len(values) else None
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.columns.categories import Categories, to_categories
+from realgap.data.columns.categories import to_categories
 from realgap.data.columns.codes import code_advice, stray_codes
 from realgap.data.columns.column import Column
 from realgap.data.columns.numbers import Floats, holds_numbers, to_numbers
@@ -18,6 +18,8 @@ from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
 from realgap.wording import listing
 
+Bins = Mapping[str, Sequence[float]]
+"""The edges of the ranges to cut each numeric attribute into."""
 MOST_GROUPS = 1_000
 _MOST_SPELLINGS = 20 * MOST_GROUPS
 _FEW_GROUPS = 20
@@ -34,7 +36,13 @@ def to_attribute(column: Column) -> tuple[Attribute, tuple[Note, ...]]:
     if len(sizes) > min(MOST_GROUPS, max(_FEW_GROUPS, sum(sizes) // 2)):
         raise _too_many_values(column, len(sizes))
     attribute = Attribute(column.name, values.names, values.codes, are_known(values.keys))
-    return attribute, (*_merged_note(column, values), *unknown_note(attribute))
+    merged = Note(
+        "merged-spellings",
+        f'In "{column.name}", values that differ only in case, spaces, stray punctuation or a decimal zero are one '
+        f"group: {listing(values.respelled, 5)}.",
+    )
+    notes = tuple(unknown_note(attribute))
+    return attribute, (merged, *notes) if values.respelled else notes
 
 
 def are_known(keys: Sequence[str]) -> tuple[bool, ...]:
@@ -44,15 +52,6 @@ def are_known(keys: Sequence[str]) -> tuple[bool, ...]:
     if len(negatives) == 1 and re.fullmatch(r"-9+", negatives[0]):
         unknown.update(negatives)
     return tuple(each not in unknown for each in keys)
-
-
-def _merged_note(column: Column, values: Categories) -> Iterator[Note]:
-    if values.respelled:
-        yield Note(
-            "merged-spellings",
-            f'In "{column.name}", values that differ only in case, spaces, stray punctuation or a decimal zero are one '
-            f"group: {listing(values.respelled, 5)}.",
-        )
 
 
 def unknown_note(attribute: Attribute) -> Iterator[Note]:

@@ -10,19 +10,14 @@ from realgap.data.columns.arrays import is_container
 from realgap.data.columns.categories import Categories, to_categories
 from realgap.data.columns.codes import as_number, class_codes, code_advice
 from realgap.data.columns.column import Column
-from realgap.data.columns.numbers import Floats, is_typed_number, to_numbers
-from realgap.data.columns.spelling import BLANK, bare_key, spell, unknown_among
+from realgap.data.columns.numbers import is_typed_number, is_zero_one, to_numbers
+from realgap.data.columns.spelling import BLANK, TICKS, TRUTH, bare_key, spell, unknown_among
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
 from realgap.wording import count, listing
 
-_YES, _NO = ("1", "+1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
-TRUTH = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
-"""The words for yes and no."""
 ZERO_ONE = {"0": False, "1": True}
 """The classes of a column of 0 and 1."""
-TICKS = ("x", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
-"""Marks that mean yes in a column that holds nothing else."""
 
 _MAY_BE_OUTCOMES = {"none", "declined", "refused", "invalid", "unavailable", "no response", "no answer", "not given"}
 """Beside yes and no these say that nothing is known. Beside "Approved" or "Mild" they are what happened."""
@@ -64,22 +59,11 @@ def to_labels(column: Column, positive: object = None, *, blank_is_negative: boo
     _refuse_codes(column, values, known, wanted)
     classes = _plain_classes(column, values, known) if wanted is None else _classes(column, values, known, positive)
 
-    noes: set[str] = set()
-    if classes and all(classes.values()):
-        noes = blanks_as_noes(column.name, values.sizes_of(set(values.keys) - declared), blanks, blank_is_negative)
-    elif blank_is_negative:
-        noes = blanks & {BLANK}
+    sizes = values.sizes_of(set(values.keys) - declared)
+    noes, notes = blanks_as_noes(column.name, sizes, blanks, set(classes.values()), asked=blank_is_negative)
     positives = {each for each in known if classes[each]}
     labels = Labels(values.rows_with(positives), values.rows_with(blanks - noes), classes)
-    notes = list(_about_classes(column, values, labels, named=wanted is not None))
-    if noes:
-        notes.append(blank_means_no(column.name, sum(values.sizes_of(noes).values())))
-    return replace(labels, notes=tuple(notes))
-
-
-def is_zero_one(numbers: Floats) -> bool:
-    """Whether every number is 0, 1 or blank."""
-    return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
+    return replace(labels, notes=(*_about_classes(column, values, labels, named=wanted is not None), *notes))
 
 
 def as_truths(keys: Collection[str]) -> dict[str, bool] | None:
@@ -114,25 +98,28 @@ def check_declared(name: str, declared: Collection[str], known: Collection[str])
             )
 
 
-def blanks_as_noes(name: str, sizes: Mapping[str, int], blanks: set[str], asked: bool) -> set[str]:
-    """Which kinds of blank mean no, in a column whose only other values mean yes. `sizes` counts each value."""
-    found = blanks & set(sizes)
-    if BLANK in found and (asked or sizes[BLANK] >= _FEW_BLANKS * sum(sizes.values())):
-        return {BLANK}
-    if asked or not found:
-        return found
-    doubt = "so few cells are empty that they" if BLANK in found else f"the cells that say {listing(sorted(found), 3)}"
-    raise RealgapError(
-        f'"{name}" is positive or blank in every row, and {doubt} may mean either no or not known. If they mean no, '
-        "add --blank-is-negative. If not, remove those rows."
-    )
+def blanks_as_noes(
+    name: str, sizes: Mapping[str, int], blanks: set[str], answers: set[bool], *, asked: bool
+) -> tuple[set[str], list[Note]]:
+    """Which kinds of blank mean no, and a note if any does.
 
-
-def blank_means_no(name: str, cells: int) -> Note:
-    return Note(
-        "blank-means-no",
-        f'In "{name}", a blank was read as no ({count(cells, "cell")}). If it means not known, remove those rows.',
-    )
+    `sizes` counts each value. Unless it is `asked` for, a blank is a no only where all the other `answers` are yes.
+    """
+    noes = blanks & set(sizes)
+    if answers != {True}:
+        noes &= {BLANK} if asked else set()
+    elif BLANK in noes and (asked or sizes[BLANK] >= _FEW_BLANKS * sum(sizes.values())):
+        noes = {BLANK}
+    elif noes and not asked:
+        words = listing(sorted(noes), 3)
+        doubt = "so few cells are empty that they" if BLANK in noes else f"the cells that say {words}"
+        raise RealgapError(
+            f'"{name}" is positive or blank in every row, and {doubt} may mean either no or not known. If they mean '
+            "no, add --blank-is-negative. If not, remove those rows."
+        )
+    cells = count(sum(sizes[each] for each in noes), "cell")
+    message = f'In "{name}", a blank was read as no ({cells}). If it means not known, remove those rows.'
+    return noes, [Note("blank-means-no", message)] if noes else []
 
 
 def _plain_labels(column: Column) -> Labels | None:

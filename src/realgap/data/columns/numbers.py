@@ -61,6 +61,11 @@ def is_typed_number(values: pl.Series) -> bool:
     return values.dtype.is_numeric() or values.dtype == pl.Boolean
 
 
+def is_zero_one(numbers: Floats) -> bool:
+    """Whether every number is 0, 1 or blank."""
+    return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all())
+
+
 def as_floats(numbers: NDArray[Any]) -> Floats:
     """The numbers as float32 or float64; the same array if they already are."""
     if numbers.dtype.kind == "f" and numbers.itemsize == 2:

@@ -1,6 +1,7 @@
 """A feature as numbers, if it is a quantity of any kind: a number, an amount, a measurement or a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,8 +25,7 @@ _CODE = r"^[A-Za-z]\d[\d.]*$"
 """Such as the diagnosis V57 among 428 and 250.01."""
 
 
-@dataclass(frozen=True, eq=False)
-class Quantity:
+class Quantity(NamedTuple):
     """How a feature was read."""
 
     numbers: pl.Series | None = None

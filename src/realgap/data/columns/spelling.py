@@ -10,6 +10,12 @@ from realgap.data.predictions import MISSING
 BLANK = ""
 """The key of a cell that holds nothing."""
 
+_YES, _NO = ("1", "+1", "true", "yes", "y", "t"), ("0", "false", "no", "n", "f")
+TRUTH = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+"""The words for yes and no."""
+TICKS = ("x", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
+"""Marks that mean yes in a column that holds nothing else."""
+
 UNKNOWN = frozenset(
     {"na", "n/a", "n.a.", "n.a", "<na>", "null", "(null)", "[null]", "<null>", "\\n", "undefined", "(blank)"}
     | {".", "..", "...", "?", "??", "???", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"}

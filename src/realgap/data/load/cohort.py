@@ -1,7 +1,6 @@
 """The rows of a table that a model is to be trained and tested on."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +8,7 @@ from numpy.typing import NDArray
 from realgap.data.arguments.inputs import gather_inputs
 from realgap.data.columns.categories import to_categories
 from realgap.data.columns.column import Column
-from realgap.data.columns.groups import check_bins
-from realgap.data.columns.labels import to_labels
-from realgap.data.load.rows import Bins, to_rows
+from realgap.data.load.rows import to_rows
 from realgap.data.parts import TEST, TRAIN, VALIDATION
 from realgap.data.predictions import Rows
 from realgap.data.tables.table import Table
@@ -21,8 +18,7 @@ _PARTS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
 _PARTS |= dict.fromkeys(("validation", "validate", "valid", "val", "dev"), VALIDATION)
 
 
-@dataclass(frozen=True, eq=False)
-class Cohort:
+class Cohort(NamedTuple):
     rows: Rows
     part: NDArray[np.int8] | None
     """Each row's part of the user's own split, if there is one."""
@@ -36,25 +32,13 @@ class Cohort:
     """The table's columns that serve as attributes."""
 
 
-def load_cohort(
-    data: Any,
-    *,
-    groups: Any,
-    positive: object = None,
-    missing: object = (),
-    bins: Bins | None = None,
-    blank_is_negative: bool = False,
-    encoding: str | None = None,
-    **roles: Any,
-) -> Cohort:
-    """`roles` are the label and, each optional, the cluster, weight and split."""
+def load_cohort(data: Any, **arguments: Any) -> Cohort:
+    """`arguments` go to `gather_inputs`. The roles are the label and, each optional, the cluster, weight and split."""
     if data is None:
         raise RealgapError("Training needs a table of features. Pass one as data.")
-    check_bins(bins)
-    inputs = gather_inputs(data, roles, groups, {}, missing, encoding)
+    inputs = gather_inputs(data, {}, **arguments)
     assert inputs.table is not None
-    labels = to_labels(inputs.roles["label"], positive, blank_is_negative=blank_is_negative)
-    rows, kept = to_rows(inputs, labels, bins)
+    rows, kept = to_rows(inputs, inputs.labels())
     split = inputs.roles.get("split")
     part = None if split is None else to_parts(split if kept is None else split.take(kept))
     # An array that carries a column's name, such as frame["died"], is that column.

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -33,8 +33,7 @@ _WORTH_A_NOTE = (_ROW_NUMBER, _NOT_PLAIN, _BLANK_BY_LABEL)
 """Reasons for leaving a column out that its name would not lead anyone to expect."""
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """The user's say, as column names or patterns."""
 
     features: Sequence[str] = ()
@@ -43,8 +42,7 @@ class Choice:
     group_features: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Features:
+class Features(NamedTuple):
     frame: pl.DataFrame
     """The columns as the user has them: numbers and times as floats, all else as text, and null for a blank."""
     codes: Mapping[str, NDArray[np.int32]]

@@ -10,12 +10,11 @@ import numpy.typing as npt
 
 from realgap.data.arguments.inputs import gather_inputs
 from realgap.data.columns.column import Column
-from realgap.data.columns.groups import check_bins
 from realgap.data.columns.labels import Labels
 from realgap.data.fingerprint import fingerprint
 from realgap.data.load.rows import to_rows
 from realgap.data.outputs.classes import refuse_class_lines
-from realgap.data.outputs.read import Coding, read_outputs
+from realgap.data.outputs.read import read_outputs
 from realgap.data.outputs.scores import Scores
 from realgap.data.predictions import Origin, Predictions
 from realgap.errors import RealgapError
@@ -37,19 +36,15 @@ def load_predictions(
     *,
     label: str | ArrayLike | None,
     groups: str | Sequence[str] | ArrayLike | TableLike,
+    cluster: str | ArrayLike | None = None,
+    weight: str | ArrayLike | None = None,
     score: str | Sequence[str] | ArrayLike | None = None,
     prediction: str | Sequence[str] | ArrayLike | None = None,
     seed: str | ArrayLike | None = None,
     row_id: str | ArrayLike | None = None,
-    cluster: str | ArrayLike | None = None,
-    weight: str | ArrayLike | None = None,
-    positive: object = None,
-    missing: object = (),
-    bins: Mapping[str, Sequence[float]] | None = None,
     intersect: bool = False,
-    blank_is_negative: bool = False,
-    encoding: str | None = None,
     takes_seed: bool = True,
+    **reading: Any,
 ) -> Predictions:
     """Read and check labels, groups and scores. docs/input.md describes what is accepted.
 
@@ -66,18 +61,12 @@ def load_predictions(
         per row, or a seeds × rows array.
     seed, row_id
         For a table with one line per seed and row. `row_id` alone checks that no row repeats.
-    positive
-        The label that counts as positive, against all others.
-    missing
-        A value, or several, that means blank in any column.
-    bins
-        For each numeric attribute to cut into ranges, the edges.
     intersect
         Whether to add the intersection of all attributes.
-    blank_is_negative
-        Whether an empty label means no.
     takes_seed
         Whether the calling command has `seed`, so that a message may advise it.
+    **reading
+        How the values are written, as `gather_inputs` describes.
 
     Examples
     --------
@@ -88,14 +77,13 @@ def load_predictions(
     given = {role: spec for role, spec in {"score": score, "prediction": prediction}.items() if spec is not None}
     if not given:
         raise RealgapError("Give either --score, for risks or other numbers, or --prediction, for 0/1 decisions.")
-    roles = {"label": label, "cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
-    check_bins(bins)
-    inputs = gather_inputs(data, roles, groups, given, missing, encoding)
-    inputs, labels, outputs = read_outputs(replace(inputs, takes_seed=takes_seed), Coding(positive, blank_is_negative))
+    roles: dict[str, Any] = {"label": label, "cluster": cluster, "weight": weight, "seed": seed, "row_id": row_id}
+    inputs = gather_inputs(data, given, groups=groups, **roles, **reading)
+    inputs, labels, outputs = read_outputs(replace(inputs, takes_seed=takes_seed))
     scores = outputs["prediction" if score is None else "score"]
     labels = replace(labels, notes=(*labels.notes, *(note for each in outputs.values() for note in each.notes)))
     lacking = _lacking(outputs, labels, inputs.groups[0])
-    rows, kept = to_rows(inputs, labels, bins, intersect=intersect, lacking=lacking, scores=scores.matrix[0])
+    rows, kept = to_rows(inputs, labels, intersect=intersect, lacking=lacking, scores=scores.matrix[0])
     predictions = Predictions(
         **vars(rows),
         scores=scores.on_rows(kept),

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from realgap.data.arguments.inputs import Inputs
 from realgap.data.clusters.likeness import Traits, ranked
 from realgap.data.clusters.ties import Ties, find_ties
-from realgap.data.columns.column import Column
 from realgap.data.columns.groups import intersection, to_attribute, to_ranges
 from realgap.data.columns.labels import Labels
 from realgap.data.columns.numbers import to_weights
@@ -19,7 +18,6 @@ from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.wording import count
 
-Bins = Mapping[str, Sequence[float]]
 _UNEVEN = 0.05
 """A group that loses this much more of its rows than the others do is named."""
 _MOST_NAMED = 5
@@ -30,7 +28,6 @@ _SHIFT, _SURE = 0.025, 4.5
 def to_rows(
     inputs: Inputs,
     labels: Labels,
-    bins: Bins | None,
     *,
     intersect: bool = False,
     lacking: Mapping[str, NDArray[np.bool_]] | None = None,
@@ -41,7 +38,7 @@ def to_rows(
 
     Unless the `ties` between them are known already, they are looked for, with one seed's `scores` as evidence.
     """
-    attributes, notes = _attributes(inputs.groups, bins)
+    attributes, notes = _attributes(inputs)
     ties = ties or find_ties(inputs, Traits(attributes, labels, scores))
     notes = [*(inputs.table.notes if inputs.table else ()), *labels.notes, *notes]
     outcome, kept = labels.positive, None
@@ -49,7 +46,7 @@ def to_rows(
     if (dropped := np.logical_or.reduce(list(reasons.values()))).any():
         notes.append(_left_out_note(reasons, attributes))
         if dropped.all():
-            wanted = "both " * (len(reasons) > 1) + " and ".join(f"a {what}" for what in reasons)
+            wanted = ("both " if len(reasons) > 1 else "") + " and ".join(f"a {what}" for what in reasons)
             raise RealgapError(f"No row has {wanted}. Check the columns, and any --missing.")
         if scores is not None and "weight" not in inputs.roles:
             _refuse_selective_labels(labels.blank, scores, attributes)
@@ -72,17 +69,17 @@ def to_rows(
     return rows, kept
 
 
-def to_ties(inputs: Inputs, labels: Labels, bins: Bins | None) -> Ties:
+def to_ties(inputs: Inputs, labels: Labels) -> Ties:
     """Which rows belong together, for tasks that must agree on it."""
-    return find_ties(inputs, Traits(_attributes(inputs.groups, bins)[0], labels, None))
+    return find_ties(inputs, Traits(_attributes(inputs)[0], labels, None))
 
 
-def _attributes(columns: Sequence[Column], bins: Bins | None) -> tuple[list[Attribute], list[Note]]:
-    named = Header((column.name for column in columns), "the --group columns, which --bins must name")
-    edges = {named.find(str(name)): cuts for name, cuts in (bins or {}).items()}
+def _attributes(inputs: Inputs) -> tuple[list[Attribute], list[Note]]:
+    named = Header((column.name for column in inputs.groups), "the --group columns, which --bins must name")
+    edges = {named.find(str(name)): cuts for name, cuts in inputs.bins.items()}
     attributes: list[Attribute] = []
     notes: list[Note] = []
-    for column in columns:
+    for column in inputs.groups:
         is_cut = column.name in edges
         attribute, remarks = (to_ranges(column, edges[column.name]), ()) if is_cut else to_attribute(column)
         attributes.append(attribute)

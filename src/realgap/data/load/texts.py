@@ -1,8 +1,8 @@
 """A table's texts, and the rows that each of its labels can be learnt from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from realgap.data.arguments.inputs import gather_inputs
 from realgap.data.columns.column import Column
-from realgap.data.columns.groups import check_bins
-from realgap.data.columns.labels import no_labels, to_labels
+from realgap.data.columns.labels import no_labels
 from realgap.data.columns.numbers import holds_numbers
 from realgap.data.load.cohort import to_parts
-from realgap.data.load.rows import Bins, to_rows, to_ties
+from realgap.data.load.rows import to_rows, to_ties
 from realgap.data.predictions import Rows
 from realgap.errors import RealgapError
 
@@ -22,8 +21,7 @@ Document = Sequence[str]
 """One row's notes, which the encoder joins with its separator."""
 
 
-@dataclass(frozen=True, eq=False)
-class TextTable:
+class TextTable(NamedTuple):
     documents: list[Document]
     """For each of `rows`, if the table has the texts."""
     kept: NDArray[np.intp]
@@ -36,36 +34,27 @@ class TextTable:
 
 
 def load_texts(
-    data: Any,
-    labels: Sequence[Any],
-    *,
-    groups: Any,
-    embedded: NDArray[np.bool_] | None = None,
-    blank_is_negative: bool = False,
-    positive: object = None,
-    missing: object = (),
-    bins: Bins | None = None,
-    encoding: str | None = None,
-    **roles: Any,
+    data: Any, labels: Sequence[Any], *, embedded: NDArray[np.bool_] | None = None, **arguments: Any
 ) -> TextTable:
-    """`roles` are the text, cluster, weight and split. Without a text, `embedded` marks the rows that have vectors."""
+    """`arguments` go to `gather_inputs`. The roles are the text, cluster, weight and split.
+
+    Without a text, `embedded` marks the rows that have vectors.
+    """
     label_roles = ["label", *(f"label {number}" for number in range(2, len(labels) + 1))]
-    roles |= dict(zip(label_roles, labels, strict=True))
-    check_bins(bins)
-    inputs = gather_inputs(data, roles, groups, {}, missing, encoding)
+    inputs = gather_inputs(data, {}, **arguments, **dict(zip(label_roles, labels, strict=True)))
     n, texts = len(inputs.groups[0]), None if embedded is not None else _texts(inputs.roles["text"])
     if embedded is not None and len(embedded) != n:
         raise RealgapError(f"--embeddings has {len(embedded):,} rows and the table {n:,}. Give one for each, in order.")
     lacking: Mapping[str, Any] = {"text": ~embedded if texts is None else texts.is_null().to_numpy()}  # type: ignore[operator]
     kept = np.flatnonzero(~lacking["text"])
-    outcomes = [to_labels(inputs.roles[role], positive, blank_is_negative=blank_is_negative) for role in label_roles]
-    ties = to_ties(inputs, outcomes[0], bins)
-    rows, _ = to_rows(inputs, no_labels(n), bins, lacking=lacking, ties=ties)
+    outcomes = [inputs.labels(inputs.roles[role]) for role in label_roles]
+    ties = to_ties(inputs, outcomes[0])
+    rows, _ = to_rows(inputs, no_labels(n), lacking=lacking, ties=ties)
 
     tasks = []
     for role, values in zip(label_roles, outcomes, strict=True):
         task = replace(inputs, roles={**inputs.roles, "label": inputs.roles[role]})
-        own, among = to_rows(task, values, bins, lacking=lacking, ties=ties)
+        own, among = to_rows(task, values, lacking=lacking, ties=ties)
         tasks.append((own, np.arange(n) if among is None else kept.searchsorted(among)))
     part = to_parts(inputs.roles["split"].take(kept)) if "split" in inputs.roles else None
     return TextTable([] if texts is None else [(text,) for text in texts.drop_nulls()], kept, rows, part, tasks)

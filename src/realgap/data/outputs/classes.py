@@ -12,8 +12,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.columns.labels import TRUTH, Labels, as_truths
-from realgap.data.columns.spelling import bare_key, fold
+from realgap.data.columns.labels import Labels, as_truths
+from realgap.data.columns.spelling import TRUTH, bare_key, fold
 from realgap.data.outputs.scores import Scores
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError

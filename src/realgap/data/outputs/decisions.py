@@ -10,20 +10,9 @@ from realgap.data.arguments.inputs import ScoreSource
 from realgap.data.columns.categories import Categories, to_categories
 from realgap.data.columns.codes import as_number, class_codes, code_advice
 from realgap.data.columns.column import Column
-from realgap.data.columns.labels import (
-    TICKS,
-    TRUTH,
-    ZERO_ONE,
-    Labels,
-    as_truths,
-    blank_keys,
-    blank_means_no,
-    blanks_as_noes,
-    check_declared,
-    is_zero_one,
-)
-from realgap.data.columns.numbers import Floats, is_typed_number, to_numbers
-from realgap.data.columns.spelling import BLANK, bare_key, is_unknown
+from realgap.data.columns.labels import ZERO_ONE, Labels, as_truths, blank_keys, blanks_as_noes, check_declared
+from realgap.data.columns.numbers import Floats, is_typed_number, is_zero_one, to_numbers
+from realgap.data.columns.spelling import BLANK, TICKS, TRUTH, bare_key, is_unknown
 from realgap.data.outputs.classes import positive_class
 from realgap.data.outputs.scores import Scores, read_matrix
 from realgap.errors import RealgapError
@@ -48,15 +37,10 @@ def to_decisions(source: ScoreSource, labels: Labels, missing: frozenset[str], *
     name = coded.seeds[0]
     check_declared(name, declared, known)
     meanings, notes = _meanings(name, known, labels.classes)
-    noes: set[str] = set()
-    if meanings and all(meanings.values()):
-        sizes = {each: size for each, size in words.sizes.items() if each not in declared}
-        noes = blanks_as_noes(name, sizes, blanks, blank_is_negative)
-    elif blank_is_negative and not labels.classes:
-        noes = blanks & {BLANK}
-    if noes:
-        notes.append(blank_means_no(name, sum(words.sizes[each] for each in noes)))
-    return replace(_decoded(coded, words, meanings | dict.fromkeys(noes, False)), notes=tuple(notes))
+    sizes, answers = {each: size for each, size in words.sizes.items() if each not in declared}, set(meanings.values())
+    is_asked = blank_is_negative and (answers == {True} or not labels.classes)  # otherwise it is meant for the label
+    noes, remarks = blanks_as_noes(name, sizes, blanks, answers, asked=is_asked)
+    return replace(_decoded(coded, words, meanings | dict.fromkeys(noes, False)), notes=(*notes, *remarks))
 
 
 class _Words:

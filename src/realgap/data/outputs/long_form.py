@@ -1,6 +1,6 @@
 """Tables with one line per seed and row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -46,8 +46,7 @@ def widen(inputs: Inputs, numbers: Floats) -> tuple[NDArray[np.intp], Scores]:
             f"{row_id.take(first_lines).locate(lacking)}. Score the same rows with every seed, or leave "
             "that seed out."
         )
-    if disagreement := _disagreement(inputs, first_lines[rows]):
-        name, where = disagreement
+    for name, where in _disagreements(inputs, first_lines[rows]):
         raise RealgapError(
             f'"{name}" differs between seeds for the same "{row_id.name}": see {where}. '
             "Every seed must score the same rows, under the same ids."
@@ -75,11 +74,10 @@ def _lines_by_position(inputs: Inputs, seeds: Categories, numbers: Floats) -> ND
     lines = np.argsort(seeds.codes, kind="stable").reshape(len(seeds.sizes), -1)
     first_line = np.empty(lines.size, np.intp)
     first_line[lines] = lines[0]
-    if disagreement := _disagreement(inputs, first_line):
-        name, where = disagreement
+    for name, where in _disagreements(inputs, first_line):
         raise RealgapError(f'{needed}: the seeds list "{name}" in different orders. See {where}.')
-    described = (*(column for role, column in inputs.roles.items() if role == "label"), *inputs.groups)
-    cells = np.unique([to_categories(each.take(lines[0])).codes for each in described], axis=1, return_inverse=True)[1]
+    codes = [to_categories(column.take(lines[0])).codes for column in inputs.audited]
+    cells = np.unique(codes, axis=1, return_inverse=True)[1]
     is_sorted = np.count_nonzero(np.diff(cells)) == cells.max() and len(cells) >= FEWEST_ROWS
     if is_sorted and len(lines) > 1 and not go_together(numbers[lines[0]], numbers[lines[1]], cells):
         raise RealgapError(f"{needed}: the lines are sorted by label and group, so their order does not show it.")
@@ -107,14 +105,12 @@ def _refuse_blanks(column: Column, blank: NDArray[np.bool_]) -> None:
         raise RealgapError(f'"{column.name}" is blank in {column.locate(blank)}. Fill it in on every line.')
 
 
-def _disagreement(inputs: Inputs, first_line: NDArray[np.intp]) -> tuple[str, str] | None:
-    """What describes a row must be the same on each of its lines. The column and the place where it is not."""
+def _disagreements(inputs: Inputs, first_line: NDArray[np.intp]) -> Iterator[tuple[str, str]]:
+    """What describes a row must be the same on each of its lines. The columns and places where it is not."""
     readers: dict[str, Callable[[Column], NDArray[Any]]] = {"cluster": to_id_codes, "weight": to_numbers}
     described = [(column, readers[role](column)) for role, column in inputs.roles.items() if role in readers]
-    labels = [column for role, column in inputs.roles.items() if role == "label"]
-    described += [(column, to_categories(column).codes) for column in (*labels, *inputs.groups)]
+    described += [(column, to_categories(column).codes) for column in inputs.audited]
     for column, values in described:
         first = values[first_line]
         if (differs := (values != first) & ~(np.isnan(values) & np.isnan(first))).any():
-            return column.name, column.locate(differs)
-    return None
+            yield column.name, column.locate(differs)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from realgap.data.arguments.inputs import Inputs, ScoreColumns, ScoreSource
 from realgap.data.columns.categories import to_categories
 from realgap.data.columns.codes import as_number
 from realgap.data.columns.column import Column
-from realgap.data.columns.labels import Labels, no_labels, to_labels
+from realgap.data.columns.labels import Labels
 from realgap.data.columns.spelling import fold
 from realgap.data.outputs.classes import positive_class
 from realgap.data.outputs.decisions import to_decisions
@@ -21,21 +21,14 @@ from realgap.errors import RealgapError
 from realgap.wording import count
 
 
-class Coding(NamedTuple):
-    """What the caller says of how values are written."""
-
-    positive: object
-    blank_is_negative: bool
-
-
-def read_outputs(inputs: Inputs, coding: Coding) -> tuple[Inputs, Labels, dict[str, Scores]]:
+def read_outputs(inputs: Inputs) -> tuple[Inputs, Labels, dict[str, Scores]]:
     """The inputs with one line per row, their labels, and whichever of score and prediction were given."""
-    _check_options(inputs, coding)
-    labels = _labels(inputs, coding)
-    outputs = {role: _read(role, inputs, labels, coding) for role in inputs.outputs}
+    _check_options(inputs)
+    labels = inputs.labels()
+    outputs = {role: _read(role, inputs, labels, source) for role, source in inputs.outputs.items()}
     if "seed" in inputs.roles:
         inputs, outputs = _widened(inputs, outputs)
-        labels = _labels(inputs, coding)
+        labels = inputs.labels()
     elif "row_id" in inputs.roles:
         check_unique(inputs.roles["row_id"])
     if "score" in outputs:
@@ -47,38 +40,28 @@ def read_outputs(inputs: Inputs, coding: Coding) -> tuple[Inputs, Labels, dict[s
     return inputs, labels, outputs
 
 
-def _check_options(inputs: Inputs, coding: Coding) -> None:
+def _check_options(inputs: Inputs) -> None:
     if label := inputs.roles.get("label"):
         for role, source in inputs.outputs.items():
             if isinstance(source, Column) and inputs.table and fold(source.name) == fold(label.name):
                 raise RealgapError(f'"{source.name}" is the label, so it cannot be the --{role} too.')
-    elif coding.positive is not None and not isinstance(inputs.outputs.get("prediction"), Column):
+    elif inputs.positive is not None and not isinstance(inputs.outputs.get("prediction"), Column):
         raise RealgapError("Without a --label, --positive names a value of one --prediction column.")
-    elif coding.blank_is_negative and "prediction" not in inputs.outputs:
+    elif inputs.blank_is_negative and "prediction" not in inputs.outputs:
         raise RealgapError("--blank-is-negative is for a --label or a --prediction. Add one, or omit it.")
 
 
-def _labels(inputs: Inputs, coding: Coding) -> Labels:
-    if "label" not in inputs.roles:
-        return no_labels(len(inputs.groups[0]))
-    return to_labels(inputs.roles["label"], coding.positive, blank_is_negative=coding.blank_is_negative)
-
-
-def _read(role: str, inputs: Inputs, labels: Labels, coding: Coding) -> Scores:
-    source, rows = inputs.outputs[role], len(labels.blank)
-
-    def read(source: ScoreSource) -> Scores:
-        if role == "score":
-            return to_scores(source, rows, inputs.missing, _codes_elsewhere(inputs))
-        if coding.positive is None or "label" in inputs.roles or not isinstance(source, Column):
-            return to_decisions(source, labels, inputs.missing, blank_is_negative=coding.blank_is_negative)
-        flags = to_labels(source, coding.positive, blank_is_negative=coding.blank_is_negative)
-        matrix = np.where(flags.blank, np.float32(np.nan), flags.positive)[None]
-        return Scores(matrix, (source.name,), ours=True, notes=flags.notes)
-
+def _read(role: str, inputs: Inputs, labels: Labels, source: ScoreSource) -> Scores:
+    rows = len(labels.blank)
     if isinstance(source, np.ndarray) and (source.shape[1] != rows or not len(source)):
-        return _from_class_columns(source, labels, read)
-    return read(source)
+        return _from_class_columns(source, labels, partial(_read, role, inputs, labels))
+    if role == "score":
+        return to_scores(source, rows, inputs.missing, _codes_elsewhere(inputs))
+    if inputs.positive is None or "label" in inputs.roles or not isinstance(source, Column):
+        return to_decisions(source, labels, inputs.missing, blank_is_negative=inputs.blank_is_negative)
+    flags = inputs.labels(source)
+    matrix = np.where(flags.blank, np.float32(np.nan), flags.positive)[None]
+    return Scores(matrix, (source.name,), ours=True, notes=flags.notes)
 
 
 def _from_class_columns(array: np.ndarray, labels: Labels, read: Callable[[ScoreSource], Scores]) -> Scores:
@@ -99,7 +82,7 @@ def _from_class_columns(array: np.ndarray, labels: Labels, read: Callable[[Score
 def _codes_elsewhere(inputs: Inputs) -> frozenset[str]:
     """The numbers among the values for a blank that occur in the label or a group column."""
     codes = frozenset(each for each in inputs.missing if as_number(each) is not None)
-    columns = [*inputs.groups, *(column for role, column in inputs.roles.items() if role == "label")] if codes else []
+    columns = inputs.audited if codes else []
     return codes & {each for column in columns for each in to_categories(replace(column, missing=frozenset())).keys}
 
 

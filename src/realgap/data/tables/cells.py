@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -60,7 +61,27 @@ def is_summary_phrase(cell: str) -> bool:
     return re.search(SUMMARY_PHRASE, cell.strip(PADDING)) is not None
 
 
-def as_numbers(values: pl.Series) -> NDArray[np.float64]:
+class Cells:
+    """One column, with each cell as a number, a word or neither."""
+
+    def __init__(self, values: pl.Series, *, is_used: bool = True) -> None:
+        self.values, self.is_used = values, is_used
+        self.numbers = _as_numbers(values)
+        self.is_number = np.isfinite(self.numbers)
+        self.words = _as_words(values, self.is_number)
+        self.is_word = self.words.is_not_null().to_numpy()
+        self.is_blank = ~(self.is_word | self.is_number)
+        self.holds_numbers = self.is_number.sum() >= max(1, self.is_word.sum())
+
+    @cached_property
+    def is_lone_word(self) -> NDArray[np.bool_]:
+        return (self.words.is_not_null() & self.words.is_unique()).to_numpy()
+
+    def fit(self, pattern: str) -> NDArray[np.bool_]:
+        return self.words.str.contains(pattern).fill_null(False).to_numpy()
+
+
+def _as_numbers(values: pl.Series) -> NDArray[np.float64]:
     """A rough reading, with NaN for what is no number. A comma marks thousands only before three digits."""
     if not is_typed_number(values):
         text = values.cast(pl.String)
@@ -72,7 +93,7 @@ def as_numbers(values: pl.Series) -> NDArray[np.float64]:
     return values.cast(pl.Float64).to_numpy().clip(-_LARGEST, _LARGEST)
 
 
-def as_words(values: pl.Series, is_number: NDArray[np.bool_]) -> pl.Series:
+def _as_words(values: pl.Series, is_number: NDArray[np.bool_]) -> pl.Series:
     """The cells that are neither numbers nor blanks, with null for the rest."""
     if is_typed_number(values) or is_number.all():
         return pl.Series(dtype=pl.String).extend_constant(None, len(values))

@@ -79,7 +79,12 @@ class _Sheet:
         cells = pl.DataFrame({str(place): _texts(column) for place, column in enumerate(columns)})
         filled = ~header_row.empty_rows(cells, self.header.names)
         in_sheet = np.flatnonzero(filled) + first + self._corner[0]
-        self._check_none_hidden(unseen.hidden_rows.intersection(in_sheet.tolist()))
+        if hidden := unseen.hidden_rows.intersection(in_sheet.tolist()):
+            raise RealgapError(
+                f'In {self.path.name}, sheet "{self.name}" hides or filters out {count(len(hidden), "row")}, the first '
+                f"being row {min(hidden) + 1}. To read every row, clear the filter and unhide them. To read only those "
+                "shown, copy the visible cells to a new workbook."
+            )
         return cells.filter(filled)
 
     def _within(self, cell: tuple[int, int]) -> tuple[int, int]:
@@ -109,14 +114,6 @@ class _Sheet:
                         f'In {self.path.name}, the formulas of "{header.names[column]}" have never been '
                         "calculated. Open the workbook in Excel and save it."
                     )
-
-    def _check_none_hidden(self, rows: frozenset[int]) -> None:
-        if rows:
-            raise RealgapError(
-                f'In {self.path.name}, sheet "{self.name}" hides or filters out {count(len(rows), "row")}, the first '
-                f"being row {min(rows) + 1}. To read every row, clear the filter and unhide them. To read only those "
-                "shown, copy the visible cells to a new workbook."
-            )
 
 
 def _only(sheets: Sequence[_Sheet]) -> Table:

@@ -69,7 +69,8 @@ def nearest_header(rows: Iterable[Row], names: Sequence[str], source: str) -> tu
     headers = {index: as_header(row, source) for index, row in enumerate(rows) if is_filled(row)}
     if not headers:
         raise RealgapError(f"{source} is empty. Export it again.")
-    held = {index: sum(map(each.holds, _plain(names))) for index, each in headers.items()}
+    exact = [name for name in names if not is_pattern(name)]
+    held = {index: sum(map(each.holds, exact)) for index, each in headers.items()}
     best, *rivals = [index for index in held if held[index] == max(held.values())]
     if held[best] and not rivals and not any(map(is_number, headers[best].names)):
         return best, headers[best]
@@ -102,10 +103,6 @@ def empty_rows(cells: pl.DataFrame, header: Sequence[str]) -> NDArray[np.bool_]:
     blank = pl.all_horizontal((pl.all() == "") | pl.all().str.contains(_RULE))
     empty[rows.filter(found.select(blank | again).to_series()).to_numpy()] = True
     return empty
-
-
-def _plain(names: Sequence[str]) -> list[str]:
-    return [name for name in names if not is_pattern(name)]
 
 
 def _shape(row: Row) -> tuple[tuple[bool, bool], ...]:

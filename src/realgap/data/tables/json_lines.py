@@ -74,13 +74,17 @@ class JsonLines(Table):
         """A key that the first records lack is a column too. It must not be one that a name was to stand for."""
         if not (late := sorted(set().union(*block) - self.header.places.keys())):
             return
-        if clash := next((key for key in late if any(map(Header([key]).holds, self._names))), None):
+        if clash := next(iter(self._named(late)), None):
             row = start + next(index for index, record in enumerate(block, 1) if clash in record)
             raise RealgapError(
                 f'In {self._path.name}, "{clash}" first occurs in data row {row}. Give every row the same keys, '
                 "spelled the same way."
             )
         self.header = Header([*self.header.names, *late], self._path.name)
+
+    def _named(self, keys: Iterable[str]) -> list[str]:
+        """Those of these keys that the user's names may stand for."""
+        return [key for key in keys if any(map(Header([key]).holds, self._names))]
 
     def _records(self) -> Generator[dict[str, Any]]:
         with reading(self._path, "JSON"), open_text(self._path, self._encoding) as stream:
@@ -119,22 +123,18 @@ class JsonLines(Table):
 
     def _rows_of(self, value: dict[str, Any]) -> Iterable[dict[str, Any]]:
         """A record itself or, if it is a whole table in one of pandas' layouts, that table's rows."""
-
-        def named(keys: Iterable[str]) -> list[str]:
-            return [key for key in keys if any(map(Header([key]).holds, self._names))]
-
         nested = {name: each for name, each in value.items() if isinstance(each, dict | list)}
-        if not nested or named(value.keys() - nested.keys()):
+        if not nested or self._named(value.keys() - nested.keys()):
             return [value]
         tables = [each for each in nested.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
-        if len(tables := [each for each in tables if named(each[0])]) == 1:
+        if len(tables := [each for each in tables if self._named(each[0])]) == 1:
             return tables[0]
         if tables:
             raise RealgapError(f"{self._path.name} holds {len(tables)} tables. Save the one to read on its own.")
         if isinstance(rows := value.get("data"), list) and "data" not in self._names:
             return (row if isinstance(row, dict) else dict(zip(value["columns"], row, strict=True)) for row in rows)
-        if isinstance(first := next(iter(nested.values())), dict) and not named(nested):
-            if named(first):
+        if isinstance(first := next(iter(nested.values())), dict) and not self._named(nested):
+            if self._named(first):
                 return nested.values()  # type: ignore[return-value]
             # Either set of keys may be people's ids, so neither is listed.
             raise RealgapError(f"{self._path.name} has no column {listing(self._names)}. Check the spelling.")

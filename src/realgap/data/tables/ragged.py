@@ -5,7 +5,6 @@ a row shifts the later ones into the wrong columns, which shows in what those co
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -28,16 +27,15 @@ _QUOTE_IT = "Put quotes around any value that contains the separator, or name ea
 _FILL_IT = "Where a row lacks a value, leave an empty cell in that value's own column, or NA between spaces."
 
 
-@dataclass(frozen=True, eq=False)
 class Ragged:
-    """The rows of one block that hold something."""
+    """The rows of one block that hold something. `named` are the positions of the columns that the user named."""
 
-    cells: pl.DataFrame
-    widths: NDArray[np.intp]
-    dialect: Dialect
-    named: Sequence[int]
-    """The positions of the columns that the user named."""
-    is_last: bool
+    def __init__(
+        self, cells: pl.DataFrame, widths: NDArray[np.intp], dialect: Dialect, named: Sequence[int], is_last: bool
+    ) -> None:
+        self.cells, self.widths, self.dialect, self.named, self.is_last = cells, widths, dialect, named, is_last
+        self._usual = widths == (dialect.width if dialect.width in widths else np.bincount(widths).argmax())
+        """The rows as long as the header or, if there are none, those of the commonest length."""
 
     def remarks(self) -> NDArray[np.bool_]:
         """The lines that are no rows: comments, footnotes, the rest of an unused cell after a line break."""
@@ -68,11 +66,10 @@ class Ragged:
             )
 
     def _faults(self, remarks: NDArray[np.bool_], *, is_cut: bool) -> Iterator[tuple[NDArray[np.bool_], str, str]]:
-        usual = self._usual
-        odd = ~usual & ~remarks
+        odd = ~self._usual & ~remarks
         if (spills := self._spills() & ~remarks).any():
             yield spills, "more", _QUOTE_IT
-        if is_cut and odd[-1] and odd.sum() == 1 and self.widths[-1] < self.widths[usual][0]:
+        if is_cut and odd[-1] and odd.sum() == 1 and self.widths[-1] < self.widths[self._usual][0]:
             yield odd, "fewer", f"If the file was cut short, export it again. {_FILL_IT}"
         for length in map(int, np.unique(self.widths[odd])):
             if not self._are_shifted(rows := odd & (self.widths == length), length):
@@ -81,12 +78,6 @@ class Ragged:
                 yield rows, "more", _QUOTE_IT
             else:
                 yield rows, "fewer", f"If a line break splits a value, put quotes around that value. {_FILL_IT}"
-
-    @cached_property
-    def _usual(self) -> NDArray[np.bool_]:
-        """The rows as long as the header or, if there are none, those of the commonest length."""
-        full: NDArray[np.bool_] = self.widths == self.dialect.width
-        return full if full.any() else self.widths == np.bincount(self.widths).argmax()
 
     @cached_property
     def _first_column(self) -> Vocabulary:

@@ -40,7 +40,12 @@ class Table(ABC):
 
     def pieces(self, names: Sequence[str]) -> Iterator[Column]:
         """These columns, each whole or as runs of rows in order, so that a large file never sits in memory."""
-        self._check_copies(names)
+        for name in (name for name in names if len(self.header.places[name]) > 1):
+            if not _are_equal([each.values for each in whole_columns(self.pieces_at(self._copies(name))).values()]):
+                raise RealgapError(
+                    f'"{name}" could be any of {len(self.header.places[name])} columns in {self.header.source}, '
+                    "which differ. Give each its own name."
+                )
         return self.pieces_at({name: self.header.places[name][0] for name in names})
 
     def head(self, names: Sequence[str], rows: int) -> pl.DataFrame:
@@ -74,14 +79,6 @@ class Table(ABC):
 
     def _copies(self, name: str) -> Places:
         return {f"{name} (column {place + 1})": place for place in self.header.places[name]}
-
-    def _check_copies(self, names: Sequence[str]) -> None:
-        for name in (name for name in names if len(self.header.places[name]) > 1):
-            if not _are_equal([each.values for each in whole_columns(self.pieces_at(self._copies(name))).values()]):
-                raise RealgapError(
-                    f'"{name}" could be any of {len(self.header.places[name])} columns in {self.header.source}, '
-                    "which differ. Give each its own name."
-                )
 
 
 def is_plain(dtype: pl.DataType) -> bool:

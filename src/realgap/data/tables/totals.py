@@ -6,9 +6,7 @@ show that it sums others up.
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from itertools import takewhile
 
 import numpy as np
@@ -17,20 +15,12 @@ from numpy.typing import NDArray
 
 from realgap.data.columns.column import Column
 from realgap.data.columns.numbers import is_typed_number
-from realgap.data.tables.cells import (
-    REMARK,
-    SUMMARY_PHRASE,
-    SUMMARY_WORD,
-    TOTAL,
-    Vocabulary,
-    as_numbers,
-    as_words,
-    is_summary_phrase,
-)
+from realgap.data.tables.cells import REMARK, SUMMARY_PHRASE, SUMMARY_WORD, TOTAL, Cells, Vocabulary, is_summary_phrase
 from realgap.notes import Note
 from realgap.wording import count
 
 Mask = NDArray[np.bool_]
+_Table = Sequence[Cells]
 TOTALS, UNITS, TEXT = "totals or averages", "units or descriptions", "text, such as a footnote"
 _TOP, _FOOT = 3, 10
 """How many rows at each end may be other than data."""
@@ -55,7 +45,7 @@ def may_have_non_cases(column: Column) -> bool:
     values = column.values
     if len(values) < 2:
         return False
-    ends = _Cells(values if len(values) <= 2 * _WINDOW else pl.concat([values.head(_WINDOW), values.tail(_WINDOW)]))
+    ends = Cells(values if len(values) <= 2 * _WINDOW else pl.concat([values.head(_WINDOW), values.tail(_WINDOW)]))
     if ends.is_blank[[0, -1]].any() and (len(values) <= 2 * _WINDOW or ends.is_blank.sum() <= _WINDOW / 2):
         return True
     if ends.holds_numbers:
@@ -70,52 +60,10 @@ def may_have_non_cases(column: Column) -> bool:
 
 def non_cases(columns: Sequence[pl.Series], used: Collection[str]) -> dict[str, Mask]:
     """The rows of each sort that are no cases. `used` names the columns that the user did."""
-    table = [_Cells(values, values.name in used) for values in columns]
+    table = [Cells(values, is_used=values.name in used) for values in columns]
     units = _at_one_end(table, range(_TOP), _is_units)
     text = _at_one_end(table, range(-1, -_FOOT - 1, -1), _is_footnote) & ~units
     return {TOTALS: _totals(table, ~units & ~text), UNITS: units, TEXT: text}
-
-
-@dataclass(frozen=True, eq=False)
-class _Cells:
-    """One column, with each cell as a number, a word or neither."""
-
-    values: pl.Series
-    is_used: bool = True
-
-    @cached_property
-    def numbers(self) -> NDArray[np.float64]:
-        return as_numbers(self.values)
-
-    @cached_property
-    def words(self) -> pl.Series:
-        return as_words(self.values, self.is_number)
-
-    @cached_property
-    def is_number(self) -> Mask:
-        return np.isfinite(self.numbers)
-
-    @cached_property
-    def is_word(self) -> Mask:
-        return self.words.is_not_null().to_numpy()
-
-    @cached_property
-    def is_blank(self) -> Mask:
-        return np.logical_not(self.is_word | self.is_number)
-
-    @cached_property
-    def is_lone_word(self) -> Mask:
-        return (self.words.is_not_null() & self.words.is_unique()).to_numpy()
-
-    @cached_property
-    def holds_numbers(self) -> bool:
-        return bool(self.is_number.sum() >= max(1, self.is_word.sum()))
-
-    def fit(self, pattern: str) -> Mask:
-        return self.words.str.contains(pattern).fill_null(False).to_numpy()
-
-
-_Table = Sequence[_Cells]
 
 
 def _at_one_end(table: _Table, rows: range, test: Callable[[_Table, int], bool]) -> Mask:
@@ -164,7 +112,7 @@ def _totals(table: _Table, among: Mask) -> Mask:
     return found
 
 
-def _families(cells: _Cells, marked: Mask) -> Iterator[Mask]:
+def _families(cells: Cells, marked: Mask) -> Iterator[Mask]:
     """The rows that may be subtotals of one kind: all totals, all averages and so on."""
     if marked.sum() > 1:
         kinds = cells.words.filter(marked).str.to_lowercase().str.extract(f"({TOTAL}|sum|all|average|avg|mean)")
@@ -188,7 +136,7 @@ def _subtotals(table: _Table, family: Mask, data: Mask) -> Mask:
     return np.zeros_like(family)
 
 
-def _is_summary(table: _Table, heading: _Cells, row: int, data: Mask) -> bool:
+def _is_summary(table: _Table, heading: Cells, row: int, data: Mask) -> bool:
     """Whether a row that alone has a word such as "Total" in its `heading` column is what the word says."""
     cases = np.flatnonzero(data)
     if len(cases) < 2:
@@ -207,7 +155,7 @@ def _is_summary(table: _Table, heading: _Cells, row: int, data: Mask) -> bool:
     return any(cells.is_used and _is_no_value(cells, row, cases) for cells in others)
 
 
-def _is_no_value(cells: _Cells, row: int, cases: NDArray[np.intp]) -> bool:
+def _is_no_value(cells: Cells, row: int, cases: NDArray[np.intp]) -> bool:
     """Whether a cell is the only blank, a fraction among 0 and 1, or further beyond the rest than they are spread."""
     if not cells.is_number[row]:
         return bool(cells.is_blank[row] and not cells.is_blank[cases].any())

@@ -7,9 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.columns.column import Column
-from realgap.data.columns.labels import TRUTH
 from realgap.data.columns.numbers import to_numbers
-from realgap.data.columns.spelling import BLANK, key
+from realgap.data.columns.spelling import BLANK, TRUTH, key
 from realgap.data.tables.names import Header
 from realgap.data.tables.sources import open_table
 from realgap.datasets.acs.tasks import RACES, SEXES, TASKS, CensusTask
