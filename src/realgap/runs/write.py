@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,8 +38,7 @@ class Description:
     """A fingerprint of how it is trained."""
 
 
-@dataclass(frozen=True)
-class Writer:
+class Writer(NamedTuple):
     """An open run."""
 
     folder: Path
@@ -68,20 +67,17 @@ def open_run(
     from filelock import FileLock, Timeout
 
     folder = local(out)
-    lock = FileLock(folder / layout.LOCK, timeout=0, mode=0o600)
     try:
         _claim(folder)
-        lock.acquire()
+        locked = FileLock(folder / layout.LOCK, timeout=0, mode=0o600).acquire()
     except Timeout:
         raise RealgapError(f"Another sweep is writing to {folder}. Wait for it, or choose another --out.") from None
     except OSError as error:
         raise RealgapError(f"Cannot write to {folder}: {error.strerror}.") from None
-    try:
+    with locked:
         planned = _prepare(folder, description, _manifest(description, pairs, versions))
         pending = [pair for pair in pairs if not layout.scores_file(folder, pair).exists()]
         yield Writer(folder, description, pending, sum(layout.scores_file(folder, pair).exists() for pair in planned))
-    finally:
-        lock.release()
 
 
 def _claim(folder: Path) -> None:

@@ -35,8 +35,7 @@ class Outcome:
     failure: str | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Work:
+class Work(NamedTuple):
     """Some trainings, divided into units, and the function that does a unit."""
 
     train: Callable[[WorkUnit], Iterable[Outcome]]

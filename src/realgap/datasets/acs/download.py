@@ -4,7 +4,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from realgap.checks import check_count
@@ -77,10 +77,7 @@ def check(state: str, year: int, horizon: int) -> str:
 
 
 def _check_archive(path: str) -> None:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if archive.testzip() is None and any(name.lower().endswith(".csv") for name in archive.namelist()):
-                return
-    except (zipfile.BadZipFile, zlib.error, EOFError):
-        pass
+    with suppress(zipfile.BadZipFile, zlib.error, EOFError), zipfile.ZipFile(path) as archive:
+        if archive.testzip() is None and any(name.lower().endswith(".csv") for name in archive.namelist()):
+            return
     raise ValueError

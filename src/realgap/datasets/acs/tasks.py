@@ -1,6 +1,6 @@
 """The eight tasks that the folktables project defined. A comparison with a blank is false, as it is there."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 from polars import col
@@ -35,8 +35,7 @@ _FEATURES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class CensusTask:
+class CensusTask(NamedTuple):
     name: str
     label: str
     positive: pl.Expr

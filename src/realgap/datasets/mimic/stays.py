@@ -8,7 +8,6 @@ from polars import col
 
 from realgap.datasets.mimic.diagnoses import read_diagnoses
 from realgap.datasets.mimic.files import Folder, has_column, read
-from realgap.datasets.mimic.tasks import MimicTask
 from realgap.errors import RealgapError
 from realgap.notes import Note
 
@@ -48,27 +47,22 @@ def select_stays(folder: Folder) -> MimicCohort:
             raise RealgapError(f"{ids_in_it.name} repeats in {file.name}, which has one row for each.")
     diagnoses, notes = read_diagnoses(folder, version)
 
-    flow = [("ICU stays", stays)]
-
-    def step(name: str, left: pl.DataFrame) -> pl.DataFrame:
-        flow.append((name, left))
-        return left
-
+    flow = {"ICU stays": stays}
     unmoved = (col(first).str.to_lowercase() == col(last).str.to_lowercase() for first, last in places)
-    stays = step("with no transfer", stays.filter(unmoved))
+    flow["with no transfer"] = stays = stays.filter(unmoved)
     stays = stays.join(admitted, _ADMISSION).join(people, "subject_id")
-    stays = step("alone in their admission", stays.filter(col("hadm_id").is_unique()))
+    flow["alone in their admission"] = stays = stays.filter(col("hadm_id").is_unique())
     if version == 3:  # in microseconds, which hold the 300 years that stand for an age over 89
         age = (col("intime") - col("dob")).dt.total_seconds() / 86_400 / 365
     else:
         age = col("anchor_age") + col("admittime").dt.year() - col("anchor_year")
-    stays = step("aged 18 or more", stays.filter(age >= 18))
-    stays = step("with a length and a diagnosis", stays.drop_nulls("los").join(diagnoses, "hadm_id"))
+    flow["aged 18 or more"] = stays = stays.filter(age >= 18)
+    flow["with a length and a diagnosis"] = stays = stays.drop_nulls("los").join(diagnoses, "hadm_id")
 
     stays = stays.select(
         col(stay_id).alias("stay_id"), *_ADMISSION, "intime", "los", "categories", *_groups(race), died=_died(version)
     )
-    return MimicCohort(version, stays.sort("stay_id"), flow, [_NO_VITALS, *notes])
+    return MimicCohort(version, stays.sort("stay_id"), list(flow.items()), [_NO_VITALS, *notes])
 
 
 def _read_admissions(file: Path, race: str) -> pl.DataFrame:
@@ -88,16 +82,6 @@ def _died(version: int) -> pl.Expr:
     """
     by_date = col("dod").is_between("admittime", "dischtime") if version == 3 else pl.lit(False)
     return (col(_FLAG) == 1).fill_null(by_date).fill_null(False) | col("deathtime").is_not_null()
-
-
-def is_eligible(task: MimicTask) -> pl.Expr:
-    """Mortality is predicted after 48 hours, so only for stays that long."""
-    return pl.lit(True) if task.categories else LASTS_48_HOURS
-
-
-def outcome(task: MimicTask) -> pl.Expr:
-    is_diagnosed = col("categories").list.eval(pl.element().is_in(task.categories)).list.any()
-    return is_diagnosed if task.categories else col("died")
 
 
 def _groups(race: str) -> list[pl.Expr]:

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from realgap.errors import RealgapError, did_you_mean
 
 Window = Literal["first 48 hours", "whole stay", "first note"]
 
 
-@dataclass(frozen=True)
-class MimicTask:
+class MimicTask(NamedTuple):
     name: str
     abbreviation: str
     """The paper's, from its Table A.1."""
@@ -26,41 +24,35 @@ class MimicTask:
 
 
 MORTALITY = MimicTask("ihm", "IHM", "In-hospital mortality", window="first 48 hours")
-PHENOTYPES = (
-    MimicTask("renal-failure", "AAURF", "Acute and unspecified renal failure", (157,)),
-    MimicTask("cerebrovascular", "ACD", "Acute cerebrovascular disease", (109,)),
-    MimicTask("myocardial-infarction", "AMI", "Acute myocardial infarction", (100,)),
-    MimicTask("dysrhythmias", "CD", "Cardiac dysrhythmias", (106,)),
-    MimicTask("kidney-disease", "CKD", "Chronic kidney disease", (158,)),
-    MimicTask("copd", "COPDAB", "Chronic obstructive pulmonary disease and bronchiectasis", (127,)),
-    MimicTask("complications-of-care", "COSPOMC", "Complications of surgical procedures or medical care", (238,)),
-    MimicTask("conduction", "CD-2", "Conduction disorders", (105,)),
-    MimicTask("heart-failure", "CHFN", "Congestive heart failure; nonhypertensive", (108,)),
-    MimicTask("atherosclerosis", "CAAOHD", "Coronary atherosclerosis and other heart disease", (101,)),
-    MimicTask("diabetes-complicated", "DMWC", "Diabetes mellitus with complications", (50,)),
-    MimicTask("diabetes", "DMWC-2", "Diabetes mellitus without complication", (49,)),
-    MimicTask("lipid-disorders", "DOLM", "Disorders of lipid metabolism", (53,)),
-    MimicTask("hypertension", "EH", "Essential hypertension", (98,)),
-    MimicTask("fluid-disorders", "FAED", "Fluid and electrolyte disorders", (55,)),
-    MimicTask("gi-hemorrhage", "GH", "Gastrointestinal hemorrhage", (153,)),
-    MimicTask(
-        "hypertension-complicated", "HWCASH", "Hypertension with complications and secondary hypertension", (99,)
-    ),
-    MimicTask("liver", "OLD", "Other liver diseases", (151,)),
-    MimicTask("lower-respiratory", "OLRD", "Other lower respiratory disease", (133,)),
-    MimicTask("upper-respiratory", "OURD", "Other upper respiratory disease", (134,)),
-    MimicTask("pleurisy", "PPPC", "Pleurisy; pneumothorax; pulmonary collapse", (130,)),
-    MimicTask(
-        "pneumonia",
-        "PTCBTOSTD",
-        "Pneumonia (except that caused by tuberculosis or sexually transmitted disease)",
-        (122,),
-    ),
-    MimicTask("respiratory-failure", "RFIA", "Respiratory failure; insufficiency; arrest (adult)", (131,)),
-    MimicTask("septicemia", "SIL", "Septicemia (except in labor)", (2,)),
-    MimicTask("shock", "S", "Shock", (249,)),
-)
-CATEGORIES = tuple(task.categories[0] for task in PHENOTYPES)
+_BY_CATEGORY = {
+    157: ("renal-failure", "AAURF", "Acute and unspecified renal failure"),
+    109: ("cerebrovascular", "ACD", "Acute cerebrovascular disease"),
+    100: ("myocardial-infarction", "AMI", "Acute myocardial infarction"),
+    106: ("dysrhythmias", "CD", "Cardiac dysrhythmias"),
+    158: ("kidney-disease", "CKD", "Chronic kidney disease"),
+    127: ("copd", "COPDAB", "Chronic obstructive pulmonary disease and bronchiectasis"),
+    238: ("complications-of-care", "COSPOMC", "Complications of surgical procedures or medical care"),
+    105: ("conduction", "CD-2", "Conduction disorders"),
+    108: ("heart-failure", "CHFN", "Congestive heart failure; nonhypertensive"),
+    101: ("atherosclerosis", "CAAOHD", "Coronary atherosclerosis and other heart disease"),
+    50: ("diabetes-complicated", "DMWC", "Diabetes mellitus with complications"),
+    49: ("diabetes", "DMWC-2", "Diabetes mellitus without complication"),
+    53: ("lipid-disorders", "DOLM", "Disorders of lipid metabolism"),
+    98: ("hypertension", "EH", "Essential hypertension"),
+    55: ("fluid-disorders", "FAED", "Fluid and electrolyte disorders"),
+    153: ("gi-hemorrhage", "GH", "Gastrointestinal hemorrhage"),
+    99: ("hypertension-complicated", "HWCASH", "Hypertension with complications and secondary hypertension"),
+    151: ("liver", "OLD", "Other liver diseases"),
+    133: ("lower-respiratory", "OLRD", "Other lower respiratory disease"),
+    134: ("upper-respiratory", "OURD", "Other upper respiratory disease"),
+    130: ("pleurisy", "PPPC", "Pleurisy; pneumothorax; pulmonary collapse"),
+    122: ("pneumonia", "PTCBTOSTD", "Pneumonia (except that caused by tuberculosis or sexually transmitted disease)"),
+    131: ("respiratory-failure", "RFIA", "Respiratory failure; insufficiency; arrest (adult)"),
+    2: ("septicemia", "SIL", "Septicemia (except in labor)"),
+    249: ("shock", "S", "Shock"),
+}
+PHENOTYPES = tuple(MimicTask(*names, (category,)) for category, names in _BY_CATEGORY.items())
+CATEGORIES = tuple(_BY_CATEGORY)
 _CHRONIC = (49, 50, 53, 98, 99, 101, 105, 106, 127, 158)
 _ACUTE = tuple(each for each in CATEGORIES if each not in _CHRONIC)
 COMBINED = (

@@ -4,10 +4,9 @@ import inspect
 import pkgutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
@@ -19,8 +18,7 @@ from realgap.training.tabular.models import MODELS, SEEDLESS, svc
 from realgap.training.work import describe
 
 
-@dataclass(frozen=True)
-class TabularRecipe:
+class TabularRecipe(NamedTuple):
     name: str
     fingerprint: str
     train: Callable[[int, int, TrainingData], Any]
@@ -102,9 +100,7 @@ def _takes_frames(estimator: Any) -> bool:
     return any(isinstance(each, Pipeline) for each in (estimator, *_nested(estimator).values()))
 
 
-def _run_built_in(
-    model: Callable[[int, int, TrainingData], Any], shuffle_seed: int, init_seed: int, data: TrainingData
-) -> Any:
+def _run_built_in(model: Callable[..., Any], shuffle_seed: int, init_seed: int, data: TrainingData) -> Any:
     return _scores(model(shuffle_seed, init_seed, data), data, "matrix")
 
 

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
@@ -43,8 +42,7 @@ class Model:
         return np.asarray(np.concatenate(sums) + self.svc.intercept_[0])
 
 
-@dataclass(frozen=True)
-class SearchResult:
+class SearchResult(NamedTuple):
     best: float
     table: list[dict[str, Any]]
     """For each C: the `folds` it ran, its `accuracy` there, and its `lead` over the best on the folds that both ran."""

@@ -5,7 +5,7 @@ The paper's equation (1) is P = (max p + k·mean p) / (1 + k), a weighted mean o
 with the label's sign. Each σ(u) is scaled by the largest, so nothing underflows however wrong a head is.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,8 +13,7 @@ from torch import Tensor
 _FAR = 40.0  # odds beyond e to this power add nothing in float32, and would be slow to multiply
 
 
-@dataclass(frozen=True)
-class Slots:
+class Slots(NamedTuple):
     """What is known of the chunks. Logits have them on the last axis but one, and the rows on the last."""
 
     mean_weight: Tensor | float

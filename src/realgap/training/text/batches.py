@@ -1,8 +1,7 @@
 """A part of the split as the batches that heads are trained and judged on, laid out for matrix products."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -18,8 +17,7 @@ from realgap.training.text.recipe import C, Recipe
 _ALIGNMENT = 16
 
 
-@dataclass(frozen=True, eq=False)
-class PackedPart:
+class PackedPart(NamedTuple):
     """Rows lie in blocks, within which all have equally many chunks, so that nothing is padded."""
 
     vectors: NDArray[np.float32]
@@ -74,8 +72,7 @@ def _blocks(counts: NDArray[np.intp], most: int) -> Iterator[tuple[slice, slice]
             row, chunk = row + size, chunk + n * size
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     """Rows for each of some lanes. A lane is a set of heads that see the same rows at the same time."""
 
     vectors: Tensor

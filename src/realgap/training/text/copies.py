@@ -1,8 +1,6 @@
 """Copies of a text, which a model must not be both trained and tested on."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,40 +15,26 @@ _LARGEST_SHARE, _FEW_ROWS = 0.05, 20
 """More rows than both of these cannot all go to one part without upsetting the split."""
 
 
-@dataclass(frozen=True, eq=False)
 class Copies:
     """Which rows have the same text."""
 
-    text: Ints
-    """For each row, the number of its text."""
+    def __init__(self, contents: Iterable[Hashable]) -> None:
+        numbers: dict[int, int] = {}
+        self.text = np.array([numbers.setdefault(hash(content), len(numbers)) for content in contents])
+        """For each row, the number of its text."""
+        self._times = np.bincount(self.text)[self.text]
+        self._most_together = max(_FEW_ROWS, _LARGEST_SHARE * len(self.text))
+        self._is_copied: Bools = (self._times > 1) & (self._times <= self._most_together)
+        """A text that very many rows share is a stock phrase, which new cases will bring too."""
 
     @classmethod
     def of_documents(cls, documents: Sequence[Document]) -> "Copies":
         """Case and spacing do not count."""
-        return cls._of(tuple(" ".join(document).casefold().split()) for document in documents)
+        return cls(tuple(" ".join(document).casefold().split()) for document in documents)
 
     @classmethod
     def of_vectors(cls, array: NDArray[Any], rows: Ints) -> "Copies":
-        return cls._of(array[row].tobytes() for row in rows)
-
-    @classmethod
-    def _of(cls, contents: Iterable[Hashable]) -> "Copies":
-        numbers: dict[int, int] = {}
-        return cls(np.array([numbers.setdefault(hash(content), len(numbers)) for content in contents]))
-
-    @cached_property
-    def _times(self) -> Ints:
-        """For each row, how many have its text."""
-        return np.bincount(self.text)[self.text]
-
-    @property
-    def _most_together(self) -> float:
-        return max(_FEW_ROWS, _LARGEST_SHARE * len(self.text))
-
-    @property
-    def _is_copied(self) -> Bools:
-        """A text that very many rows share is a stock phrase, which new cases will bring too."""
-        return (self._times > 1) & (self._times <= self._most_together)
+        return cls(array[row].tobytes() for row in rows)
 
     def joined_with(self, cluster: NDArray[np.int64] | None) -> NDArray[np.int64] | None:
         """Clusters that hold all copies of a text. The given ones stay if there is no copy, or if copies would

@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,7 @@ class Encoder:
         is_local = os.path.isdir(folder)  # noqa: PTH112 - never raises
         self.name = folder.resolve().name if is_local else os.fspath(recipe.encoder)
         self.tokenizer, model, self.fingerprint = _load(str(folder) if is_local else self.name)
+        self.vocabulary = fingerprint(repr(sorted(self.tokenizer.get_vocab().items())))
         self.model = model.to(self.device, getattr(torch, self.precision)).eval()
         for layer in self.model.modules():
             if type(layer) is torch.nn.Linear:
@@ -53,10 +54,6 @@ class Encoder:
             next(self.sums([ids]))
         except (AttributeError, TypeError, ValueError) as error:
             raise RealgapError(f'--encoder "{self.name}" gives no vector for each token: {error}') from None
-
-    @cached_property
-    def vocabulary(self) -> str:
-        return fingerprint(repr(sorted(self.tokenizer.get_vocab().items())))
 
     def chunks(self, documents: Sequence[Document]) -> list[list[Tokens]]:
         """Each document's first or last tokens, in runs that the encoder can take."""

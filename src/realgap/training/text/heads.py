@@ -151,5 +151,5 @@ def _probabilities(part: Batches, weights: Tensor, tasks: Tensor) -> np.ndarray:
 def _outcome(head: Training, scores: Sequence[np.ndarray], epochs: int, best_epoch: int) -> Outcome:
     if not best_epoch or not all(np.isfinite(each).all() for each in scores):
         return Outcome(head, failure="a loss that is not finite; try a lower --learning-rate")
-    still_improving = (EPOCH_LIMIT,) * (best_epoch == epochs)
+    still_improving = (EPOCH_LIMIT,) if best_epoch == epochs else ()
     return Outcome(head, tuple(scores), still_improving, {"epochs": epochs, "best_epoch": best_epoch})

@@ -10,10 +10,9 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from joblib.externals.loky.backend.process import LokyProcess
 
@@ -29,8 +28,7 @@ _idle: list["Worker"] = []
 _lock = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     """Some of an item's results."""
 
     results: Sequence[Any] = ()
