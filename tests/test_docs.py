@@ -43,6 +43,15 @@ def test_the_readme_shows_the_demo_as_it_is():
     assert set(shown.splitlines()) <= set(str(realgap.demo()).splitlines())
 
 
+def test_the_readme_shows_what_its_example_prints(cli, capsys):
+    code, shown = re.search(
+        r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
+    ).groups()
+    cli("demo --out demo")
+    exec(code, {})
+    assert shown in capsys.readouterr().out
+
+
 def test_every_note_is_explained():
     source = "".join(path.read_text() for path in ROOT.glob("src/**/*.py"))
     explained = re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/notes.md").read_text(), re.MULTILINE)
