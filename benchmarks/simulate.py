@@ -10,6 +10,7 @@ from benchmarks import advice, real_scores, rivals, trials
 from benchmarks.markdown import main, print_table
 from benchmarks.trials import default_family, false_alarms, spec_family, worst
 from benchmarks.world import World, edge_worlds, paper_worlds
+from realgap.metrics import METRICS
 
 REPLICATIONS = {1: 2000, 5: 2000, 20: 2000, 200: 1200}
 
@@ -38,6 +39,24 @@ def summarise(world, replications, state):
         summary |= {"Coverage, t-test across seeds": worst(naive)}
         summary |= {"False alarms, t-test across seeds": false_alarms(spec_family(naive))}
     return summary
+
+
+def on_request(scale):
+    metrics = [METRICS["f1"], METRICS["balanced_accuracy"]]
+
+    def summarise(world, replications, state):
+        results = trials.run(world, replications, state, references=(0,), metrics=metrics)
+        own = [results.filter(metric=metric.name) for metric in metrics]
+        return [
+            *(worst(each, column) for each in own for column in ("covered", "group_covered")),
+            false_alarms(results),
+        ]
+
+    rows = []
+    for seeds in (1, 5):
+        *coverage, alarms = zip(*each(summarise, paper_worlds(seeds), int(1500 * scale)), strict=True)
+        rows.append([seeds, *map(min, coverage), max(alarms)])
+    print_table(["Seeds", "F1, gaps", "F1, groups", "Balanced accuracy, gaps", "Groups", "False alarms"], rows)
 
 
 def paper(scale):
@@ -146,4 +165,4 @@ def rows_needed(scale):
 
 
 if __name__ == "__main__":
-    main(__doc__, paper, equivalence, bootstrap, households, stress, real, rows_needed)
+    main(__doc__, paper, on_request, equivalence, bootstrap, households, stress, real, rows_needed)

@@ -3,8 +3,10 @@
 Ours is always the public call with every default metric, interval and verdict.
 """
 
-import os
+import subprocess
+import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,21 @@ from sklearn.metrics import roc_auc_score
 import realgap
 from benchmarks.markdown import print_table
 from benchmarks.real_scores import DATA
+from benchmarks.scale import table as simulated_table
 from benchmarks.timing import best, command, in_new_process, seconds, versus
+
+FAIRLEARN = """
+import sys
+import pandas as pd
+from fairlearn.metrics import MetricFrame, false_positive_rate, selection_rate, true_positive_rate
+table = pd.read_csv(sys.argv[1])
+rates = {"selection": selection_rate, "tpr": true_positive_rate, "fpr": false_positive_rate}
+truth, flagged = table["two_year_recid"], (table["decile_score"] >= 5).astype(int)
+for column in ("race", "sex"):
+    print(MetricFrame(metrics=rates, y_true=truth, y_pred=flagged, sensitive_features=table[column]).by_group)
+"""
+COMPAS = [DATA / "compas.csv", "--label", "two_year_recid", "--score", "decile_score", "--threshold", "5"]
+COMPAS += ["--group", "race", "--group", "sex"]
 
 
 def make(seeds, n):
@@ -100,18 +116,27 @@ def comparison():
     )
 
 
+def against_the_rest():
+    table = simulated_table(100_000, 20, 500)
+    asked = {"label": "y", "groups": ["race", "sex"], "score": "s[0-9]*", "threshold": 0.4, "cluster": False}
+    usual, rest = (best(partial(realgap.audit, table, reference=each, **asked), 3) for each in (None, "race=rest"))
+    return (
+        "500 groups against the rest, 20 seeds × 100,000 rows",
+        f"{seconds(rest)}, or {rest / usual:.1f} audits",
+        "3 audits",
+    )
+
+
 def whole_command():
-    line = ["audit", DATA / "compas.csv", "--label", "two_year_recid", "--score", "decile_score", "--threshold", "5"]
-    line += ["--group", "race", "--group", "sex"]
-    with tempfile.TemporaryDirectory() as cache:
-        env = os.environ | {"NUMBA_CACHE_DIR": cache}
-        yield "The COMPAS command, first run (compiles)", seconds(best(lambda: command(*line, env=env), 1)), "5 s"
-        yield "The COMPAS command", seconds(best(lambda: command(*line, env=env))), "1.5 s"
-    yield report("COMPAS", line[1:], "5 s, 2 MB")
+    theirs = best(lambda: subprocess.run([sys.executable, "-c", FAIRLEARN, COMPAS[0]], check=True, capture_output=True))
+    peer = "a script with Fairlearn's three rates, no intervals"
+    return versus("The COMPAS command", peer, theirs, best(lambda: command("audit", *COMPAS)), "2.5x")
 
 
 def reports():
     """From the call to the finished page, with every further analysis. Scores are probabilities."""
+    if DATA.is_dir():
+        yield report("COMPAS", COMPAS, "5 s, 2 MB")
     for work, shape in {"1,000 seeds × 4,919 rows": (1000, 4919), "1 model × 1,000,000 rows": (1, 1_000_000)}.items():
         table, _, _, scores = make(*shape)
         with tempfile.TemporaryDirectory() as folder:
@@ -141,8 +166,11 @@ scores = np.random.default_rng(0).standard_normal((100, 1_000_000), np.float32)
 
 
 if __name__ == "__main__":
-    print_table(["Work", "Peer", "Its time", "realgap", "Faster by", "Target"], [many_seeds(), many_rows(), few_rows()])
+    print_table(
+        ["Work", "Peer", "Its time", "realgap", "Faster by", "Target"],
+        [many_seeds(), many_rows(), few_rows(), *([whole_command()] if DATA.is_dir() else [])],
+    )
     print_table(
         ["Work", "Measured", "Target"],
-        [*(whole_command() if DATA.is_dir() else []), *reports(), memory(), comparison()],
+        [*reports(), memory(), comparison(), against_the_rest()],
     )

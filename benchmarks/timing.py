@@ -23,8 +23,8 @@ def versus(work, peer, theirs, ours, target):
     return [work, peer, seconds(theirs), seconds(ours), f"{theirs / ours:,.1f}x", target]
 
 
-def command(*arguments, env=None):
-    subprocess.run([sys.executable, "-m", "realgap", *map(str, arguments)], check=True, capture_output=True, env=env)
+def command(*arguments):
+    subprocess.run([sys.executable, "-m", "realgap", *map(str, arguments)], check=True, capture_output=True)
 
 
 def in_new_process(setup, work):
