@@ -8,6 +8,7 @@ import polars as pl
 
 from realgap.analysis.chance import NO_SKILL
 from realgap.analysis.references import require_group
+from realgap.analysis.settings import Settings
 from realgap.data.columns.groups import find_attribute, parts_of
 from realgap.data.predictions import Attribute
 from realgap.errors import RealgapError
@@ -50,18 +51,16 @@ _FAILING = {"gap": {"gap"}, "not-equivalent": {"gap", "inconclusive", "undefined
 
 
 def run_gate(
-    gaps: pl.DataFrame,
-    attributes: Sequence[Attribute],
-    notes: Sequence[Note],
-    fail_on: str,
-    exclude: Sequence[tuple[str, str]],
-) -> Gate:
+    gaps: pl.DataFrame, attributes: Sequence[Attribute], notes: Sequence[Note], settings: Settings
+) -> Gate | None:
+    if (fail_on := settings.fail_on) is None:
+        return None
     _refuse_constant(notes)
     for attribute in attributes:
         if attribute.name not in gaps["attribute"]:
             raise RealgapError(f'"{attribute.name}" has one group only, so a gate on it would check nothing.')
     excluded = []
-    for column, value in exclude:
+    for column, value in settings.exclude:
         attribute = find_attribute(attributes, column)
         group = attribute.groups[require_group(attribute, value, "--exclude")]
         gaps = _without(gaps, attributes, attribute.name, group)

@@ -90,9 +90,14 @@ class Measured:
     def group_rows(self) -> tuple[Ints, Ints]:
         return self.table_rows(np.arange(len(self.grouping.group)))
 
-    @property
+    @cached_property
     def gap_rows(self) -> tuple[Ints, Ints]:
         return self.table_rows(np.flatnonzero(self.grouping.compared))
+
+    @property
+    def gap_domains(self) -> Ints:
+        """For the `gap_rows`: the domains of the groups, and those of their references."""
+        return np.array([self.grouping.domain, self.grouping.reference_domain])[:, self.gap_rows[0]]
 
     def gap_hypotheses(self, tolerance: float | None = None) -> Hypotheses:
         """For the `gap_rows`."""

@@ -14,7 +14,7 @@ from realgap.stats.intervals import Uncertain
 from realgap.wording import count
 
 Columns = dict[str, NDArray[Any] | pl.Series]
-ESTIMATE = ("estimate", "conf_low", "conf_high")
+ROLES = ("baseline", "candidate")
 REAL_BUT_SMALL = "real but small"
 LOST_TO_CORRECTION = "excludes 0 but does not survive the correction"
 
@@ -32,20 +32,22 @@ def whole(values: Floats) -> pl.Series:
     return pl.Series(np.ceil(values), nan_to_null=True).cast(pl.Int64)
 
 
-def keys(measured: Measured, group: Ints, metric: Ints) -> Columns:
-    """The names and the size of each row's group, and the name of its metric."""
-    return group_keys(measured, group) | {"metric": text(measured.names, metric)}
-
-
 def group_keys(measured: Measured, group: Ints | None = None) -> Columns:
+    """The names and the size of each row's group."""
     grouping = measured.grouping
     n = measured.n[grouping.domain if group is None else grouping.domain[group]]
     return {"attribute": text(grouping.attribute, group), "group": text(grouping.group, group), "n": n}
 
 
-def reference_keys(measured: Measured, group: Ints) -> Columns:
-    grouping = measured.grouping
-    return {"reference": text(grouping.reference, group), "reference_n": measured.n[grouping.reference_domain[group]]}
+def keys(measured: Measured, group: Ints, metric: Ints) -> Columns:
+    return group_keys(measured, group) | {"metric": text(measured.names, metric)}
+
+
+def gap_columns(measured: Measured, inference: Inference) -> Columns:
+    """What every table with a row for each gap has."""
+    (group, metric), (_, other) = measured.gap_rows, measured.gap_domains
+    reference = {"reference": text(measured.grouping.reference, group), "reference_n": measured.n[other]}
+    return keys(measured, group, metric) | reference | inference_columns(inference)
 
 
 def limits(contrast: Uncertain, confidence_level: float) -> Floats:
@@ -54,8 +56,9 @@ def limits(contrast: Uncertain, confidence_level: float) -> Floats:
 
 
 def named(name: str, limits: Floats) -> Columns:
-    """`limits` as the columns `name`, `name_low` and `name_high`, or as those of the `ESTIMATE`."""
-    return dict(zip(ESTIMATE if name == "estimate" else (name, f"{name}_low", f"{name}_high"), limits, strict=True))
+    """`limits` as the columns `name`, `name_low` and `name_high`. Those of an estimate begin with "conf"."""
+    prefix = "conf" if name == "estimate" else name
+    return {name: limits[0], f"{prefix}_low": limits[1], f"{prefix}_high": limits[2]}
 
 
 def inference_columns(inference: Inference) -> Columns:
@@ -73,12 +76,24 @@ def first_that_holds(cases: dict[str, Bools], otherwise: str | None = None) -> N
     return np.select(list(cases.values()), [np.array(words, object) for words in cases], np.array(otherwise, object))
 
 
-def why_undefined(measured: Measured, domain: int, metric: int) -> str:
-    chosen, positives = measured.metrics[metric], measured.label_weights[domain, 0]
+def why_undefined(models: Sequence[Measured], domains: Sequence[Ints], metric: Ints) -> NDArray[Any]:
+    """The reason for each row that has no value. `models` is one, or a baseline and a candidate, and `domains` holds
+    the rows' own and, for gaps, their references'."""
+    reasons = np.full(len(metric), None)
+    for domain, whose in reversed([*zip(domains, ("", "the reference has "), strict=False)]):
+        lacking = np.isnan([each.estimates.value[domain, metric] for each in models])
+        for row in np.flatnonzero(lacking.any(axis=0)):
+            first = int(lacking[:, row].argmax())
+            under = "" if lacking[:, row].all() else f"under the {ROLES[first]}, "
+            reasons[row] = under + whose + _what_is_lacking(models[first], domain[row], metric[row])
+    return reasons
+
+
+def _what_is_lacking(measured: Measured, domain: int, metric: int) -> str:
     if not measured.n[domain]:
         return "no rows with both a label and a score"
-    lacking = chosen.cases or ("negative cases" if positives else "positive cases")
-    return f"no {lacking} among {count(int(measured.n[domain]), 'row')}"
+    of_one_label = "negative cases" if measured.label_weights[domain, 0] else "positive cases"
+    return f"no {measured.metrics[metric].cases or of_one_label} among {count(int(measured.n[domain]), 'row')}"
 
 
 def concat(tables: Sequence[pl.DataFrame], *order: str) -> pl.DataFrame:

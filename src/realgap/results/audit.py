@@ -32,25 +32,39 @@ from realgap.results.base import Reportable
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Reportable):
-    """An audit's findings. Print it to read them; docs/reference.md lists the tables' columns."""
+    """An audit's findings. Print it to read them; docs/reference.md lists the tables' columns.
+
+    Attributes
+    ----------
+    settings : dict
+        What was audited and how, with every default filled in.
+    notes : tuple of Note
+        What was assumed, left out or is worth a second look.
+    gate : Gate or None
+        The outcome of `fail_on`.
+    overall : polars.DataFrame
+        A row per metric.
+    by_group : polars.DataFrame
+        A row per group and metric.
+    gaps : polars.DataFrame
+        A row per compared group and metric, with its verdict.
+    noise_floor : polars.DataFrame
+        A row per attribute and metric: highest minus lowest group, beside what luck alone gives.
+    by_seed : polars.DataFrame
+        A row per group, metric and seed.
+    """
 
     kind: ClassVar[str] = "audit"
     further = ("composition", "outcome_rates", "criteria", "calibration", "reliability", "tradeoff", "curves", "impact")
 
     settings: dict[str, Any]
-    """What was audited and how, with every default filled in."""
     notes: tuple[Note, ...]
     gate: Gate | None
     overall: pl.DataFrame
-    """A row per metric."""
     by_group: pl.DataFrame
-    """A row per group and metric."""
     gaps: pl.DataFrame
-    """A row per compared group and metric, with its verdict."""
     noise_floor: pl.DataFrame
-    """A row per attribute and metric: highest minus lowest group, beside what luck alone gives."""
     by_seed: pl.DataFrame
-    """A row per group, metric and seed."""
     source: Source = field(repr=False)
 
     # The further analyses are worked out on first use. One that does not apply is an empty table.
@@ -101,10 +115,8 @@ class Audit(Reportable):
         return publish_audit(real, real._on_decoy)
 
     def _on_decoy(self, edit: Edit) -> "Audit":
-        real = self.source
-        return _audit(
-            edit.apply(real.model), real.grouping.references, replace(real.settings, fail_on=None, exclude=()), real
-        )
+        real, ungated = self.source, replace(self.source.settings, fail_on=None, exclude=())
+        return _audit(edit.apply(real.model), real.grouping.references, ungated, real)
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
@@ -137,9 +149,7 @@ def _audit(model: Model, references: Sequence[int], settings: Settings, real: So
             **how_judged(predictions, measured, settings, n_tests),
         },
         notes=notes,
-        gate=run_gate(gaps, source.grouping.attributes, notes, settings.fail_on, settings.exclude)
-        if settings.fail_on
-        else None,
+        gate=run_gate(gaps, source.grouping.attributes, notes, settings),
         overall=conform(Audit.kind, "overall", overall_table(source)),
         by_group=conform(Audit.kind, "by_group", group_table(source)),
         gaps=conform(Audit.kind, "gaps", gaps),

@@ -20,25 +20,23 @@ from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
 from realgap.analysis.schemas import conform
 from realgap.analysis.settings import Settings
+from realgap.analysis.tables import ROLES
 from realgap.notes import Note
 from realgap.results.base import Reportable
 from realgap.wording import count
 
-ROLES = ("baseline", "candidate")
 _NOT_SHOWN = ("one-seed", "rough-shares")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ChangeTables(Reportable):
+    """What a comparison and remedies have in common."""
+
     settings: dict[str, Any]
     notes: tuple[Note, ...]
     overall: pl.DataFrame
-    """A row per metric: the change over all rows."""
     by_group: pl.DataFrame
-    """A row per group and metric: the change in the group's own value."""
     changes: pl.DataFrame
-    """A row per compared group and metric: the change in its gap's size, with the verdict."""
-
     matchups: dict[str, Matchup] = field(repr=False)
     """What was compared, by the candidate's name."""
 
@@ -62,7 +60,23 @@ class ChangeTables(Reportable):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(ChangeTables):
-    """A comparison's findings. Print it to read them; docs/compare.md lists the tables' columns."""
+    """A comparison's findings. Print it to read them; docs/compare.md lists the tables' columns.
+
+    Attributes
+    ----------
+    settings : dict
+        What was compared and how, with every default filled in.
+    notes : tuple of Note
+        What was assumed, left out or is worth a second look.
+    overall : polars.DataFrame
+        A row per metric: the change over all rows.
+    by_group : polars.DataFrame
+        A row per group and metric: the change in the group's own value.
+    changes : polars.DataFrame
+        A row per compared group and metric: the change in its gap's size, with the verdict.
+    gate : ChangeGate or None
+        The outcome of `fail_on`.
+    """
 
     kind: ClassVar[str] = "comparison"
 
@@ -76,7 +90,7 @@ def run_comparison(matchup: Matchup, fail_on: str | None = None) -> Comparison:
     models, settings = matchup.models, matchup.settings
     metrics = [[metric.at(model.rule) for metric in matchup.metrics] for model in models]
     old, new, paired = measure_paired([model.sample for model in models], matchup.grouping, metrics)
-    tables, n_tests = Changes(old, new, paired, matchup.same_seeds, settings[0]).tables()
+    tables, n_tests = Changes(old, new, paired, matchup.same_seeds, settings[0]).judge()
     old_notes, new_notes = (
         [*model.predictions.notes, *caveats(model, measured, None, own)]
         for model, measured, own in zip(models, (old, new), settings, strict=True)
@@ -90,10 +104,7 @@ def run_comparison(matchup: Matchup, fail_on: str | None = None) -> Comparison:
             "same_seeds": matchup.same_seeds,
             **how_judged(rows, old, settings[0], n_tests),
         },
-        notes=(
-            *_about_seeds([len(model.seeds) for model in models], tables["changes"]),
-            *_merged([old_notes, new_notes]),
-        ),
+        notes=(*_about_seeds(models, tables["changes"]), *_merged([old_notes, new_notes])),
         **{name: conform(Comparison.kind, name, each) for name, each in tables.items()},
         matchups={"candidate": matchup},
         gate=run_change_gate(tables["changes"], old_notes, new_notes, fail_on) if fail_on else None,
@@ -105,14 +116,14 @@ def _described(model: Model, settings: Settings) -> dict[str, Any]:
     return {"n_seeds": len(model.seeds), "score_kind": rows.kind, "training": rows.training or None, **settings.cut}
 
 
-def _about_seeds(seeds: Sequence[int], changes: pl.DataFrame) -> Iterator[Note]:
+def _about_seeds(models: Sequence[Model], changes: pl.DataFrame) -> Iterator[Note]:
     if unsteady := len(changes.filter(reason=UNSTEADY)):
         yield Note(
             "unsteady-candidate",
             f"In {count(unsteady, 'gap')} the candidate is no worse on average, but its single models are: its seeds "
             "disagree more. Audit the one that you deploy.",
         )
-    if single := [role for role, n in zip(ROLES, seeds, strict=True) if n == 1]:
+    if single := [role for role, model in zip(ROLES, models, strict=True) if len(model.seeds) == 1]:
         yield Note(
             "two-models",
             f"The {' and the '.join(single)} {'has' if len(single) == 1 else 'have'} one seed. A verdict says only "

@@ -21,40 +21,62 @@ from realgap.stats.intervals import significance_level
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Study(Reportable):
-    """A seed study's findings. Print it to read them; docs/study.md lists the tables' columns."""
+    """A seed study's findings. Print it to read them; docs/study.md lists the tables' columns.
+
+    Attributes
+    ----------
+    settings : dict
+        What was asked, with every default filled in.
+    notes : tuple of Note
+        What was assumed, left out or is worth a second look.
+    tasks : polars.DataFrame
+        A row per task: its sizes, and how a group's variance over seeds depends on its size.
+    by_group : polars.DataFrame
+        A row per group: its size, and how far its difference moves at that size and at an equal one.
+    by_seed : polars.DataFrame
+        A row per seed: its overall AUC.
+    differences : polars.DataFrame
+        A row per group and seed: the group's AUC minus the overall one.
+    ranges : polars.DataFrame
+        A row per scope and seed: the best group's AUC minus the worst's.
+    equal_size : polars.DataFrame
+        A row per group, seed and draw: the difference when all groups are cut to one size.
+    spread : polars.DataFrame
+        The quartiles of those four over all seeds, and over the near-best.
+    fits : polars.DataFrame
+        A row per group and pair of measures: their line and correlation over seeds.
+    picks : polars.DataFrame
+        A row per scope and criterion: the seed picked on the validation rows, and how it does on test.
+    pick_groups : polars.DataFrame
+        A row per picked seed and group, with the audit's intervals and verdict.
+    carry_over : polars.DataFrame
+        A row per scope: whether picking a fair seed carries over to the test rows.
+    variance : polars.DataFrame
+        For a crossed grid: what the shuffle seed, the initialisation seed and their interaction cause.
+    gap_tests : polars.DataFrame
+        A row per group and rate: Zhang's gap and bootstrap test over seeds, beside the audit's verdict.
+    gap_counts : polars.DataFrame
+        The same over tasks, which is the paper's Table B.1.
+    """
 
     kind: ClassVar[str] = "study"
 
     settings: dict[str, Any]
     notes: tuple[Note, ...]
     tasks: pl.DataFrame
-    """A row per task: its sizes, and how a group's variance over seeds depends on its size."""
     by_group: pl.DataFrame
-    """A row per group: its size, and how far its difference moves at that size and at an equal one."""
     by_seed: pl.DataFrame
-    """A row per seed: its overall AUC."""
     differences: pl.DataFrame
-    """A row per group and seed: the group's AUC minus the overall one."""
     ranges: pl.DataFrame
-    """A row per scope and seed: the best group's AUC minus the worst's."""
     equal_size: pl.DataFrame
-    """A row per group, seed and draw: the difference when all groups are cut to one size."""
     spread: pl.DataFrame
-    """The quartiles of those four over all seeds, and over the near-best."""
     fits: pl.DataFrame
-    """A row per group and pair of measures: their line and correlation over seeds."""
     picks: pl.DataFrame
-    """A row per scope and criterion: the seed picked on the validation rows, and how it does on test."""
     pick_groups: pl.DataFrame
-    """A row per picked seed and group, with the audit's intervals and verdict."""
     carry_over: pl.DataFrame
-    """A row per scope: whether picking a fair seed carries over to the test rows."""
     variance: pl.DataFrame
-    """For a crossed grid: what the shuffle seed, the initialisation seed and their interaction cause."""
     gap_tests: pl.DataFrame
-    """A row per group and rate: Zhang's gap and bootstrap test over seeds, beside the audit's verdict."""
     gap_counts: pl.DataFrame
-    """The same over tasks, which is the paper's Table B.1."""
     has_small_cell: bool = field(repr=False)
     """Whether a group's rates rest on a confusion cell that is too small to publish."""
 

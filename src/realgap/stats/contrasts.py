@@ -8,16 +8,7 @@ import numpy as np
 
 from realgap.stats.arrays import Floats, divide
 from realgap.stats.estimate import Estimate
-from realgap.stats.intervals import (
-    DOWN,
-    UP,
-    Difference,
-    Direction,
-    Uncertain,
-    critical_z,
-    mover_margin,
-    significance_level,
-)
+from realgap.stats.intervals import DOWN, UP, Difference, Direction, Uncertain, critical_z, mover_margin
 from realgap.stats.roots import find_root
 from realgap.stats.seeds import SeedVariation
 
@@ -77,7 +68,7 @@ def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float
 
     It excludes 1 exactly when the gap's interval excludes 0. An unbounded upper limit is infinite.
     """
-    z = critical_z(significance_level(confidence_level))
+    z = critical_z(1 - confidence_level)
     defined = ~np.isnan(divide(group.value, reference.value))
     seen = divide(group.value, group.value + reference.value, 0.5)
 

@@ -22,6 +22,7 @@ Direction = Bools | np.bool_
 
 
 def significance_level(confidence_level: float) -> float:
+    """Rounded, so that a p-value of exactly 0.05 compares as it should."""
     return round(1 - confidence_level, 12)
 
 
@@ -83,7 +84,7 @@ class Uncertain(Arrays, ABC):
         """The same values, from a test set so many times as large."""
 
     def interval(self, confidence_level: float) -> tuple[Floats, Floats]:
-        z = critical_z(significance_level(confidence_level))
+        z = critical_z(1 - confidence_level)
         low, high = self.value - self.margin(z, DOWN), self.value + self.margin(z, UP)
         return low.clip(*self.bounds), high.clip(*self.bounds)
 

@@ -34,13 +34,12 @@ def _estimates(source: Source, domain: Ints, metric: Ints) -> pl.DataFrame:
     measured = source.measured
     estimate = measured.estimates[domain, metric]
     defined, cells = ~np.isnan(estimate.value), measured.cells(source.model.rule)[domain]
-    reasons = [None if ok else why_undefined(measured, *at) for ok, *at in zip(defined, domain, metric, strict=True)]
     outcomes = {"n_positive": measured.counts[domain, 0], "base_rate": measured.base_rate[domain]}
     return table(
         **outcomes | dict(zip(CELLS, cells.T, strict=True)) if source.predictions.labelled else {},
         **named("estimate", limits(level(estimate), source.settings.confidence_level)),
         **only(defined, n_effective=estimate.rows.n_effective),
-        reason=text(reasons),
+        reason=text(why_undefined([measured], [domain], metric)),
     )
 
 

@@ -6,23 +6,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from realgap.analysis import tables
 from realgap.analysis.audit.source import Source
 from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
-from realgap.analysis.tables import LOST_TO_CORRECTION as LOST_TO_CORRECTION
-from realgap.analysis.tables import REAL_BUT_SMALL as REAL_BUT_SMALL
-from realgap.analysis.tables import (
-    Columns,
-    first_that_holds,
-    inference_columns,
-    keys,
-    only,
-    reference_keys,
-    table,
-    text,
-    whole,
-    why_undefined,
-)
+from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, Columns, only, table, text, whole
 from realgap.stats.arrays import Bools, Floats, divide
 from realgap.stats.contrasts import Contrast, gap, ratio_interval
 from realgap.stats.estimate import Estimate
@@ -31,22 +19,19 @@ from realgap.stats.intervals import Difference
 from realgap.stats.power import Goal, pooled
 from realgap.stats.sample import WHOLE
 
-BEYOND_TOLERANCE = "beyond tolerance"
 AT_THE_EDGE = "both sides are at 0 or 100%, where nothing is equivalent without a --tolerance"
 
 
 def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
     """A row for each compared group and metric, and the number of tests in the family."""
-    measured, settings, grouping = source.measured, source.settings, source.grouping
-    group, metric = at = measured.gap_rows
-    own, other = measured.groups[at], measured.references[at]
+    measured, settings = source.measured, source.settings
+    own, other = measured.groups[measured.gap_rows], measured.references[measured.gap_rows]
     (inference,) = infer([measured.gap_hypotheses(settings.tolerance)], settings.confidence_level)
     ratio_low, ratio_high = ratio_interval(own, other, settings.confidence_level)
-    base_rates = measured.base_rate[[grouping.domain[group], grouping.reference_domain[group]]]
+    base_rates = measured.base_rate[measured.gap_domains]
     return table(
-        **keys(measured, group, metric) | reference_keys(measured, group),
+        **tables.gap_columns(measured, inference),
         estimate=own.value - other.value,
-        **inference_columns(inference),
         ratio=divide(own.value, other.value),
         ratio_low=ratio_low,
         **only(np.isfinite(ratio_high), ratio_high=ratio_high),
@@ -65,20 +50,14 @@ def _reasons(measured: Measured, inference: Inference) -> NDArray[Any]:
     cases = {
         REAL_BUT_SMALL: inference.equivalent & inference.significant,
         "within tolerance": inference.equivalent,
-        BEYOND_TOLERANCE: inference.significant & inference.beyond_tolerance,
+        "beyond tolerance": inference.significant & inference.beyond_tolerance,
         "may be within tolerance": inference.significant,
         LOST_TO_CORRECTION: inference.significant_alone,
         AT_THE_EDGE: inference.tolerance == 0,
     }
-    reasons = first_that_holds(cases, "the interval holds both 0 and a gap beyond tolerance")
-    grouping, (groups, metrics) = measured.grouping, measured.gap_rows
-    for row in np.flatnonzero(~inference.defined):
-        group, metric = groups[row], metrics[row]
-        if np.isnan(measured.groups.value[group, metric]):
-            reasons[row] = why_undefined(measured, grouping.domain[group], metric)
-        else:
-            reasons[row] = "the reference has " + why_undefined(measured, grouping.reference_domain[group], metric)
-    return reasons
+    reasons = tables.first_that_holds(cases, "the interval holds both 0 and a gap beyond tolerance")
+    lacking = tables.why_undefined([measured], [*measured.gap_domains], measured.gap_rows[1])
+    return np.where(inference.defined, reasons, lacking)
 
 
 def _worse_off(measured: Measured, real_gap: Floats, flag_is: str | None) -> list[str | None]:

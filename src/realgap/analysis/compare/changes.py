@@ -2,28 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from realgap.analysis import tables
 from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
-from realgap.analysis.tables import (
-    LOST_TO_CORRECTION,
-    REAL_BUT_SMALL,
-    first_that_holds,
-    inference_columns,
-    keys,
-    limits,
-    named,
-    only,
-    reference_keys,
-    table,
-    text,
-    why_undefined,
-)
+from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, first_that_holds, limits, named, table, text
 from realgap.stats.arrays import Ints
 from realgap.stats.contrasts import gap
 from realgap.stats.inference import Hypotheses, Inference, infer
@@ -32,7 +21,6 @@ from realgap.stats.sample import WHOLE
 
 _VERDICT = pl.col("verdict")
 UNSTEADY = "no larger on average, but the candidate's seeds disagree so much that single models' gaps grew"
-_WHOSE = ("", "the reference has ")
 _MOSTLY = 3
 """A gap is levelled down if the better-served side's loss is over this many times the other's gain."""
 
@@ -47,7 +35,7 @@ class Changes:
     same_seeds: bool
     settings: Settings
 
-    def tables(self) -> tuple[dict[str, pl.DataFrame], int]:
+    def judge(self) -> tuple[dict[str, pl.DataFrame], int]:
         """The changes overall, in each group and in each gap, and the number of tests."""
         measured, (group, metric) = self.old, self.old.group_rows
         whole, groups = measured.table_rows([WHOLE]), (measured.grouping.domain[group], metric)
@@ -55,7 +43,7 @@ class Changes:
         overall, by_group, of_gaps = infer(family, self.settings.confidence_level)
         return {
             "overall": table(metric=text(measured.names)).hstack(self._own_table(*whole, overall)),
-            "by_group": table(**keys(measured, group, metric)).hstack(self._own_table(*groups, by_group)),
+            "by_group": table(**tables.keys(measured, group, metric)).hstack(self._own_table(*groups, by_group)),
             "changes": _with_causes(_for_single_models(self._gap_table(of_gaps)), self._better),
         }, overall.n_tests
 
@@ -86,26 +74,23 @@ class Changes:
             baseline=before,
             candidate=after,
             estimate=after - before,
-            **inference_columns(inference),
+            **tables.inference_columns(inference),
             verdict=text(first_that_holds(verdicts, "inconclusive")),
             reason=text(self._reasons(inference, [domain], metric)),
         )
 
-    @property
-    def _gap_rows(self) -> tuple[Ints, Ints, Ints]:
-        """For each gap: the domains of its group and of the reference, and its metric."""
-        grouping, (group, metric) = self.old.grouping, self.old.gap_rows
-        return grouping.domain[group], grouping.reference_domain[group], metric
+    @cached_property
+    def _sides(self) -> tuple[PairedEstimate, PairedEstimate]:
+        """Each gap's group and reference."""
+        (own, other), metric = self.old.gap_domains, self.old.gap_rows[1]
+        return self.paired[own, metric], self.paired[other, metric]
 
     def _gap_hypotheses(self) -> Hypotheses:
-        own, other, metric = self._gap_rows
         old, new = (each.gap_hypotheses(self.settings.tolerance) for each in (self.old, self.new))
-        change = gap_change(self.paired[own, metric], self.paired[other, metric], self.same_seeds)
-        return Hypotheses(change, np.maximum(old.tolerance, new.tolerance), old.test)
+        return Hypotheses(gap_change(*self._sides, self.same_seeds), np.maximum(old.tolerance, new.tolerance), old.test)
 
     def _gap_table(self, inference: Inference) -> pl.DataFrame:
-        (own, other, metric), level = self._gap_rows, self.settings.confidence_level
-        group, reference = self.paired[own, metric], self.paired[other, metric]
+        (group, reference), level = self._sides, self.settings.confidence_level
         old, new = gap(group.old, reference.old), gap(group.new, reference.new)
         growth = abs(new.value) - abs(old.value)
         verdicts = {
@@ -114,17 +99,17 @@ class Changes:
             "narrowed": inference.significant & (growth < 0),
             "widened": inference.significant,
         }
-        shown = [inference.defined | (not is_limit) for is_limit in (False, True, True)]
+        old_limits, new_limits = both = np.array([limits(old, level), limits(new, level)])
+        both[:, 1:, ~inference.defined] = np.nan
         return table(
-            **keys(self.old, *self.old.gap_rows) | reference_keys(self.old, self.old.gap_rows[0]),
+            **tables.gap_columns(self.old, inference),
             estimate=growth,
-            **inference_columns(inference),
             verdict=text(first_that_holds(verdicts, "inconclusive")),
-            reason=text(self._reasons(inference, [own, other], metric)),
-            **named("baseline_gap", np.where(shown, limits(old, level), np.nan)),
-            **named("candidate_gap", np.where(shown, limits(new, level), np.nan)),
+            reason=text(self._reasons(inference, [*self.old.gap_domains], self.old.gap_rows[1])),
+            **named("baseline_gap", old_limits),
+            **named("candidate_gap", new_limits),
             **named("signed_change", limits(gap_change(group, reference, self.same_seeds).difference, level)),
-            **only(
+            **tables.only(
                 inference.defined,
                 group_change=group.new.value - group.old.value,
                 reference_change=reference.new.value - reference.old.value,
@@ -135,27 +120,12 @@ class Changes:
 
     def _reasons(self, inference: Inference, domains: Sequence[Ints], metric: Ints) -> NDArray[Any]:
         """`domains` are each row's own and, for a gap, its reference's."""
-        lost = inference.significant_alone & ~inference.significant & ~inference.equivalent
-        reasons = first_that_holds(
-            {REAL_BUT_SMALL: inference.equivalent & inference.significant, LOST_TO_CORRECTION: lost}
-        )
-        for row in np.flatnonzero(~inference.defined):
-            causes = (
-                self._why_undefined(each[row], metric[row], whose) for each, whose in zip(domains, _WHOSE, strict=False)
-            )
-            reasons[row] = next(filter(None, causes))
-        return reasons
-
-    def _why_undefined(self, domain: int, metric: int, whose: str) -> str | None:
-        lacking = {
-            role: each
-            for role, each in (("baseline", self.old), ("candidate", self.new))
-            if np.isnan(each.estimates.value[domain, metric])
+        cases = {
+            REAL_BUT_SMALL: inference.equivalent & inference.significant,
+            LOST_TO_CORRECTION: inference.significant_alone & ~inference.significant & ~inference.equivalent,
         }
-        for role, measured in lacking.items():
-            under = f"under the {role}, " if len(lacking) == 1 else ""
-            return under + whose + why_undefined(measured, domain, metric)
-        return None
+        lacking = tables.why_undefined([self.old, self.new], domains, metric)
+        return np.where(inference.defined, first_that_holds(cases), lacking)
 
 
 def _with_causes(gaps: pl.DataFrame, direction: dict[str, int]) -> pl.DataFrame:

@@ -23,7 +23,7 @@ def sum_domains(
     """Those divisions that are `AgainstRest` must come last."""
     pooled = [each for each in divisions if isinstance(each, AgainstRest)]
     n_pooled = sum(len(each.known) for each in pooled)
-    if n_pooled < MANY_GROUPS or not is_large(sample, n_pooled):
+    if n_pooled < MANY_GROUPS or not is_large(sample, n_pooled) or not all(each.known.any() for each in pooled):
         pooled = []
     parts = defaultdict(list)
     for each in all_passes(sample, divisions[: len(divisions) - len(pooled)], all_terms):

@@ -23,6 +23,7 @@ BATCH = 2**22
 """The rows × partitions whose working arrays are held at a time."""
 WORTH_COMPILING = 2**18
 """Below so many scores × passes, NumPy is done long before Numba would have loaded."""
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -55,20 +56,19 @@ def make_passes(
     all_terms: Sequence[Terms],
     *,
     large: bool,
-    rows: Ints | slice = slice(None),
+    rows: Ints | slice = _ALL,
 ) -> Iterator[Pass]:
     """A pass for each partition and kind of terms. The partitions divide these `rows`, which may repeat."""
     label, weight = sample.label[rows], sample.relative_weight[rows]
     cluster = None if sample.cluster is None else sample.cluster[rows]
     seed_blocks, pending = blocks(sample.seed_index, BLOCK // len(label)), iter(partitions)
 
-    @lru_cache(maxsize=len(all_terms) * (len(seed_blocks) == 1))  # one block serves however many batches there are
+    @lru_cache(maxsize=2 if len(seed_blocks) == 1 else 0)  # a lone block's ranking and flags serve every batch
     def prepare(terms: Terms, number: int) -> _Block:
         scores = np.ascontiguousarray(sample.scores[seed_blocks[number]])
         if isinstance(terms, Confusion | RowValues):
-            return _Block(
-                scores, np.ascontiguousarray(terms.values(sample.label, scores, seed_blocks[number])[..., rows])
-            )
+            values = terms.values(sample.label, scores, seed_blocks[number])
+            return _Block(scores, np.ascontiguousarray(values[..., rows]))
         return _Block(scores[:, rows], ranking=rank(scores[:, rows]) if large else None)
 
     with ThreadPoolExecutor(4) as pool:
