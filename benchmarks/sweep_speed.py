@@ -12,7 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 import realgap
 from benchmarks.markdown import print_table
 from benchmarks.timing import best, seconds
-from realgap.training.seeds import seed_pairs
+from realgap.training.settings import seed_pairs
 
 
 def fit(model, pair, train, label, held_out):

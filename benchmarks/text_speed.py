@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from benchmarks.real_scores import DATA
 from benchmarks.text_loop import train_head
 from benchmarks.timing import best, in_new_process, seconds, versus
 from realgap.data.load.embeddings import from_array
-from realgap.training.seeds import seed_pairs
+from realgap.training.settings import seed_pairs
 from realgap.training.text import devices
 from realgap.training.text.cache import encoded
 from realgap.training.text.encoder import Encoder
@@ -41,7 +42,7 @@ def heads():
     ):
         recipe, pairs = Recipe(**settings), seed_pairs(n_seeds)
         unit = [Training(task, pair) for pair in pairs for task in range(n_tasks)]
-        trainer = LinearHeads.of(recipe, embeddings, np.arange(len(part)), part, labels, "cpu")
+        trainer = LinearHeads(recipe, embeddings, np.arange(len(part)), part, labels, "cpu")
         with devices.threads(1):
             theirs = best(lambda: train_head(*plain, pairs[0], recipe), 3) / recipe.epochs  # noqa: B023
             with devices.threads(1):
@@ -78,7 +79,7 @@ def encoder():
 def _encode(encoder, texts):
     with (
         tempfile.TemporaryDirectory() as folder,
-        encoded([(text,) for text in texts], encoder, Path(folder), lambda _: None) as embeddings,
+        encoded([(text,) for text in texts], encoder, Path(folder), nullcontext(lambda _: None)) as embeddings,
     ):
         return embeddings.fetch(embeddings.slots[:, 0])
 

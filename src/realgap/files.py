@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from realgap.errors import RealgapError
@@ -81,8 +82,16 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and (not path.is_file() or path.parent in _STREAMS)
 
 
-def cache_folder(given: str | os.PathLike[str] | None, kind: str) -> Path:
-    """Where one kind of thing is kept that need not be fetched or worked out again."""
+def usable_cache(given: str | os.PathLike[str] | None, kind: str) -> Path | None:
+    """Where one kind of thing is kept that need not be fetched or worked out again.
+
+    It is the folder that the user chose, whatever its state; or else the usual one, unless that cannot be written to.
+    """
     from platformdirs import user_cache_dir
 
-    return local(given or os.environ.get("REALGAP_CACHE") or user_cache_dir("realgap")) / kind
+    if chosen := given or os.environ.get("REALGAP_CACHE"):
+        return local(chosen) / kind
+    folder = local(user_cache_dir("realgap")) / kind
+    with suppress(OSError):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK | os.X_OK) else None

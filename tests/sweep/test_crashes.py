@@ -20,8 +20,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from realgap import RealgapError
 from realgap.runs.layout import Pair
-from realgap.training.seeds import seed_pairs
-from realgap.training.settings import WorkerSettings
+from realgap.training.settings import WorkerSettings, seed_pairs
 from realgap.training.work import Outcome, Training, Work
 from realgap.training.workers.dispatch import _without_crashes, outcomes
 from realgap.training.workers.pool import Crash, on_cores

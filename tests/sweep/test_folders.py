@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from realgap.data.cache import usable_cache
+from realgap.files import usable_cache
 from tests.sweep import recipes
 from tests.sweep.recipes import sweep
 

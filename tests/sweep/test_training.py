@@ -21,7 +21,7 @@ from realgap import RealgapError
 from realgap.data.load.cohort import load_cohort
 from realgap.runs.read import load_run
 from realgap.stats.thresholds import best_f1
-from realgap.training.seeds import seed_pairs
+from realgap.training.settings import seed_pairs
 from realgap.training.split import Shares
 from tests.helpers import codes
 from tests.sweep import recipes

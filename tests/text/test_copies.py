@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import realgap
-from realgap.training.text.copies import Copies
+from realgap.training.text.problems import Copies
 from tests.helpers import codes
 
 

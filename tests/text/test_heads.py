@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import realgap
 from benchmarks.text_loop import train_head
 from realgap.runs.read import load_remarks, load_run
-from realgap.training.seeds import seed_pairs
+from realgap.training.settings import seed_pairs
 from realgap.training.text import aggregate, heads, work_units
 from realgap.training.text.recipe import Recipe
 from tests.helpers import codes

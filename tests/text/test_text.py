@@ -3,6 +3,7 @@
 import sqlite3
 import stat
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import polars as pl
@@ -78,7 +79,7 @@ def test_vectors_equal_the_models_own_without_padding(tiny_encoder, tmp_path, po
     with torch.no_grad():
         wanted = [getattr(model(**tokenizer(t, return_tensors="pt")).last_hidden_state[0], pooling)(0) for t in texts]
     encoder = Encoder(Recipe(tiny_encoder, pooling=pooling, encoder_precision=precision))
-    with encoded([(text,) for text in texts], encoder, tmp_path, lambda _: None) as found:
+    with encoded([(text,) for text in texts], encoder, tmp_path, nullcontext(lambda _: None)) as found:
         np.testing.assert_allclose(found.fetch(found.slots[:, 0]), wanted, atol=error * np.abs(wanted).max())
 
 

@@ -1,4 +1,4 @@
-"""The options of the run loop."""
+"""The options of the run loop, and the seed pairs that they stand for."""
 
 from __future__ import annotations
 
@@ -6,13 +6,17 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Protocol
 
-from realgap.checks import FINITE, whole
+import numpy as np
+
+from realgap.checks import FINITE, check_count, whole
 from realgap.errors import RealgapError
+from realgap.limits import MOST
 from realgap.options.declare import FilePath, Options, option
 from realgap.runs.layout import Pair
-from realgap.training.seeds import seed_pairs
 
 _CORES = whole(1, 1024)
+_DRAWN_BELOW = 10_000
+MOST_CROSSED = 100
 
 
 class DaskClient(Protocol):
@@ -82,3 +86,24 @@ class WorkerSettings(Workers):
 
         if self.scheduler is None and not self.debug:
             start_ahead(self.threads, module)
+
+
+def seed_pairs(n: int, *, crossed: bool = False) -> list[Pair]:
+    """`n` independent pairs, or the `n` × `n` grid of them with each diagonal pair ahead of its row and column.
+
+    Asking for more keeps the earlier ones.
+    """
+    check_count("--seeds", n, 1, MOST_CROSSED if crossed else min(MOST["seeds"], _DRAWN_BELOW))
+    shuffles, inits = _stream(2, n := int(n)), _stream(1, n)
+    cells = [(k, k) for k in range(n)]
+    if crossed:
+        cells = [cell for k in range(n) for cell in ((k, k), *((k, j) for j in range(k)), *((j, k) for j in range(k)))]
+    return [Pair(shuffles[row], inits[column]) for row, column in cells]
+
+
+def _stream(state: int, n: int) -> list[int]:
+    """The clinical paper's draws from 0 to 9999, less repeats: two trainings that share a seed are not independent."""
+    rng, seen = np.random.RandomState(state), dict[int, None]()
+    while len(seen) < n:
+        seen[int(rng.randint(_DRAWN_BELOW))] = None
+    return list(seen)

@@ -11,11 +11,11 @@ from typing import Any
 
 import polars as pl
 
-from realgap.data.cache import usable_cache
 from realgap.datasets.acs.download import check, fetch
 from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task, usual_split
 from realgap.datasets.acs.tasks import QUANTITIES, TASKS, find_task
 from realgap.errors import RealgapError
+from realgap.files import usable_cache
 from realgap.options.declare import FilePath, option
 from realgap.options.judging import Confidence
 from realgap.options.public import takes

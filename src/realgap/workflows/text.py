@@ -22,9 +22,8 @@ from realgap.runs.layout import run_folders
 from realgap.training.run import train_runs
 from realgap.training.settings import SweepSettings, Workers, WorkerSettings
 from realgap.training.split import Shares
-from realgap.training.text.copies import Copies
 from realgap.training.text.corpus import Corpus, load_encoder
-from realgap.training.text.problems import split_texts
+from realgap.training.text.problems import Copies, split_texts
 from realgap.training.text.recipe import MOST_CHUNKS, Heads, Recipe, require
 from realgap.training.text.trainer import HeadTrainer, get_ready
 

@@ -3,7 +3,7 @@
 import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +15,13 @@ from realgap.data.load.texts import Document
 from realgap.errors import RealgapError
 from realgap.training.text.encoder import Encoder
 
+Advance = Callable[[int], None]
 _LETTERS_AT_ONCE = 2**22  # enough for chunks of like length to meet
 
 
 @contextmanager
 def encoded(
-    documents: Sequence[Document], encoder: Encoder, folder: Path | None, advance: Callable[[int], None]
+    documents: Sequence[Document], encoder: Encoder, folder: Path | None, bar: AbstractContextManager[Advance]
 ) -> Iterator[Embeddings]:
     """Encode whatever the cache lacks. Each batch is committed as it ends, so a kill loses one at most.
 
@@ -34,9 +35,10 @@ def encoded(
         with closing(sqlite3.connect(path or "", timeout=60)) as store:
             store.execute("CREATE TABLE IF NOT EXISTS chunks (id INTEGER PRIMARY KEY, hash UNIQUE, tokens, total)")
             slots = np.full((len(documents), encoder.recipe.chunks), -1)
-            for window in _windows(documents):
-                for row, numbers in enumerate(_encode(documents[window], encoder, store, advance), window.start):
-                    slots[row, : len(numbers)] = numbers
+            with bar as advance:
+                for window in _windows(documents):
+                    for row, numbers in enumerate(_encode(documents[window], encoder, store, advance), window.start):
+                        slots[row, : len(numbers)] = numbers
             yield Embeddings(slots, lambda numbers: _fetch(store, numbers, encoder.recipe.pooling))
     except (OSError, sqlite3.Error) as error:
         cause = error.strerror if isinstance(error, OSError) else error
@@ -56,7 +58,7 @@ def _windows(documents: Sequence[Document]) -> Iterator[slice]:
 
 
 def _encode(
-    documents: Sequence[Document], encoder: Encoder, store: sqlite3.Connection, advance: Callable[[int], None]
+    documents: Sequence[Document], encoder: Encoder, store: sqlite3.Connection, advance: Advance
 ) -> list[list[int]]:
     """The numbers of each document's chunks in the store."""
 

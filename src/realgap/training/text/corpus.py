@@ -1,17 +1,17 @@
 """What heads learn from: texts that an encoder turns into vectors, or the user's own vectors."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from numpy.typing import NDArray
 
-from realgap.data.cache import usable_cache
 from realgap.data.fingerprint import fingerprint
 from realgap.data.load.embeddings import Embeddings
 from realgap.data.load.texts import Document
 from realgap.errors import RealgapError
+from realgap.files import usable_cache
 from realgap.training.run import ProgressBar
 from realgap.training.text.recipe import Recipe
 
@@ -32,13 +32,8 @@ class Corpus(NamedTuple):
     ) -> Self:
         from realgap.training.text.cache import encoded
 
-        @contextmanager
-        def encode() -> Iterator[Embeddings]:
-            with ExitStack() as stack:
-                with progress("Encoding", 0, len(documents)) as advance:
-                    folder = usable_cache(cache, "chunks")
-                    embeddings = stack.enter_context(encoded(documents, encoder, folder, advance))
-                yield embeddings
+        def encode() -> AbstractContextManager[Embeddings]:
+            return encoded(documents, encoder, usable_cache(cache, "chunks"), progress("Encoding", 0, len(documents)))
 
         settings = {"model": f"linear head on {encoder.name}", "encoder_precision": encoder.precision}
         identity = fingerprint([[fingerprint([*each]) for each in documents], encoder.fingerprint, encoder.vocabulary])

@@ -3,8 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import torch
@@ -15,7 +13,7 @@ from realgap.data.parts import TEST, TRAIN, VALIDATION
 from realgap.runs.layout import EPOCH_LIMIT
 from realgap.stats.arrays import Bools, Ints
 from realgap.training.text.aggregate import log_likelihood
-from realgap.training.text.batches import Batch, Batches, PackedPart, arrange, standardise
+from realgap.training.text.batches import Batch, Batches, arrange, standardise
 from realgap.training.text.devices import find_device, room
 from realgap.training.text.recipe import Recipe
 from realgap.training.work import Outcome, Training
@@ -26,32 +24,24 @@ _BETAS, _EPSILON = (0.9, 0.999), 1e-8  # Adam's usual ones
 _LANES_CHUNKS, _LANES_HEADS = 2560, 128  # the most that lanes stepping together on a CPU may hold
 
 
-@dataclass(frozen=True, eq=False)
 class LinearHeads:
     """All that a worker needs to train any heads of some tasks that share their rows."""
 
-    recipe: Recipe
-    train: PackedPart
-    validation: PackedPart
-    test: PackedPart
-    batch_size: int | None
-    """None if every step sees all the rows."""
-    device: str | None
-
-    @classmethod
-    def of(
-        cls, recipe: Recipe, embeddings: Embeddings, rows: Ints, part: Ints, labels: Bools, device: str | None
-    ) -> Self:
+    def __init__(
+        self, recipe: Recipe, embeddings: Embeddings, rows: Ints, part: Ints, labels: Bools, device: str | None
+    ) -> None:
         """For these rows of the embeddings, each one's part of the split, and their labels as tasks × rows."""
         size = recipe.batch_size if recipe.batch_size and recipe.batch_size < (part == TRAIN).sum() else None
+        self.recipe, self.device = recipe, device
+        self.batch_size = size
+        """None if every step sees all the rows."""
         block = BLOCK * room(find_device(device))
-        train, validation, test = (
+        self.train, self.validation, self.test = (
             arrange(embeddings, rows[part == each], labels[:, part == each], block, by_row=bool(size) and each == TRAIN)
             for each in (TRAIN, VALIDATION, TEST)
         )
         if recipe.pooling == "mean":
-            standardise(train, validation, test)
-        return cls(recipe, train, validation, test, size, device)
+            standardise(self.train, self.validation, self.test)
 
     @torch.no_grad()
     def outcomes(self, heads: Sequence[Training]) -> Iterator[Outcome]:

@@ -51,7 +51,7 @@ class HeadTrainer:
 
         def plan(problems: Sequence[Problem], pending: Sequence[Training]) -> Work:
             first, labels = problems[0], np.array([problem.rows.label for problem in problems])
-            linear = heads.LinearHeads.of(self.recipe, embeddings, first.among, first.part, labels, self.device)
+            linear = heads.LinearHeads(self.recipe, embeddings, first.among, first.part, labels, self.device)
             return work_units.divide(linear, pending, workers)
 
         with ExitStack() as stack:
