@@ -39,35 +39,23 @@ if TYPE_CHECKING:
 
     __version__: str
 else:
-    _HOMES = {
-        "results.audit": ["Audit"],
-        "results.comparison": ["Comparison"],
-        "analysis.gate": ["Gate"],
-        "results.plan": ["Plan"],
-        "results.remedies": ["Remedies"],
-        "results.run": ["Run", "Runs"],
-        "results.stays": ["Stays"],
-        "results.study": ["Study"],
-        "data.predictions": ["Attribute", "Predictions"],
-        "errors": ["RealgapError"],
-        "notes": ["Note"],
-        "training.tabular.data": ["Part", "TrainingData"],
-        "workflows.acs": ["acs", "load_acs"],
-        "workflows.mimic": ["load_mimic", "mimic"],
-    }
-    _VERBS = ["audit", "compare", "demo", "plan", "remedy", "study", "sweep", "text"]
-    _HOMES |= {f"workflows.{verb}": [verb] for verb in _VERBS}
+    _FUNCTIONS = ["audit", "compare", "remedy", "study", "plan", "sweep", "text", "acs", "mimic", "demo"]
+    _RESULTS = ["Audit", "Comparison", "Remedies", "Study", "Plan", "Run", "Stays"]
+    _HOMES = {name: f"workflows.{name}" for name in _FUNCTIONS} | {name: f"results.{name.lower()}" for name in _RESULTS}
+    _HOMES |= {"load_acs": "workflows.acs", "load_mimic": "workflows.mimic", "Runs": "results.run"}
+    _HOMES |= {"Gate": "analysis.gate", "Note": "notes", "RealgapError": "errors"}
+    _HOMES |= dict.fromkeys(("Attribute", "Predictions"), "data.predictions")
+    _HOMES |= dict.fromkeys(("Part", "TrainingData"), "training.tabular.data")
     _MODULES = ["figures", "metrics"]
-    __all__ = [name for names in (*_HOMES.values(), _MODULES) for name in names]
+    __all__ = [*_HOMES, *_MODULES]
 
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return import_module("importlib.metadata").version(__name__)
         if name in _MODULES:
             return import_module(f"{__name__}.{name}")
-        for home, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(f"{__name__}.{home}"), name)
+        if name in _HOMES:
+            return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -25,9 +25,8 @@ def check_count(option: str, value: int | None, least: int, most: int) -> None:
 
 def check_choice(option: str, value: str | None, choices: Iterable[str]) -> None:
     if value is not None and value not in choices:
-        raise RealgapError(
-            f'{option} cannot be "{value}".{did_you_mean(str(value), choices)} Choose from: {", ".join(choices)}.'
-        )
+        hint = did_you_mean(str(value), choices)
+        raise RealgapError(f'{option} cannot be "{value}".{hint} Choose from: {", ".join(choices)}.')
 
 
 def between(low: float, high: float) -> Callable[[str, object], None]:

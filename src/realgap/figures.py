@@ -14,11 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from realgap.results.audit import Audit
+    from realgap import Audit, Comparison, Remedies, Study
     from realgap.results.base import Reportable
-    from realgap.results.comparison import Comparison
-    from realgap.results.remedies import Remedies
-    from realgap.results.study import Study
 
 Pick: TypeAlias = str | tuple[str, str] | None
 """Which of a figure's panels to draw."""

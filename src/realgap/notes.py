@@ -1,5 +1,7 @@
 """Caveats as data, so that every output shows the same ones, and the catalogue of their codes."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -19,6 +21,10 @@ class Caveat:
     """What others read in place of a message, which may name a small group or count its rows."""
     kept: str | None = None
     """A pattern for a whole message. If it fits, others read its groups, and not the general words."""
+
+    def for_others(self, note: Note) -> str:
+        fit = self.kept and re.fullmatch(self.kept, note.message, re.DOTALL)
+        return "".join(fit.groups()) if fit else self.public
 
 
 class Alert(Caveat):
@@ -107,3 +113,8 @@ CATALOGUE = {
 
 def is_urgent(note: Note) -> bool:
     return isinstance(CATALOGUE.get(note.code), Alert)
+
+
+def public_notes(notes: Iterable[Note]) -> tuple[Note, ...]:
+    """Every note in words that name no group and count no rows. Those that then read alike are given once."""
+    return tuple(dict.fromkeys(Note(note.code, CATALOGUE.get(note.code, UNKNOWN).for_others(note)) for note in notes))

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 import realgap
-from realgap.analysis.disclosure.notes import public_notes
-from realgap.notes import CATALOGUE, Note
+from realgap.notes import CATALOGUE, Note, public_notes
 from tests.report import cases
 
 

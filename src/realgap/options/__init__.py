@@ -5,8 +5,7 @@ with other verbs, and stands beside the verb in `workflows`. Its signature, docs
 
 | Module     | Holds                                                          |
 |------------|----------------------------------------------------------------|
-| `declare`  | `Options`, and `option` for its fields                         |
-| `public`   | `takes`, which gives a verb its flat signature and docstring   |
+| `declare`  | `Options`, `option` for its fields, and `takes` for a verb     |
 | `reading`  | The groups that say how to read a table                        |
 | `judging`  | Those that say what is measured, and when it counts as a gap   |
 | `training` | The table to train on. Seeds, splits and heads are in `training` |

@@ -102,9 +102,8 @@ def tabulate(
         given = (fill(column, row) if isinstance(column, str) else column(row) for column in columns.values())
         cells = [Cell(cell) if isinstance(cell, str) else cell for cell in given]
         said = [remark for remark in remarks(row) if remark.text] if remarks else []
-        groups.setdefault(fill(heading, row) if isinstance(heading, str) else heading(row), []).append(
-            Line(cells, said)
-        )
+        above = fill(heading, row) if isinstance(heading, str) else heading(row)
+        groups.setdefault(above, []).append(Line(cells, said))
     return Table(list(columns), groups, has_remarks=remarks is not None)
 
 

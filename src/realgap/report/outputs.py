@@ -1,26 +1,31 @@
 """A result's layout in each output: the analyst's view in the terminal, and the published one everywhere else."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from realgap.analysis.disclosure.published import Published
 from realgap.files import marked_by
 from realgap.report.document import Document, Paragraph, Section
-from realgap.report.pages import REPORTS, SUMMARIES
+from realgap.report.pages import audit, comparison, plan, remedies, run, stays, study
 from realgap.report.render import html, markdown, terminal
 from realgap.report.view import View
 
+_REPORTS = {"audit": audit.layout, "comparison": comparison.layout, "remedies": remedies.layout, "study": study.layout}
+_SUMMARIES: dict[str, Callable[[Any], Document]]
+_SUMMARIES = {"plan": plan.layout, "run": run.layout, "runs": run.layout_of_several, "stays": stays.layout}
+"""Of the results that are only for the analyst."""
 _IS_PAGE = marked_by(rb'<body>\n<main class="realgap">')
 _SEAL = "<!-- realgap sha256 {} -->\n"
 
 
 def _for_analyst(result: Any) -> Document:
-    return REPORTS[result.kind](View(result)) if result.kind in REPORTS else SUMMARIES[result.kind](result)
+    return _REPORTS[result.kind](View(result)) if result.kind in _REPORTS else _SUMMARIES[result.kind](result)
 
 
 def _for_others(published: Published, context: str | None) -> Document:
-    document = REPORTS[published.result.kind](View(published.result, published))
+    document = _REPORTS[published.result.kind](View(published.result, published))
     paragraphs = (context or "").replace("\r\n", "\n").split("\n\n")
     intended_use = Section("Intended use, in the authors' words", [Paragraph(each.strip()) for each in paragraphs])
     return document._replace(method=[intended_use, *document.method])

@@ -120,4 +120,4 @@ def _ranges(view: View, seeds: str) -> Sequence[Row]:
 
 
 def _most_in(view: View, row: Row) -> str:
-    return f' in "{row["task"]}", the task where it moves most' if len(view["tasks"]) > 1 else ""
+    return "" if view.has_one_task else f' in "{row["task"]}", the task where it moves most'

@@ -13,6 +13,7 @@ from realgap.report.text import visible
 
 _PRINTED_DIGITS = 4
 _CSV_CELL = r'(?>(?:"[^"]*")+|true|false|[-+.\deE]*)'
+_TABULAR = r"\\begin\{tabular\}\{[lr]+\}\n\\hline\n(.*)\n\\hline\n(?:.* \\\\\n)+\\hline\n\\end\{tabular\}\n"
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,11 @@ def _markdown(table: pl.DataFrame) -> str:
 def _latex(table: pl.DataFrame) -> str:
     header, *rows = (" & ".join(row) + " \\\\\n" for row in _cells(table, latex.escape))
     columns = "".join("r" if dtype.is_numeric() else "l" for dtype in table.dtypes)
-    return "".join(
-        [f"\\begin{{tabular}}{{{columns}}}\n\\hline\n", header, "\\hline\n", *rows, "\\hline\n\\end{tabular}\n"]
-    )
+    return f"\\begin{{tabular}}{{{columns}}}\n\\hline\n{header}\\hline\n{''.join(rows)}\\hline\n\\end{{tabular}}\n"
 
 
 TABLE_FORMATS = {
     "csv": TableFormat(_csv, 9, rf'\ufeff("\w+"(?:,"\w+")+)\n(?:{_CSV_CELL}(?:,{_CSV_CELL})++\n)++'),
     "md": TableFormat(_markdown, _PRINTED_DIGITS, r"(\|(?: \w+ \|)+)\n\|(?: --- \|)+\n(?:\| .* \|\n)+"),
-    "tex": TableFormat(
-        _latex,
-        _PRINTED_DIGITS,
-        r"\\begin\{tabular\}\{[lr]+\}\n\\hline\n(.*)\n\\hline\n(?:.* \\\\\n)+\\hline\n\\end\{tabular\}\n",
-    ),
+    "tex": TableFormat(_latex, _PRINTED_DIGITS, _TABULAR),
 }

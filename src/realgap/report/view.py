@@ -38,6 +38,10 @@ class View:
         sizes = self.published.by_size if self.published else self["by_group"].sort("n", descending=True)
         return sizes.select("attribute", "group").rows()
 
+    @property
+    def has_one_task(self) -> bool:
+        return len(self["tasks"]) == 1
+
     def count(self, n: int) -> str:
         """A number of rows in a study."""
         return str(self.published.count(n)) if isinstance(self.published, PublishedStudy) else f"{n:,}"

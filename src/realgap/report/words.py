@@ -68,10 +68,8 @@ def tests(number: Figure) -> str:
 
 def family(settings: Row, members: str, definition: str) -> str:
     """What was tested together, and against what."""
-    default = " and ".join(
-        dict.fromkeys(METRICS[name].scale.tolerance_in_words for name in settings["metrics"] or METRICS)
-    )
-    tolerance = f"{settings['tolerance']:g}" if settings["tolerance"] else default
+    defaults = dict.fromkeys(METRICS[name].scale.tolerance_in_words for name in settings["metrics"] or METRICS)
+    tolerance = f"{settings['tolerance']:g}" if settings["tolerance"] else " and ".join(defaults)
     return (
         f"P-values are Holm-adjusted for one family of {tests(settings['n_tests'])}: {members}. Intervals are "
         f"{level(settings)} and not adjusted. {definition} The tolerance is {tolerance}."

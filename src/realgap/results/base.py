@@ -4,7 +4,6 @@ import json
 from abc import ABC, abstractmethod
 from dataclasses import asdict, fields, is_dataclass
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,10 +12,10 @@ import polars as pl
 from realgap.analysis.disclosure.published import Published
 from realgap.checks import check_count
 from realgap.files import Recogniser, marked_by, write_output
+from realgap.options.declare import FilePath
 from realgap.report import exports, outputs
 
 FORMAT = 1
-Place = str | PathLike[str]
 IS_RESULT = marked_by(rb'\A\{"format": \d+, "kind": "(audit|comparison|remedies|study|plan|runs?|stays)", "')
 
 
@@ -50,7 +49,7 @@ class Result:
         """The names of what the JSON holds, after its format and kind."""
         return [*(each.name for each in fields(self) if each.repr), *self.further]
 
-    def to_json(self, path: Place | None = None) -> str:
+    def to_json(self, path: FilePath | None = None) -> str:
         """The result as JSON, with nothing withheld.
 
         Parameters
@@ -115,7 +114,7 @@ class Reportable(Result, ABC):
     def _publish(self, min_group_size: int | None) -> Published: ...
 
     def to_html(
-        self, path: Place | None = None, *, context: str | None = None, min_group_size: int | None = None
+        self, path: FilePath | None = None, *, context: str | None = None, min_group_size: int | None = None
     ) -> str:
         """The report as one self-contained page, for readers who are no statisticians.
 
@@ -143,7 +142,7 @@ class Reportable(Result, ABC):
         return _written(outputs.as_html(self.publish(min_group_size), context), path, outputs.is_report)
 
     def to_markdown(
-        self, path: Place | None = None, *, context: str | None = None, min_group_size: int | None = None
+        self, path: FilePath | None = None, *, context: str | None = None, min_group_size: int | None = None
     ) -> str:
         """The page's words and tables as Markdown, without its figures.
 
@@ -170,7 +169,7 @@ class Reportable(Result, ABC):
         """
         return _written(outputs.as_markdown(self.publish(min_group_size), context), path, outputs.is_markdown)
 
-    def export_figures(self, folder: Place, format: str = "png", *, min_group_size: int | None = None) -> list[Path]:
+    def export_figures(self, folder: FilePath, format: str = "png", *, min_group_size: int | None = None) -> list[Path]:
         """Write every figure that applies, each as a file.
 
         Parameters
@@ -196,9 +195,9 @@ class Reportable(Result, ABC):
         ...     result.export_figures(folder, "svg")[0].name
         'forest.svg'
         """
-        return exports.export_figures(self.publish(min_group_size), Path(folder), format)
+        return exports.export_figures(self.publish(min_group_size), folder, format)
 
-    def export_tables(self, folder: Place, format: str = "csv", *, min_group_size: int | None = None) -> list[Path]:
+    def export_tables(self, folder: FilePath, format: str = "csv", *, min_group_size: int | None = None) -> list[Path]:
         """Write every table that applies, each as a file.
 
         Parameters
@@ -224,7 +223,7 @@ class Reportable(Result, ABC):
         ...     result.export_tables(folder)[0].name
         'overall.csv'
         """
-        return exports.export_tables(self.publish(min_group_size), Path(folder), format)
+        return exports.export_tables(self.publish(min_group_size), folder, format)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         """A notebook saves a text beside the HTML. Left to itself it would save `repr`, which withholds nothing."""
@@ -234,7 +233,7 @@ class Reportable(Result, ABC):
         return outputs.as_notebook_html(self.publish())
 
 
-def _written(report: str, path: Place | None, is_ours: Recogniser) -> str:
+def _written(report: str, path: FilePath | None, is_ours: Recogniser) -> str:
     if path is not None:
         write_output(path, report.encode(errors="replace"), is_ours)
     return report

@@ -12,7 +12,8 @@ from realgap.analysis.measure import seed_aucs
 from realgap.analysis.tables import table, text
 from realgap.files import local
 from realgap.notes import Note
-from realgap.results.base import Place, Result
+from realgap.options.declare import FilePath
+from realgap.results.base import Result
 from realgap.runs.layout import Pair, read_manifest
 from realgap.runs.read import load_remarks, load_run
 
@@ -119,24 +120,18 @@ class Runs(Result):
         return len(self.runs)
 
 
-def summarise_runs(out: Place, folders: Sequence[Path], notes: Sequence[Note] = ()) -> Runs:
+def summarise_runs(out: FilePath, folders: Sequence[Path], notes: Sequence[Note] = ()) -> Runs:
     return Runs(str(local(out)), tuple(map(summarise_run, folders)), tuple(notes))
 
 
 def summarise_run(folder: Path) -> Run:
-    manifest, predictions = read_manifest(folder), load_run(folder)
-    assert predictions.pairs is not None
-    assert predictions.thresholds is not None
-    seeds = table(
-        seed=text(predictions.seeds),
-        shuffle_seed=predictions.pairs[:, 0],
-        init_seed=predictions.pairs[:, 1],
-        threshold=predictions.thresholds,
-        validation_auc=seed_aucs(predictions.validation, [])[0]
-        if predictions.validation
-        else np.full(len(predictions.seeds), np.nan),
-    )
+    manifest, run = read_manifest(folder), load_run(folder)
+    assert run.pairs is not None
+    assert run.thresholds is not None
+    aucs = seed_aucs(run.validation, [])[0] if run.validation else np.full(len(run.seeds), np.nan)
+    pairs = {"shuffle_seed": run.pairs[:, 0], "init_seed": run.pairs[:, 1]}
+    seeds = table(seed=text(run.seeds), **pairs, threshold=run.thresholds, validation_auc=aucs)
     is_svc = manifest["settings"]["model"] == "svc"  # the remarks of the user's own function may be anything
-    search = pl.DataFrame(load_remarks(folder, Pair(*predictions.pairs[0])).get("search") if is_svc else None, _SEARCH)
+    search = pl.DataFrame(load_remarks(folder, Pair(*run.pairs[0])).get("search") if is_svc else None, _SEARCH)
     settings = {"task": manifest["task"], "rows": manifest["rows"], **manifest["settings"]}
-    return Run(str(folder), settings, predictions.notes, seeds, search)
+    return Run(str(folder), settings, run.notes, seeds, search)

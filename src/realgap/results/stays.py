@@ -7,11 +7,16 @@ from typing import ClassVar
 
 import polars as pl
 
+from realgap.data.load.texts import Document
 from realgap.data.parts import PARTS
 from realgap.data.predictions import MISSING
+from realgap.datasets.mimic.cohort import label_stays
+from realgap.datasets.mimic.stays import GROUPS, MimicCohort
+from realgap.datasets.mimic.tasks import MimicTask, Window
 from realgap.files import marked_by, write_output
 from realgap.notes import Note
-from realgap.results.base import Place, Result
+from realgap.options.declare import FilePath
+from realgap.results.base import Result
 
 _IS_COHORT = marked_by(rb"\Asubject_id,hadm_id,stay_id,sex,ethnicity,language,insurance,split,")
 
@@ -60,7 +65,7 @@ class Stays(Result):
     prevalence: pl.DataFrame
     table: pl.DataFrame = field(repr=False)
 
-    def to_csv(self, path: Place) -> Path:
+    def to_csv(self, path: FilePath) -> Path:
         """Write `table` to a CSV file that only you can read.
 
         Parameters
@@ -78,15 +83,11 @@ class Stays(Result):
 
 
 def summarise_stays(
-    release: str,
-    table: pl.DataFrame,
-    flow: Sequence[tuple[str, pl.DataFrame]],
-    tasks: Mapping[str, tuple[str, str, str]],
-    groups: Sequence[str],
-    notes: Sequence[Note],
+    cohort: MimicCohort, tasks: Sequence[MimicTask], texts: Mapping[Window, Mapping[int, Document]] | None = None
 ) -> Stays:
-    """`tasks` gives each label column's abbreviation, title and window."""
-    steps = [(step, len(left), left["subject_id"].n_unique()) for step, left in flow]
+    table, steps = label_stays(cohort, tasks, texts)
+    kept = [(step, len(left), left["subject_id"].n_unique()) for step, left in steps]
+    flow = pl.DataFrame(kept, ["step", "stays", "patients"], orient="row")
     by_part = [(pl.col("split") == part).sum().cast(pl.Int64).alias(part) for part in PARTS]
     sizes = [
         table.drop_nulls(name)
@@ -94,18 +95,12 @@ def summarise_stays(
         .agg(by_part)
         .sort(pl.sum_horizontal(PARTS), "group", descending=[True, False])
         .select(pl.lit(window).alias("window"), pl.lit(attribute).alias("attribute"), pl.all())
-        for window, name in {about[2]: name for name, about in tasks.items()}.items()
-        for attribute in groups
+        for window, name in {task.window: task.name for task in tasks}.items()
+        for attribute in GROUPS
     ]
-    rates = [
-        (name, *about, table[name].count(), table[name].sum(), table[name].mean()) for name, about in tasks.items()
-    ]
+    labels = {(task.name, task.abbreviation, task.title, task.window): table[task.name] for task in tasks}
+    rates = [(*about, label.count(), label.sum(), label.mean()) for about, label in labels.items()]
     columns = ["task", "abbreviation", "title", "window", "n", "n_positive", "prevalence"]
-    return Stays(
-        release,
-        tuple(notes),
-        pl.DataFrame(steps, ["step", "stays", "patients"], orient="row"),
-        pl.concat(sizes),
-        pl.DataFrame(rates, columns, orient="row", infer_schema_length=None),
-        table,
-    )
+    prevalence = pl.DataFrame(rates, columns, orient="row", infer_schema_length=None)
+    release = "MIMIC-III" if cohort.version == 3 else "MIMIC-IV"
+    return Stays(release, tuple(cohort.notes), flow, pl.concat(sizes), prevalence, table)

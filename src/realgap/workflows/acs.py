@@ -16,9 +16,8 @@ from realgap.datasets.acs.records import HOUSEHOLD, WEIGHT, read_task, usual_spl
 from realgap.datasets.acs.tasks import QUANTITIES, TASKS, find_task
 from realgap.errors import RealgapError
 from realgap.files import usable_cache
-from realgap.options.declare import FilePath, option
+from realgap.options.declare import FilePath, option, takes
 from realgap.options.judging import Confidence
-from realgap.options.public import takes
 from realgap.options.training import Caching, Resampling
 from realgap.report.progress import progress_bar
 from realgap.results.audit import Audit
@@ -134,12 +133,9 @@ def _train(table: pl.DataFrame, options: AcsOptions) -> Run:
     if households is None:
         households = HOUSEHOLD in table.columns and table[HOUSEHOLD].drop_nulls().is_duplicated().any()
     features = [name for name in task.features if not name.startswith("RAC")]
-    is_svc = isinstance(options.model, str) and options.model.strip().lower() == "svc"
-    recipe: dict[str, Any] = (
-        {"threshold": 0, "validation_share": 0}  # it takes codes as numbers, and its own decision is at 0
-        if is_svc
-        else {"categorical": [name for name in features if name not in QUANTITIES]}
-    )
+    recipe: dict[str, Any] = {"categorical": [name for name in features if name not in QUANTITIES]}
+    if isinstance(options.model, str) and options.model.strip().lower() == "svc":
+        recipe = {"threshold": 0, "validation_share": 0}  # it takes codes as numbers, and its own decision is at 0
     return sweep(
         table,
         label=task.label,

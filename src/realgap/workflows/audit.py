@@ -8,9 +8,8 @@ from realgap.analysis.settings import Settings
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.narrow import only_seed
 from realgap.data.predictions import Predictions
-from realgap.options.declare import FilePath, Options, option
+from realgap.options.declare import FilePath, Options, option, takes
 from realgap.options.judging import Gating, Judging, OneSeed, Thresholds
-from realgap.options.public import takes
 from realgap.options.reading import Attributes, Labels, Reading
 from realgap.results.audit import Audit, run_audit
 from realgap.workflows.source import predictions_from

@@ -20,9 +20,8 @@ from realgap.data.matching import as_decisions, on_same_rows, with_same_clusters
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
-from realgap.options.declare import FilePath, option
+from realgap.options.declare import FilePath, option, takes
 from realgap.options.judging import Judging, Thresholds
-from realgap.options.public import takes
 from realgap.options.reading import Attributes, Labels, Reading
 from realgap.results.comparison import Comparison, run_comparison
 from realgap.wording import listing
@@ -30,6 +29,8 @@ from realgap.workflows.source import is_run, predictions_from
 
 _ROWS_GLANCED, _MOST_CLASSES = 200, 20
 """A side with more values than this in its first rows is scores, and is not read again as decisions."""
+_READ_AGAIN = ("label", "groups", "baseline", "candidate", "cluster", "weight")
+"""These may be iterators, which can be read only once."""
 
 
 class CompareOptions(Labels, Attributes, Thresholds, Judging, Reading):
@@ -84,19 +85,10 @@ def compare(options: CompareOptions) -> Comparison:
 
 def _models(options: CompareOptions) -> list[Predictions]:
     """The baseline and the candidate, on the same rows."""
-    data, other = options.data, options.other
-    label, groups, baseline, candidate, cluster, weight = (  # each is read more than once
-        listed(each, "an argument")
-        for each in (
-            options.label,
-            options.groups,
-            options.baseline,
-            options.candidate,
-            options.cluster,
-            options.weight,
-        )
-    )
-    columns = options.of(Reading) | {"label": label, "cluster": cluster, "weight": weight}
+    options = replace(options, **{name: listed(getattr(options, name), "an argument") for name in _READ_AGAIN})
+    data, other, baseline, candidate = options.data, options.other, options.baseline, options.candidate
+    groups: Any = options.groups
+    columns = options.of(Reading, Labels)
     if is_run(data) and is_run(other) and baseline is None and candidate is None:
         sides = [predictions_from(run, groups=None, intersect=False, **columns) for run in (data, other)]
         fix = "Sweep both on one table, with the same --split or else the same --group, --cluster and --split-seed."
@@ -108,10 +100,8 @@ def _models(options: CompareOptions) -> list[Predictions]:
         are_paths = all(isinstance(each, str | PathLike) for each in (data, other))
         absent = [f" {each} is not a run." for each in (data, other) if are_paths and not is_run(each)]
         raise RealgapError("Give two runs, or one table with --baseline and --candidate." + "".join(absent[:1]))
-    return [
-        with_attributes(as_decisions(side), groups if other is not None else None, intersect=options.intersect)
-        for side in on_same_rows(sides[0], sides[1], fix)
-    ]
+    matched, chosen = on_same_rows(sides[0], sides[1], fix), None if other is None else groups
+    return [with_attributes(as_decisions(side), chosen, intersect=options.intersect) for side in matched]
 
 
 def _with_own_thresholds(models: list[Predictions], shared: Settings, of_candidate: float | None) -> list[Settings]:
@@ -148,10 +138,7 @@ def _side(data: Any, values: Any, groups: Any, columns: dict[str, Any]) -> Predi
 
 def _check_apart(sides: list[Predictions], baseline: Any, candidate: Any) -> None:
     """Refuse patterns that overlap. The very same columns may be compared, at two thresholds."""
-    named = all(
-        isinstance(each, str) or (isinstance(each, list | tuple) and isinstance(each[0], str))
-        for each in (baseline, candidate)
-    )
+    named = all(isinstance(each[0] if isinstance(each, list | tuple) else each, str) for each in (baseline, candidate))
     of_candidate = set(sides[1].seeds)
     both = [seed for seed in sides[0].seeds if seed in of_candidate]
     if named and both and sides[0].seeds != sides[1].seeds:

@@ -9,8 +9,7 @@ from pathlib import Path
 from realgap.datasets.simulated import THRESHOLD, simulated_predictions
 from realgap.files import marked_by, write_output
 from realgap.notes import Note
-from realgap.options.declare import FilePath, Options, option
-from realgap.options.public import takes
+from realgap.options.declare import FilePath, Options, option, takes
 from realgap.results.audit import Audit
 from realgap.workflows.audit import audit
 

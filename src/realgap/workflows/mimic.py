@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,16 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from realgap.data.load.cohort import load_cohort
-from realgap.data.load.texts import Document
-from realgap.datasets.mimic.cohort import caveats, label_stays, load_stays
+from realgap.datasets.mimic.cohort import caveats, load_stays
 from realgap.datasets.mimic.files import Folder
 from realgap.datasets.mimic.notes import find_notes, read_notes
-from realgap.datasets.mimic.stays import GROUPS, MimicCohort
-from realgap.datasets.mimic.tasks import MimicTask, Window, find_tasks
+from realgap.datasets.mimic.stays import GROUPS
+from realgap.datasets.mimic.tasks import MimicTask, find_tasks
 from realgap.errors import RealgapError
 from realgap.notes import Note
-from realgap.options.declare import FilePath, Options, option
-from realgap.options.public import takes
+from realgap.options.declare import FilePath, Options, option, takes
 from realgap.options.training import Caching, Devices
 from realgap.report.progress import progress_bar
 from realgap.results.run import Runs, summarise_runs
@@ -73,7 +71,7 @@ def load_mimic(options: CohortOptions) -> Stays:
     >>> load_mimic("mimic-iii", task=["ihm", "shock"]).table.write_parquet("cohort.parquet")  # doctest: +SKIP
     """
     tasks = find_tasks(options.task)
-    return _summary(load_stays(options.folder, options.test_patients, options.split_seed), tasks)
+    return summarise_stays(load_stays(options.folder, options.test_patients, options.split_seed), tasks)
 
 
 @takes(MimicOptions)
@@ -94,9 +92,7 @@ def mimic(options: MimicOptions) -> Runs:
     >>> runs["ihm"].seeds  # doctest: +SKIP
     """
     tasks, leaky = find_tasks(options.task), options.leaky_notes
-    recipe = Recipe.with_preset(
-        **options.of(Heads), encoder=options.encoder, keep="first"
-    )  # the newest note comes first
+    recipe = Recipe.with_preset(**options.of(Heads), encoder=options.encoder, keep="first")  # the newest note is first
     if leaky and all(each.window == "first note" for each in tasks):
         raise RealgapError("A first-note task reads one note, so --leaky-notes does nothing. Leave it out.")
     require("torch", "transformers")
@@ -116,7 +112,7 @@ def mimic(options: MimicOptions) -> Runs:
             f"No stay has a usable note in {listing([file.name for file in files.values()])}. The open demos have "
             "none. For the cohort and labels alone, add --cohort-only."
         )
-    stays = _summary(cohort, tasks, found)
+    stays = summarise_stays(cohort, tasks, found)
     if options.progress:
         print(stays, end="\n\n", file=sys.stderr)
 
@@ -136,20 +132,6 @@ def mimic(options: MimicOptions) -> Runs:
     skipped = f"Not trained, since a part of the split lacks positives or negatives: {listing(list(refusals), 60)}."
     notes = [Note("tasks-skipped", skipped)] if refusals else []
     return summarise_runs(options.out, [made.folder for made in ready.values()], notes)
-
-
-def _summary(
-    cohort: MimicCohort, tasks: Sequence[MimicTask], notes: Mapping[Window, Mapping[int, Document]] | None = None
-) -> Stays:
-    table, flow = label_stays(cohort, tasks, notes)
-    return summarise_stays(
-        "MIMIC-III" if cohort.version == 3 else "MIMIC-IV",
-        table,
-        flow,
-        {task.name: (task.abbreviation, task.title, task.window) for task in tasks},
-        GROUPS,
-        cohort.notes,
-    )
 
 
 def _problem(stays: Stays, task: MimicTask, folder: Path, split_seed: int, *, leaky: bool) -> Problem:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from realgap.analysis.settings import PlanOptions, PlanSettings, find_metrics
 from realgap.errors import RealgapError
-from realgap.options.public import takes
+from realgap.options.declare import takes
 from realgap.results.plan import Plan, run_plan
 
 

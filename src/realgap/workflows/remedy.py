@@ -10,9 +10,8 @@ from realgap.checks import check_choice
 from realgap.data.columns.groups import find_attribute
 from realgap.data.narrow import only_seed
 from realgap.errors import RealgapError
-from realgap.options.declare import FilePath, option
+from realgap.options.declare import FilePath, option, takes
 from realgap.options.judging import Judging, OneSeed
-from realgap.options.public import takes
 from realgap.options.reading import Attributes
 from realgap.results.remedies import Remedies, run_remedies
 from realgap.workflows.source import is_folder, predictions_from

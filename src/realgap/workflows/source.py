@@ -22,13 +22,10 @@ def is_run(data: object) -> bool:
 def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any) -> Predictions:
     """`columns` are the arguments of `load_predictions`, none of which a run needs."""
     if not is_run(data):
+        if groups is None and isinstance(data, str | os.PathLike) and not os.path.lexists(local(data)):
+            raise RealgapError(f"There is no file or run {data}.")
         if groups is None:
-            there = not isinstance(data, str | os.PathLike) or os.path.lexists(local(data))
-            raise RealgapError(
-                "A table needs a --group, and a --label if it has outcomes."
-                if there
-                else f"There is no file or run {data}."
-            )
+            raise RealgapError("A table needs a --group, and a --label if it has outcomes.")
         return load_predictions(data, groups=groups, intersect=intersect, **columns)
     predictions = data if isinstance(data, Predictions) else load_run(data)
     for name, value in columns.items():

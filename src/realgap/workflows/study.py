@@ -12,8 +12,7 @@ from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.files import local
-from realgap.options.declare import FilePath, option
-from realgap.options.public import takes
+from realgap.options.declare import FilePath, option, takes
 from realgap.results.run import Runs
 from realgap.results.study import Study, run_study
 from realgap.runs.layout import read_manifest, runs_in

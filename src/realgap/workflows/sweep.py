@@ -14,8 +14,7 @@ from realgap.data.load.cohort import load_cohort
 from realgap.data.load.features import Choice, load_features
 from realgap.errors import RealgapError
 from realgap.files import local
-from realgap.options.declare import option
-from realgap.options.public import takes
+from realgap.options.declare import option, takes
 from realgap.options.reading import Reading
 from realgap.options.training import Resampling, TrainingTable
 from realgap.report.progress import progress_bar, tell

@@ -12,8 +12,7 @@ from realgap.data.load.embeddings import from_array, open_array
 from realgap.data.load.predictions import ArrayLike
 from realgap.data.load.texts import load_texts
 from realgap.errors import RealgapError
-from realgap.options.declare import FilePath, option
-from realgap.options.public import takes
+from realgap.options.declare import FilePath, option, takes
 from realgap.options.reading import Reading
 from realgap.options.training import Caching, Devices, TrainingTable
 from realgap.report.progress import progress_bar

@@ -12,10 +12,8 @@ keeps only the digits that the decoys share with it. They then fit all that is s
 | `decoys`    | Decoys that give the same verdicts                                      |
 | `bounds`    | Figures known only to lie between two values, and their true digits     |
 | `published` | A result's tables under these rules                                     |
-| `steps`     | The points of curves that are far enough apart to be shown              |
-| `audit`     | An audit's decoys, and its curves                                       |
+| `audit`     | An audit's decoys, and the points of its curves that may be shown       |
 | `study`     | A study, which is coarsened by rule                                     |
-| `notes`     | Notes in words that name no group and count no rows                     |
 """
 
 MIN_GROUP_SIZE = 11

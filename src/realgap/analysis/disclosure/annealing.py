@@ -26,9 +26,8 @@ _STRICTNESS = 1_000.0
 @compiled
 def _cost(count: Any, change: float, strictness: float) -> float:
     size = abs(change)
-    cost = count.tilt * min(max(change, -count.reach), count.reach) + strictness * max(
-        count.least - change, change - count.most, 0.0
-    )
+    outside = max(count.least - change, change - count.most, 0.0)
+    cost = count.tilt * min(max(change, -count.reach), count.reach) + strictness * outside
     if count.reward > 0:
         gain = min(size, count.distance) + min(abs(change - count.taken), count.distance)
         cost -= count.reward * gain / (2 * min(count.distance, 1.0))

@@ -1,6 +1,6 @@
 """An audit as it is published."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,13 +10,12 @@ import polars as pl
 
 from realgap.analysis.audit.impact import SMALLEST_SHARE
 from realgap.analysis.audit.source import Source
-from realgap.analysis.disclosure import WITHHOLD_NOTHING
+from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.counts import ROWS, WHOLE, Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
 from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
-from realgap.analysis.disclosure.steps import shown_cuts
 from realgap.analysis.references import REST
-from realgap.stats.arrays import Floats
+from realgap.stats.arrays import Bools, Floats, Ints
 
 
 @dataclass(eq=False)
@@ -27,9 +26,8 @@ class PublishedAudit(AmongDecoys):
             return table
         if name == "curves":
             hidden = self._hidden_cuts.rename({"group": "reference"}).with_columns(hidden=True)
-            table = self._at_shown_cuts(table, "threshold").join(
-                hidden, ["attribute", "reference", "threshold"], "left", maintain_order="left"
-            )
+            shown = self._at_shown_cuts(table, "threshold")
+            table = shown.join(hidden, ["attribute", "reference", "threshold"], "left", maintain_order="left")
             gaps = pl.selectors.starts_with("gap")
             return table.with_columns(pl.when(pl.col("hidden").is_null()).then(gaps).name.keep()).drop("hidden")
         if name == "reliability":
@@ -46,9 +44,8 @@ class PublishedAudit(AmongDecoys):
         source: Source = self.result.source
         below = np.array([_rows_below(version.source) for version in (self.result, *self.decoys)])
         deciles = source.cuts.searchsorted(source.deciles).tolist()
-        group, cut = np.nonzero(
-            ~shown_cuts(self.counts, below, len(source.cuts), deciles, pooled=REST in source.grouping.references)
-        )
+        shown = _shown_cuts(self.counts, below, len(source.cuts), deciles, pooled=REST in source.grouping.references)
+        group, cut = np.nonzero(~shown)
         return self._sizes()[group].select(*GROUP, threshold=pl.Series(source.cuts[cut]))
 
 
@@ -61,6 +58,47 @@ def _rows_below(source: Source) -> Floats:
         for share in (1 - flagged_share(sample, rule) for rule in rules if rule)
     ]
     return np.column_stack([below, np.zeros(len(below)), *unflagged])
+
+
+def _shown_cuts(counts: Counts, below: Floats, n_cuts: int, first: Sequence[int], *, pooled: bool) -> Bools:
+    """Groups × thresholds: where curves may be shown, so that no step between two points holds a handful of rows.
+
+    `below` is versions × groups × thresholds: the rows that score under each.
+    Only the first `n_cuts` may be hidden, and those numbered in `first` are tried before the others. `pooled` is
+    whether gaps against all other groups are shown, which give the whole set's curve away as a second attribute does.
+    """
+    least, groups = max(counts.min_size, SMALL_COUNT), np.array(list(counts.groups.values()))
+    shown = np.tile(np.arange(below.shape[2]) >= n_cuts, (len(groups), 1))
+    for cut in dict.fromkeys([*first, *range(n_cuts)]):
+        apart = abs(below - below[..., [cut]])
+        thin = ((apart > 1e-6) & (apart < least - 1e-6)).any(axis=0)
+        shown[:, cut] = ~(thin & shown).any(axis=1) & ~counts.withheld[groups]
+
+    by_set = np.ones((len(counts.values), n_cuts), bool)
+    by_set[groups] = shown[:, :n_cuts]
+    sums = list(_sums(counts, groups, pooled))
+    while sum(_hide_a_second(by_set, members) for members in sums):
+        pass
+    return np.asarray(by_set[groups])
+
+
+def _sums(counts: Counts, groups: Ints, pooled: bool) -> Iterator[Ints]:
+    """Sets of groups in which any one follows from the others, smallest first: the parts of the whole or of a group."""
+    divisions = [division for division in counts.sets.T if np.isin(division, groups).all()]
+    for division in divisions if pooled or len(divisions) > 1 else ():
+        totals = [np.unique(division)]
+        for other in (each for each in divisions if each is not division):
+            part, holder = np.unique([division, other], axis=1)
+            divided = holder[np.bincount(part)[part] > 1]
+            totals += [np.append(part[holder == each], each) for each in np.setdiff1d(holder, divided)]
+        yield from (members[counts.values[members, ROWS].argsort(kind="stable")] for members in totals)
+
+
+def _hide_a_second(shown: Bools, members: Ints) -> int:
+    """Where only one of these is hidden, hide the smallest other. Gives how often that was so."""
+    alone = np.flatnonzero(((~shown[members]).sum(axis=0) == 1) & (len(members) > 1))
+    shown[members[shown[members][:, alone].argmax(axis=0)], alone] = False
+    return len(alone)
 
 
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:

@@ -147,9 +147,8 @@ def true_digits(table: pl.DataFrame, most_digits: int) -> pl.DataFrame:
         values = _shared_digits(name, low, high, most_digits)
         if name in _MAIN_FIGURES:
             ends = (pl.Series(end).round(9).cast(pl.String) for end in drawn_range(table, name, finest=0.001))
-            ranges.append(
-                pl.when(pl.Series(np.isnan(values) & ~np.isnan(low))).then(pl.format(name + " {} to {}", *ends))
-            )
+            only_as_range = pl.Series(np.isnan(values) & ~np.isnan(low))
+            ranges.append(pl.when(only_as_range).then(pl.format(name + " {} to {}", *ends)))
         tidy = pl.Series(name, values, nan_to_null=True).round_sig_figs(12)
         table = table.with_columns(tidy.cast(pl.Int64) if name.startswith(_NEEDS) else tidy)
         table = table.drop(name + _LEAST, name + _MOST)

@@ -65,28 +65,18 @@ class Counts:
         sets, withheld = [np.full(len(first), WHOLE)], [False]
         for attribute in attributes:
             codes = attribute.codes[first]
-            small = (np.bincount(codes, by_stratum[ROWS], len(attribute.groups)) < min_size) & (
-                min_size > WITHHOLD_NOTHING
-            )
+            sizes = np.bincount(codes, by_stratum[ROWS], len(attribute.groups))
+            small = (sizes < min_size) & (min_size > WITHHOLD_NOTHING)
             groups |= {(attribute.name, group): len(withheld) + code for code, group in enumerate(attribute.groups)}
             sets.append(len(withheld) + codes)
             withheld += small.tolist()
             if small.sum() > 1:
                 sets.append(np.where(small[codes], len(withheld), -1))
                 withheld.append(True)
-        values = _add_up(np.transpose(sets), np.transpose(by_stratum), len(withheld))
+        within = np.transpose(sets)
+        values = _add_up(within, np.transpose(by_stratum), len(withheld))
         effect = np.transpose(by_pattern) / by_pattern[ROWS][:, None]
-        return cls(
-            stratum,
-            pattern,
-            np.transpose(sets),
-            effect,
-            values,
-            groups,
-            np.array(withheld),
-            min_size,
-            np.array(settled),
-        )
+        return cls(stratum, pattern, within, effect, values, groups, np.array(withheld), min_size, np.array(settled))
 
     @cached_property
     def secret(self) -> Bools:

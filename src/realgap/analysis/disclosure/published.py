@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import chain
 from operator import or_
 from typing import Any
 
@@ -13,9 +14,8 @@ import polars as pl
 from realgap.analysis.disclosure import WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, true_digits, with_bounds
 from realgap.analysis.disclosure.counts import ROWS, Counts, Group
-from realgap.analysis.disclosure.notes import public_notes
 from realgap.analysis.schemas import SCHEMAS, Role, check_declared
-from realgap.notes import Note
+from realgap.notes import Note, public_notes
 from realgap.stats.arrays import Floats
 
 GROUP = ["attribute", "group"]
@@ -113,8 +113,7 @@ class AmongDecoys(Published):
         return self._count(rows.least, rows.most)
 
     def _sizes(self) -> pl.DataFrame:
-        groups = self.counts.groups
-        sizes = [(*group, self.counts.values[number, ROWS]) for group, number in groups.items()]
+        sizes = [(*group, self.counts.values[number, ROWS]) for group, number in self.counts.groups.items()]
         return pl.DataFrame(sizes, [*GROUP, "n"], orient="row")
 
     def _table(self, name: str) -> pl.DataFrame:
@@ -131,17 +130,15 @@ class AmongDecoys(Published):
                 columns += with_bounds(real.name, *_bounds([real, *others]))
             elif roles[real.name] is Role.VERDICT:
                 telling = (_dissents(versions[0], decoy, real.name) for decoy in versions[1:])
-                columns.append(
-                    real.set(reduce(or_, telling) & reduce(or_, map(self._near_secrets, versions)), WITHHELD)
-                )
+                near_secrets = map(self._near_secrets, versions)
+                columns.append(real.set(reduce(or_, telling) & reduce(or_, near_secrets), WITHHELD))
             else:
                 columns.append(real.set(reduce(or_, map(real.ne_missing, others)), None))
         return pl.DataFrame(columns)
 
     def _near_secrets(self, table: pl.DataFrame) -> pl.Series:
         """The rows about a group that has a withheld count, or about a whole attribute."""
-        sides = [table.select("attribute", side).rows() for side in ("group", "reference") if side in table.columns]
-        if not sides:
+        if not (sides := _sides(table)):
             return pl.Series(["attribute" in table.columns] * len(table), dtype=pl.Boolean)
         thin = {group for group, number in self.counts.groups.items() if self.counts.with_secrets[number]}
         return pl.Series([not thin.isdisjoint(groups) for groups in zip(*sides, strict=True)], dtype=pl.Boolean)
@@ -161,15 +158,16 @@ def dissenting_groups(real: pl.DataFrame, decoy: pl.DataFrame, withheld: frozens
 
     Of withheld groups, all that is told is that there is a finding.
     """
-
-    def sides(table: pl.DataFrame) -> set[Group]:
-        columns = [side for side in ("group", "reference") if side in table.columns]
-        return {group for side in columns for group in table.select("attribute", side).rows()}
-
-    found, also_found = (sides(each.filter(pl.col("verdict").is_in(["gap", "widened"]))) for each in (real, decoy))
+    findings = (each.filter(pl.col("verdict").is_in(["gap", "widened"])) for each in (real, decoy))
+    found, also_found = ({*chain(*_sides(table))} for table in findings)
     keys = [key for key in _JUDGED if key in real.columns]
     real, decoy = _aligned([without_groups(real, withheld), without_groups(decoy, withheld)], keys)
-    return sides(real.filter(_dissents(real, decoy, "verdict"))) | ((found ^ also_found) & withheld)
+    return {*chain(*_sides(real.filter(_dissents(real, decoy, "verdict"))))} | ((found ^ also_found) & withheld)
+
+
+def _sides(table: pl.DataFrame) -> list[list[Group]]:
+    """Each row's group, and each row's reference, as far as the table has them."""
+    return [table.select("attribute", side).rows() for side in ("group", "reference") if side in table.columns]
 
 
 def _dissents(real: pl.DataFrame, decoy: pl.DataFrame, verdict: str) -> pl.Series:

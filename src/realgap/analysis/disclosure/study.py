@@ -27,9 +27,8 @@ _AS_THEY_ARE = (Role.KEY, Role.TALLY, Role.VERDICT, Role.WORDS)
 class PublishedStudy(Published):
     @cached_property
     def is_coarsened(self) -> bool:
-        return self.min_size > WITHHOLD_NOTHING and bool(
-            self.withheld or self.result.has_small_cell or self._sets["thin"].any()
-        )
+        has_secrets = bool(self.withheld or self.result.has_small_cell or self._sets["thin"].any())
+        return has_secrets and self.min_size > WITHHOLD_NOTHING
 
     def count(self, n: int) -> str | None:
         return self._count(*(end.item() for end in self._count_bounds(np.array([n], float))))
@@ -82,9 +81,8 @@ class PublishedStudy(Published):
             coarsest = own.group_by(keys).agg(pl.col("decimals").min(), pl.col("thin").any())
             rows = rows.join(coarsest, keys, "left", maintain_order="left")
         rows = rows.join(wholes, "task", "left", maintain_order="left") if "task" in keys else rows
-        rows = pl.concat(
-            [pl.DataFrame(schema={"thin": bool, "decimals": float, "overall": float}), rows], how="diagonal"
-        )
+        every_column = pl.DataFrame(schema={"thin": bool, "decimals": float, "overall": float})
+        rows = pl.concat([every_column, rows], how="diagonal")
         overall = pl.col("overall").fill_null(_DECIMALS)
         decimals = pl.col("decimals").fill_null(overall if name == "by_seed" else overall.clip(0, _DECIMALS))
         return rows.select(pl.col("thin").fill_null(False), overall, decimals)
@@ -109,7 +107,6 @@ def publish_study(study: Any, min_size: int) -> PublishedStudy:
             f"Groups under {min_size:,} rows are part of this study's figures for other groups. "
             f"To withhold them, study the runs again with min_group_size={min_size}."
         )
-    small = study.by_group.filter(
-        pl.col("n") < min_size, min_size > WITHHOLD_NOTHING
-    )  # one with no rows here may have a few elsewhere
+    # A group with no rows here is small too: it may have a few elsewhere.
+    small = study.by_group.filter(pl.col("n") < min_size, min_size > WITHHOLD_NOTHING)
     return PublishedStudy(study, min_size, frozenset(small.select(GROUP).rows()))

@@ -9,7 +9,8 @@ from operator import itemgetter
 from realgap.analysis.audit.calibration import STATISTICS
 from realgap.analysis.disclosure.bounds import WITHHELD, least
 from realgap.metrics import METRICS
-from realgap.report import audit_words, impact_words, numbers, words
+from realgap.report import numbers, words
+from realgap.report.audit_words import IMPACT_MEASURES, about_impact, criterion, impact_side
 from realgap.report.document import Block, Cell, Columns, Detail, Paragraph, Section, tabulate
 from realgap.report.numbers import Row, fill, with_interval
 from realgap.report.view import View
@@ -56,7 +57,7 @@ def _further(view: View) -> Iterator[Block]:
 def _criteria(view: View) -> Section:
     columns: Columns = {
         "criterion": lambda row: Cell(row["criterion"], _CRITERIA[row["criterion"]]),
-        "verdict": lambda row: Cell(audit_words.criterion(row), verdict=row["verdict"]),
+        "verdict": lambda row: Cell(criterion(row), verdict=row["verdict"]),
     }
     lead = "Each is judged on its own. When base rates differ, no imperfect model can meet them all."
     return Section("Criteria of fairness", [tabulate(view.rows("criteria"), columns, "{attribute}")], lead)
@@ -158,9 +159,9 @@ def impact(view: View) -> Section:
         return "1" if row["group"] == row["reference"] else numbers.ratio(row).removeprefix("ratio ")
 
     def side(row: Row) -> str:
-        return "" if row["group"] == row["reference"] else impact_words.side(row["four_fifths"], row["beyond_noise"])
+        return "" if row["group"] == row["reference"] else impact_side(row["four_fifths"], row["beyond_noise"])
 
     columns: Columns = {**_GROUP, "rate": partial(with_interval, column="rate"), "ratio": ratio, "four fifths": side}
-    table = tabulate(view.rows("impact"), columns, lambda r: f"{impact_words.MEASURES[r['measure']]}: {r['attribute']}")
-    lead = impact_words.explanation(view.settings["flag_is"])
+    table = tabulate(view.rows("impact"), columns, lambda r: f"{IMPACT_MEASURES[r['measure']]}: {r['attribute']}")
+    lead = about_impact(view.settings["flag_is"])
     return Section("Impact ratios", [view.figure("", "impact"), table], lead)

@@ -76,14 +76,11 @@ def _evidence(view: View) -> Iterator[Block]:
     )
     yield Section("The gaps, before and after", [view.figure(overlap, "before_and_after")])
     levelling = "A gap can also be narrowed by serving the better-served group worse."
-    rows = [*view.rows("overall"), *view.rows("by_group")]
-    own = tabulate(rows, {"group": _name, **VALUE_COLUMNS}, lambda row: METRICS[row["metric"]].title)
+    rows = [{**row, "name": "(all rows)"} for row in view.rows("overall")]
+    rows += [{**row, "name": f"{row['attribute']}: {row['group']}"} for row in view.rows("by_group")]
+    own = tabulate(rows, {"group": "{name}", **VALUE_COLUMNS}, lambda row: METRICS[row["metric"]].title)
     lead = "Each group's own value, from the baseline to the candidate."
     yield Section("Who gains and who loses", [view.figure(levelling, "group_changes"), own], lead)
-
-
-def _name(row: Row) -> str:
-    return f"{row['attribute']}: {row['group']}" if "group" in row else "(all rows)"
 
 
 def method(view: View, how: str = "") -> list[Block]:

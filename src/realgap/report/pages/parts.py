@@ -79,8 +79,5 @@ def software() -> str:
 
 def method(paragraphs: Iterable[str], notes: Sequence[Note], *more_notes: str) -> list[Block]:
     """How it was done, and the notes that are no alerts."""
-    points = [note.message for note in notes if not is_urgent(note)]
-    return [
-        Detail([Section("Method", map(Paragraph, paragraphs))]),
-        Section("Notes", [Bullets([*points, *more_notes])]),
-    ]
+    points = Bullets([*(note.message for note in notes if not is_urgent(note)), *more_notes])
+    return [Detail([Section("Method", map(Paragraph, paragraphs))]), Section("Notes", [points])]

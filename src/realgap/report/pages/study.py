@@ -42,23 +42,19 @@ def _one_of_each_code(notes: Sequence[Note]) -> list[Note]:
     ]
 
 
-def _has_one_task(view: View) -> bool:
-    return len(view["tasks"]) == 1
-
-
 def _spread(view: View) -> Section:
     caption = (
         "The AUC says how well a model ranks cases: 0.5 is chance and 1 is perfect. Near-best seeds are those within "
         f"{view.settings['epsilon']:g} of the best on the validation rows, any of which might have been chosen. "
         "(Figures 2 and 5 of the paper.)"
     )
-    tasks = [] if _has_one_task(view) else study_tables.tasks(view)
+    tasks = [] if view.has_one_task else study_tables.tasks(view)
     return Section("How far seeds differ", [view.figure(caption, "spread", "near_best_spread"), *tasks])
 
 
 def _groups(view: View) -> Iterator[Block]:
     each = "Each dot is one seed. Right of the line, it serves the group better than it serves everyone. (Figure 3.)"
-    groups = study_tables.groups(view) if _has_one_task(view) else []
+    groups = study_tables.groups(view) if view.has_one_task else []
     yield Section("Each group, seed by seed", [view.figure(each, "differences"), *groups])
     best = "The same for near-best seeds only. (Figure 1.)"
     yield Section("Among the best seeds", [view.figure(best, "near_best_differences")])
@@ -91,11 +87,11 @@ def _picking(view: View) -> list[Block]:
         Section("Picking a seed", blocks, lead),
         Section("Which seed matters?", [study_tables.grid(view)], shares),
     ]
-    return sections if _has_one_task(view) else [Detail(sections)]
+    return sections if view.has_one_task else [Detail(sections)]
 
 
 def _gaps_in_rates(view: View) -> Iterator[Block]:
-    if _has_one_task(view):
+    if view.has_one_task:
         lead = f"The mean gap, the share of seeds in which it is significant, and the audit's verdict. {_BOTH_TESTS}"
         yield Section("Gaps in rates", [study_tables.gap_tests(view)], lead)
     lead = (
@@ -103,7 +99,7 @@ def _gaps_in_rates(view: View) -> Iterator[Block]:
         f"group: first uncorrected, then corrected for the number of tasks. {_BOTH_TESTS} (Table B.1.)"
     )
     counts = Section("Significant gaps in rates", [study_tables.gap_counts(view)], lead)
-    yield Detail([counts]) if _has_one_task(view) else counts
+    yield Detail([counts]) if view.has_one_task else counts
 
 
 def _method(view: View) -> str:

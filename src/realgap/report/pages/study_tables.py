@@ -90,7 +90,7 @@ def scopes(view: View) -> Table:
     """Picking by each attribute, in a study of one task that has several."""
     rows = [row for row in view.rows("carry_over", "share") if row["scope"] != ALL]
     columns: Columns = {"picking by": "{scope}", "recurs on test": study_words.RECURRING, "carries over": parts.verdict}
-    return tabulate(rows if len(rows) > 1 and len(view["tasks"]) == 1 else [], columns)
+    return tabulate(rows if len(rows) > 1 and view.has_one_task else [], columns)
 
 
 def grid(view: View) -> Table:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -19,15 +20,16 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
 from realgap.errors import RealgapError
-from realgap.report.plots.panel import GREY, INK, MAKER, Heading, Panel, names_of
+from realgap.report.plots.panel import GREY, INK, Heading, Panel, names_of
 from realgap.report.text import visible, wrap
 
 WIDTH, EDGE, _HEIGHT = 3.8, 0.14, 2.1
 """In inches: a panel's width, the blank space around it, and the height of a plot that has no rows."""
 _LINE, _ROW_GAP, _X_TICKS, _Y_AXIS = 1.35, 0.8, 2.4, 5.4
 """In ems: a line of text, the space between rows, and the room of the x axis's ticks and of the whole y axis."""
-_NAMES_SHARE, _MOST_LINES = 0.46, 4
-"""The most that names may take of a panel's width, and the most lines of any text."""
+_NAMES_SHARE, _MOST_LINES, _MOST_COLUMNS = 0.46, 4, 3
+"""The most that names may take of a panel's width, the most lines of any text, and the most panels side by side."""
+_MAKER = "Drawn by realgap"
 _FONT = "DejaVu Sans"
 _CHINESE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "Arial Unicode MS")
 _LITERAL: Any = {"text.parse_math": False, "text.usetex": False}
@@ -56,10 +58,10 @@ class _Ruler(FigureCanvasBase):
         return self._renderer(self.figure.dpi)
 
 
-def draw(panels: Sequence[Panel], columns: int = 3) -> Figure:
+def draw(panels: Sequence[Panel]) -> Figure:
     """A new figure with the panels in a grid, as tall as their rows and text need."""
     with _style():
-        frames, columns = [_Frame(panel, WIDTH - 2 * EDGE) for panel in panels], min(columns, len(panels))
+        frames, columns = [_Frame(panel, WIDTH - 2 * EDGE) for panel in panels], min(_MOST_COLUMNS, len(panels))
         lines = [frames[start : start + columns] for start in range(0, len(frames), columns)]
         plots = [max(frame.plot_height for frame in line) for line in lines]
         text = sum(max(frame.text_height for frame in line) + 2 * EDGE for line in lines)
@@ -90,7 +92,7 @@ def draw_into(where: Axes | Iterable[Axes], panels: Sequence[Panel]) -> figure.F
 
 def render(canvas: Figure, format: str, dpi: float = 200) -> bytes:
     content = io.BytesIO()
-    about: dict[str, Any] = {"Software" if format == "png" else "Creator": MAKER}
+    about: dict[str, Any] = {"Software" if format == "png" else "Creator": _MAKER}
     about |= {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format, {})
     with _style(), warnings.catch_warnings():
         if format == "svg":  # its text stays text, which the viewer sets in its own fonts
@@ -102,6 +104,11 @@ def render(canvas: Figure, format: str, dpi: float = 200) -> bytes:
         canvas.canvas.print_figure(content, format=format, dpi=dpi, metadata=about)
         canvas.set_layout_engine(engine)
     return content.getvalue()
+
+
+def is_figure(path: Path) -> bool:
+    """Whether `render` made a file."""
+    return _MAKER.encode() in path.read_bytes()
 
 
 def _style() -> AbstractContextManager[None]:

@@ -9,19 +9,9 @@ from realgap.analysis.disclosure.published import Published
 from realgap.data.predictions import MISSING
 from realgap.metrics import METRICS
 from realgap.report import change_words, words
+from realgap.report.plots import panel
 from realgap.report.plots.gaps import by_metric, forests, in_units
-from realgap.report.plots.panel import (
-    BY_ATTRIBUTE,
-    DOT,
-    HOLLOW,
-    SERIES,
-    ZERO,
-    Axes,
-    Panel,
-    cross,
-    whiskers,
-    with_limits,
-)
+from realgap.report.plots.panel import DOT, HOLLOW, SERIES, ZERO, Axes, Panel, cross, whiskers, with_limits
 
 _MOST_GROUPS = 2
 _COST = METRICS["accuracy"]
@@ -36,7 +26,7 @@ def gap_changes(result: Published) -> Iterator[Panel]:
 
 
 def group_changes(result: Published) -> Iterator[Panel]:
-    return forests(result, "by_group", "Change", BY_ATTRIBUTE)
+    return forests(result, "by_group", "Change", panel.BY_ATTRIBUTE)
 
 
 def before_and_after(result: Published) -> Iterator[Panel]:

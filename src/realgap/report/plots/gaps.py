@@ -41,7 +41,7 @@ def forests(
     result: Published, table: str, what: str, heading: pl.Expr = AGAINST, by_seed: pl.DataFrame | None = None
 ) -> Iterator[Panel]:
     """For each metric, every group's estimate with its interval, verdict and tolerance."""
-    keys, interval = ["attribute", "group", "metric"], f"{100 * result.result.settings['confidence_level']:g}% interval"
+    keys, interval = ["attribute", "group", "metric"], f"{words.level(result.result.settings)} interval"
     for metric, shown, title, rows in by_metric(result[table], heading):
         seeds = None if by_seed is None else by_seed.join(shown.select(*keys, "y"), keys).drop_nulls("gap")
         legend = {words.VERDICTS[v]: style for v, style in VERDICTS.items() if v in shown["verdict"]}

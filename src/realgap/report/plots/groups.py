@@ -7,7 +7,7 @@ import polars as pl
 
 from realgap.analysis.audit.impact import FOUR_FIFTHS
 from realgap.analysis.disclosure.published import Published
-from realgap.report import impact_words
+from realgap.report.audit_words import IMPACT_MEASURES, impact_side
 from realgap.report.plots import panel
 from realgap.report.plots.panel import DOT, RULE, VERDICTS, Axes, Panel, group_rows, whiskers
 
@@ -47,9 +47,9 @@ def outcome_rates(audit: Published) -> Iterator[Panel]:
 def impact(audit: Published) -> Iterator[Panel]:
     over = pl.format("{}, over {}", "attribute", pl.col("reference").fill_null("the highest"))
     for (measure,), table in audit["impact"].drop_nulls("ratio").group_by("measure", maintain_order=True):
-        shown, title, rows = group_rows(table, impact_words.MEASURES[measure], over)
+        shown, title, rows = group_rows(table, IMPACT_MEASURES[measure], over)
         seen = set(shown.select("four_fifths", "beyond_noise").rows())
-        legend = {impact_words.side(*key): _SIDES[key] for key in _SIDES if key in seen} | {"four fifths": RULE}
+        legend = {impact_side(*key): _SIDES[key] for key in _SIDES if key in seen} | {"four fifths": RULE}
         yield Panel((measure,), title, partial(_impact, shown), "Impact ratio", rows=rows, legend=legend)
 
 

@@ -44,7 +44,6 @@ SERIES: Sequence[Style] = [
 _NO_FINDING = ("inconclusive", "equivalent", "unchanged", "undefined", WITHHELD)
 BY_ATTRIBUTE = pl.col("attribute")
 AGAINST = pl.format("{}, against {}", "attribute", "reference")
-MAKER = "Drawn by realgap"
 MOST_ROWS = 60
 MOST_VECTOR_POINTS = 600
 
