@@ -97,7 +97,7 @@ def _check_clusters(part: NDArray[np.int8], cluster: NDArray[np.int64], column: 
     if divided := len(np.unique(cluster[one_part[cluster] != part])):
         together = f'rows with the same "{column}"' if column else "the rows of a cluster"
         raise RealgapError(
-            f"The --split divides {together} ({count(divided, 'time')}), so the model would be tested on people it "
+            f"--split divides {together} ({count(divided, 'time')}), so the model would be tested on people it "
             "has seen. Keep each one's rows in one part, or omit --split and they will be. Only if those rows have "
             "nothing to do with each other, pass --cluster none."
         )

@@ -1,5 +1,6 @@
 """Telling data from the patterns that people type, such as `[0, 0, 1, 1] * 30`, which repeat without being copies."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,10 @@ def irregular_codes(codes: NDArray[Any]) -> bool:
     return len(codes) >= FEWEST_ROWS and _unpredictable(codes) and _unpredictable(np.diff(codes))
 
 
-def bits_per_row(codes: NDArray[Any]) -> float:
-    """The information in each row of an irregular sequence, by the chance that two rows match. 0 for a regular one."""
-    return float(-np.log2(_chance_of_a_match(codes))) if irregular_codes(codes) else 0
+def bits_per_row(columns: Sequence[NDArray[Any]]) -> float:
+    """The most information in a row of any irregular column, by the chance that two rows match. 0 without one."""
+    richest = next(filter(irregular_codes, sorted(columns, key=_chance_of_a_match)), None)
+    return 0 if richest is None else float(-np.log2(_chance_of_a_match(richest)))
 
 
 def _chance_of_a_match(codes: NDArray[Any]) -> float:

@@ -115,7 +115,7 @@ class Cells:
     def _openings(self) -> int:
         """How often a stretch of the first rows comes again, as in runs that each lack a few cases, or else 0."""
         openings = [column[:_OPENING] for column in self.columns]
-        if len(self.codes) < _OPENING or not (bits := max(map(bits_per_row, openings))):
+        if len(self.codes) < _OPENING or not (bits := bits_per_row(openings)):
             return 0
         cells, rows = self.codes.astype(np.min_scalar_type(self.codes.max())), math.ceil(_TELLING_BITS / bits)
         stretches = [cells[start : start + rows] for start in range(0, _OPENING - rows + 1, rows)]
