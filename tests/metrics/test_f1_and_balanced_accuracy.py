@@ -55,6 +55,13 @@ def test_intervals_of_changes_cover():
     assert compare_simulate.coverage(found) > 0.92
 
 
+def test_a_gap_in_f1_that_base_rates_explain_shows_them_and_blames_nobody():
+    same_error_rates = {"a": (1600, 400, 400, 1600), "b": (2560, 640, 80, 320)}
+    result = audit_counts(same_error_rates, metrics=["f1", "balanced_accuracy"], flag_is="harm")
+    assert result.gaps.select("verdict", "worse_off").rows() == [("gap", None), ("equivalent", None)]
+    assert "base rates 11.1% vs 50.0%" in str(result)
+
+
 def test_a_plan_for_balanced_accuracy_counts_the_rarer_outcome():
     """Its variance is a quarter of 1/positives + 1/negatives, which at 10% is that of 36% of the rows."""
     asked = {"gap": 0.05, "share": 0.5}

@@ -93,7 +93,7 @@ class PlanOptions(Confidence):
     seed_sd: float = option("SD", default=0.0)
     """How much the seed alone moves the gap, as a pilot audit gives it."""
     metric: str = option("NAME", default="auc", listed=METRICS)
-    """The metric to plan for."""
+    """The metric to plan for. One that counts rows by both label and flag, as f1 does, cannot be planned."""
     rows: int | None = option("N", default=None, check=whole(2, 10**10))
     """A test set's size, to find the smallest gap that it can detect."""
     seeds: int = option("K", default=1, check=whole(1, int(MOST_SEEDS)))
@@ -144,6 +144,6 @@ def named_pairs(option: str, named: Named | None) -> tuple[tuple[str, str], ...]
     for text in named if isinstance(named, list | tuple | set) else [] if named is None else [named]:
         column, equals, value = str(text).partition("=")
         if not equals:
-            raise RealgapError(f'{option} takes COLUMN=VALUE, and "{text}" has no "=".')
+            raise RealgapError(f'{option} takes COLUMN=VALUE, such as "race={text}", and "{text}" has no "=".')
         pairs.append((column, value))
     return tuple(pairs)

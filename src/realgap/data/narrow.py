@@ -10,6 +10,9 @@ from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.wording import listing
 
+_MOST_NAMES = 30
+"""More are a value for each row, which a message must not quote."""
+
 
 def only_seed(predictions: Predictions, name: object) -> Predictions:
     """The one model that is deployed. What was noted about the other seeds no longer applies."""
@@ -31,11 +34,15 @@ def only_seed(predictions: Predictions, name: object) -> Predictions:
 
 def with_attributes(predictions: Predictions, names: str | Sequence[str] | None, *, intersect: bool) -> Predictions:
     """These attributes, or all, and perhaps their intersection. Predictions that the user built are checked first."""
-    return _with_attributes(checked(predictions), names, intersect=intersect)
+    predictions, listed = checked(predictions), [] if names is None else [names] if isinstance(names, str) else [*names]
+    if len(listed) > _MOST_NAMES:
+        known = listing([attribute.name for attribute in predictions.attributes])
+        raise RealgapError(f"For a run, --group takes the names of its own attributes: {known}.")
+    return _with_attributes(predictions, listed, intersect=intersect)
 
 
-def _with_attributes(predictions: Predictions, names: str | Sequence[str] | None, *, intersect: bool) -> Predictions:
-    attributes, names = predictions.attributes, [names] if isinstance(names, str) else names
+def _with_attributes(predictions: Predictions, names: list[str], *, intersect: bool) -> Predictions:
+    attributes = predictions.attributes
     attributes = tuple(dict.fromkeys(find_attribute(attributes, name) for name in names)) if names else attributes
     return replace(
         predictions,

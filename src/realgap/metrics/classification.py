@@ -11,7 +11,7 @@ _LISTED = (
     Metric("auc", "AUC", "ranking quality", CONCORDANCE,
            cases=None, scale=AREA, by_default=True),
     Metric("selection_rate", "selection rate", "share flagged", ratio(TP + FP, _ALL),
-           better=0, gain=(1, -1), by_default=True),
+           better=0, gain=(1, -1), follows_base_rate=True, by_default=True),
     Metric("tpr", "true positive rate", "true cases caught", ratio(TP, TP + FN),
            cases="positive cases", gain=(1, -1), by_default=True),
     Metric("fpr", "false positive rate", "false alarms", ratio(FP, FP + TN),
@@ -26,9 +26,9 @@ _LISTED = (
            cases="positive cases", better=-1, gain=(-1, 1), mirror_of="tpr"),
     Metric("specificity", "specificity", "non-cases cleared", ratio(TN, FP + TN),
            cases="negative cases", gain=(-1, 1), mirror_of="fpr"),
-    Metric("f1", "F1 score", "balance of cases caught and flags right", ratio(2 * TP, 2 * TP + FP + FN),
-           cases="positive cases or flagged rows"),
-    Metric("balanced_accuracy", "balanced accuracy", "decisions that are right, with both outcomes weighed alike",
+    Metric("f1", "F1 score", "cases caught and flags right", ratio(2 * TP, 2 * TP + FP + FN),
+           cases="positive cases or flagged rows", gain=(0, 0), follows_base_rate=True),
+    Metric("balanced_accuracy", "balanced accuracy", "right decisions, each outcome alike",
            mean_of(ratio(TP, TP + FN), ratio(TN, FP + TN)), cases=None),
 )
 # fmt: on

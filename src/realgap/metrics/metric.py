@@ -29,6 +29,8 @@ class Metric:
     scale: Scale = RATE
     mirror_of: str | None = None
     """The metric that this is 1 minus. The two are one test."""
+    follows_base_rate: bool = False
+    """Whether groups with the same error rates differ on it mostly by their base rates, which are then shown too."""
     by_default: bool = False
     """Whether it is audited unasked."""
 
