@@ -35,7 +35,7 @@ def only_seed(predictions: Predictions, name: object) -> Predictions:
 def with_attributes(predictions: Predictions, names: str | Sequence[str] | None, *, intersect: bool) -> Predictions:
     """These attributes, or all, and perhaps their intersection. Predictions that the user built are checked first."""
     predictions, listed = checked(predictions), [] if names is None else [names] if isinstance(names, str) else [*names]
-    if len(listed) > _MOST_NAMES:
+    if len(listed) > max(_MOST_NAMES, len(predictions.attributes)):
         known = listing([attribute.name for attribute in predictions.attributes])
         raise RealgapError(f"For a run, --group takes the names of its own attributes: {known}.")
     return _with_attributes(predictions, listed, intersect=intersect)

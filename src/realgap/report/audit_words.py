@@ -7,6 +7,7 @@ from dataclasses import asdict
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, Figure, least, most
 from realgap.analysis.gate import Gate
 from realgap.analysis.tables import REAL_BUT_SMALL
+from realgap.metrics import METRICS
 from realgap.report import numbers, words
 from realgap.report.numbers import Row, about, times
 from realgap.report.view import View
@@ -58,9 +59,10 @@ def _so_many(n: int, what: str) -> str:
 
 
 def base_rates(row: Row) -> str:
-    """Beside a gap in the selection rate, where they are known."""
+    """Beside a gap that they may explain, where they are known."""
     own, other = row["base_rate"], row["reference_base_rate"]
-    return "" if row["metric"] != "selection_rate" or None in (own, other) else f"base rates {own:.1%} vs {other:.1%}"
+    shown = METRICS[row["metric"]].follows_base_rate and None not in (own, other)
+    return f"base rates {own:.1%} vs {other:.1%}" if shown else ""
 
 
 def seed_story(row: Row) -> str:

@@ -34,7 +34,7 @@ def _for_others(published: Published, context: str | None) -> Document:
 def _for_notebook(published: Published) -> Document:
     hint = Paragraph("print(result) shows every group, and result.to_html(path) writes the full report.", "remark")
     document = _for_others(published, None)
-    return document._replace(findings=[*document.findings, hint], evidence=(), method=())
+    return document._replace(findings=[*document.findings, hint], evidence=())
 
 
 def as_text(result: object) -> str:

@@ -12,7 +12,7 @@ from realgap.analysis.compare.changes import UNSTEADY, Changes
 from realgap.analysis.compare.matchup import Matchup
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
-from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
+from realgap.analysis.disclosure.decoys import Edit, make_decoys
 from realgap.analysis.disclosure.published import AmongDecoys, Published, dissenting_groups
 from realgap.analysis.gate import ChangeGate, run_change_gate
 from realgap.analysis.measure import measure_paired
@@ -51,7 +51,7 @@ class ChangeTables(Reportable):
             tables = ((self.changes, decoy.changes), (self.by_group, decoy.by_group))
             return {group for both in tables for group in dissenting_groups(*both, counts.withheld_groups)}
 
-        decoys = make_decoys(counts, Replay(self._on_decoy, dissent), rows.scores)
+        decoys = make_decoys(counts, self._on_decoy, dissent, rows.scores)
         return AmongDecoys(self, counts.min_size, counts.withheld_groups, decoys, counts)
 
     @abstractmethod

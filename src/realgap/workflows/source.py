@@ -31,5 +31,6 @@ def predictions_from(data: Any, *, groups: Any, intersect: bool, **columns: Any)
     for name, value in columns.items():
         is_empty = value is None or (isinstance(value, tuple | list | dict) and not value)
         if not is_empty and (value is not False or name == "cluster"):
-            raise RealgapError(f"--{name.replace('_', '-')} is for tables. A run fixed that when it was trained.")
+            fix = "Build the Predictions with it" if predictions is data else "A run fixed that when it was trained"
+            raise RealgapError(f"--{name.replace('_', '-')} is for tables. {fix}.")
     return with_attributes(predictions, groups, intersect=intersect)

@@ -51,7 +51,11 @@ def study(options: StudyOptions) -> Study:
     (['F', 'M'], 3)
     """
     runs = options.runs.runs if isinstance(options.runs, Runs) else options.runs
-    listed = [runs] if isinstance(runs, str | PathLike) or not isinstance(runs, Iterable) else runs
+    listed = (
+        [runs]
+        if isinstance(runs, str | PathLike) or not isinstance(runs, Iterable) or hasattr(runs, "columns")
+        else runs
+    )
     sources = [source for run in listed for source in _sources(run)]
     if not sources:
         raise RealgapError("A study needs at least one run.")
@@ -71,7 +75,7 @@ def _sources(run: object) -> Sequence[Path | Predictions]:
         return [run]
     if isinstance(run, str | PathLike):
         return runs_in(local(run))
-    raise RealgapError(f"A study takes runs, not a {type(run).__name__}. `realgap sweep` makes one.")
+    raise RealgapError(f"A study takes runs, not the type {type(run).__name__}. `realgap sweep` makes one.")
 
 
 def _task_names(sources: Sequence[Path | Predictions]) -> list[str]:

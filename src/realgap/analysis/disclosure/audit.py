@@ -12,7 +12,7 @@ from realgap.analysis.audit.impact import SMALLEST_SHARE
 from realgap.analysis.audit.source import Source
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.counts import ROWS, WHOLE, Counts, Group, flagged_share
-from realgap.analysis.disclosure.decoys import Edit, Replay, make_decoys
+from realgap.analysis.disclosure.decoys import Edit, make_decoys
 from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
 from realgap.analysis.references import REST
 from realgap.stats.arrays import Bools, Floats, Ints
@@ -108,7 +108,7 @@ def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit
         rule = source.above_median
     flags, quota = [flagged_share(sample, rule)] if rule else [], by_median or bool(source.settings.flag_rate)
     counts = Counts.of(source.grouping.attributes, sample.label, flags, source.withhold_below, quota=quota)
-    decoys = make_decoys(counts, Replay(on_decoy, partial(_dissent, audit, counts)), sample.scores)
+    decoys = make_decoys(counts, on_decoy, partial(_dissent, audit, counts), sample.scores)
     return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
 
 

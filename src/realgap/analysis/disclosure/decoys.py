@@ -3,9 +3,10 @@
 import zlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from realgap.analysis.disclosure.counts import Counts, Group
@@ -14,6 +15,10 @@ from realgap.analysis.model import Model
 from realgap.stats.arrays import Ints
 
 Result = TypeVar("Result")
+Replay = Callable[["Edit"], Result]
+"""Works a result out again on a decoy."""
+Dissent = Callable[[Result], Collection[Group]]
+"""The groups on which a decoy's result says something else than the real one does in words."""
 
 _ROUNDS = (
     *[Round(reward=2)] * 2,
@@ -54,16 +59,7 @@ class Edit:
         return replace(model, predictions=decoy)
 
 
-@dataclass(frozen=True)
-class Replay(Generic[Result]):
-    """How to work a result out again on a decoy."""
-
-    run: Callable[[Edit], Result]
-    dissent: Callable[[Result], Collection[Group]]
-    """The groups on which a decoy's result says something else than the real one does in words."""
-
-
-def make_decoys(counts: Counts, replay: Replay[Result], scores: NDArray[Any]) -> list[Result]:
+def make_decoys(counts: Counts, run: Replay[Result], dissent: Dissent[Result], scores: NDArray[Any]) -> list[Result]:
     """The result on each decoy. There is none if nothing is withheld."""
     if not counts.secret.any():
         return []
@@ -76,7 +72,7 @@ def make_decoys(counts: Counts, replay: Replay[Result], scores: NDArray[Any]) ->
         if not (wanted := counts.secret if number < _FOR_EVERY_COUNT else unmoved).any():
             break
         search.begin(each, wanted)
-        if (decoy := _agreeing(counts, search, replay, rng)) is not None:
+        if (decoy := _agreeing(counts, search, run, dissent, rng)) is not None:
             decoys.append(decoy)
             unmoved = unmoved & ~search.moved
     while unmoved.any():
@@ -84,18 +80,20 @@ def make_decoys(counts: Counts, replay: Replay[Result], scores: NDArray[Any]) ->
         search.begin(_LAST_RESORT, unmoved)
         if not search.gains:  # the settings fix what is left, such as the size of a group of under 2 rows
             break
-        decoys.append(replay.run(_edit(counts, search.moves, rng)))
+        decoys.append(run(_edit(counts, search.moves, rng)))
         unmoved = unmoved & ~search.moved
     return decoys
 
 
-def _agreeing(counts: Counts, search: Search, replay: Replay[Result], rng: np.random.Generator) -> Result | None:
+def _agreeing(
+    counts: Counts, search: Search, run: Replay[Result], dissent: Dissent[Result], rng: Generator
+) -> Result | None:
     """Revise the search's moves until a reader could not tell the decoy by its verdicts, or else give them up."""
     for attempt in range(_REVISIONS + _RETREATS + 1):
         if not search.gains:
             return None
-        decoy = replay.run(_edit(counts, search.moves, rng))
-        telling = search.implausible | counts.sets_of(replay.dissent(decoy))
+        decoy = run(_edit(counts, search.moves, rng))
+        telling = search.implausible | counts.sets_of(dissent(decoy))
         if attempt >= _REVISIONS:  # a close verdict between large groups tells next to nothing of a small one
             telling &= counts.with_secrets
         if not telling.any():
@@ -106,7 +104,7 @@ def _agreeing(counts: Counts, search: Search, replay: Replay[Result], rng: np.ra
     return None
 
 
-def _edit(counts: Counts, moves: Ints, rng: np.random.Generator) -> Edit:
+def _edit(counts: Counts, moves: Ints, rng: Generator) -> Edit:
     """A row that one stratum loses is the one that another gains, so that the sets which hold both do not change."""
     kept, member = np.ones(len(counts.stratum), bool), np.zeros(len(counts.sets), np.int64)
     member[counts.stratum] = np.arange(len(counts.stratum))

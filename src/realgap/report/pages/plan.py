@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from realgap.metrics import METRICS
-from realgap.report import numbers
+from realgap.report import numbers, words
 from realgap.report.document import Document, Paragraph, Section
 from realgap.report.numbers import Row, about
 from realgap.wording import count
@@ -39,7 +39,8 @@ def _answers(plan: "Plan") -> Iterator[Paragraph]:
         rule_out = needs(plan.rows_to_rule_out, plan.seeds_to_rule_out)
         yield Paragraph(f"To detect {gap(settings['gap'])}: {detect}", "strong")
         yield Paragraph(f"To rule it out, if there is none: {rule_out}", "strong")
-        yield Paragraph(f"To rule it out, audit with --tolerance {settings['gap']:g}.")
+        level = f"--confidence-level {settings['confidence_level']:g}"
+        yield Paragraph(f"To rule it out, audit with --tolerance {settings['gap']:g} {level}.")
     if settings["rows"] is not None:
         found = "no gap, however large" if plan.smallest_gap is None else f"{gap(plan.smallest_gap)}, or larger"
         yield Paragraph(f"{count(settings['rows'], 'row')} can detect {found}.", "strong")
@@ -49,6 +50,6 @@ def _assumptions(settings: Row) -> Iterator[str]:
     metric, seed_sd = METRICS[settings["metric"]], settings["seed_sd"]
     yield from (f"{name} {100 * settings[key]:.3g}%" for key, name in _SHARES.items() if settings[key] is not None)
     yield f"{metric.title} {numbers.value(settings, 'value')} in the reference"
-    yield f"{count(settings['tests'], 'test')} in the audit (--tests)"
+    yield f"{count(settings['tests'], 'test')} in the audit (--tests), with {words.level(settings)} intervals"
     yield f"seeds move the gap with SD {seed_sd:g}" if seed_sd else "seeds change nothing (--seed-sd)"
     yield "independent, equally weighted rows"
