@@ -34,7 +34,7 @@ def caveats(model: Model, measured: Measured, gaps: pl.DataFrame | None, setting
             f"diagonal, not on all {len(predictions.seeds):,}.",
         )
     yield from _about_seeds(count_distinct(predictions.scores, model.seeds), len(seeds), independent)
-    yield from () if gaps is None else _about_single_models(gaps)
+    yield from () if gaps is None or len(seeds) == 1 else _about_single_models(gaps)
     if measured.metrics:
         yield from _about_failures(measured, seeds)
     if predictions.labelled:

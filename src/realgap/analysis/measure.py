@@ -53,7 +53,7 @@ class Measured:
     def names(self) -> list[str]:
         return [metric.name for metric in self.metrics]
 
-    @property
+    @cached_property
     def overall(self) -> Estimate:
         return self.estimates[WHOLE]
 

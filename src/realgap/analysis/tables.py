@@ -25,7 +25,7 @@ def table(**columns: NDArray[Any] | pl.Series) -> pl.DataFrame:
 
 def text(values: Sequence[str | None] | NDArray[Any], index: Ints | None = None) -> pl.Series:
     series = pl.Series(values.tolist() if isinstance(values, np.ndarray) else values, dtype=pl.String)
-    return series if index is None else series.gather(index)
+    return series if index is None else series[index]
 
 
 def whole(values: Floats) -> pl.Series:

@@ -27,9 +27,9 @@ def placements(scores: NDArray[Any], positive: Floats, negative: Floats) -> Floa
     The rows lie along the last axis, and `positive` and `negative` are their weights as such.
     """
     order, tied = rank(scores)
-    positive, negative, found = positive[order], negative[order], np.empty(order.shape)
+    positive, negative, found = positive.take(order), negative.take(order), np.empty(order.shape)
     by_rank = np.where(positive > 0, _share_below(negative, tied), 1 - _share_below(positive, tied))
-    found[np.arange(len(order))[:, None], order] = by_rank
+    found.put(order + order.shape[1] * np.arange(len(order))[:, None], by_rank)
     return found
 
 

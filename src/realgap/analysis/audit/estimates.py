@@ -47,8 +47,8 @@ def seed_table(measured: Measured, seeds: Sequence[str]) -> pl.DataFrame:
     values = measured.groups.per_seed
     gaps = np.where(measured.grouping.compared[:, None, None], values - measured.references.per_seed, np.nan)
     group, metric, seed = np.indices(values.shape).reshape(3, -1)
-    rows = table(**keys(measured, group, metric), seed=text(seeds, seed), estimate=values.ravel(), gap=gaps.ravel())
-    return rows.drop("n")
+    names = {name: column for name, column in keys(measured, group, metric).items() if name != "n"}
+    return table(**names, seed=text(seeds, seed), estimate=values.ravel(), gap=gaps.ravel())
 
 
 def floor_table(measured: Measured, shown: Bools) -> pl.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.compiled import compiled
+from realgap.stats.compiled import compiled, vectorised
 
 
 class Work(NamedTuple):
@@ -69,7 +69,7 @@ def add_placements(order: Ints, tied: Bools, cell_weight: Floats, work: Work) ->
         _add_seed(seed, work)
 
 
-@compiled
+@vectorised
 def _add_seed(seed: int, work: Work) -> None:
     """Add what `scratch` holds to the sums, and clear it."""
     scratch, unit_sums, n_domains = work.scratch, work.unit_sums, len(work.products)

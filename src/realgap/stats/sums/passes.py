@@ -1,10 +1,10 @@
 """Passes over the scores, a block of seeds at a time. Each block is sorted once for all partitions."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import islice, repeat
+from functools import lru_cache
+from itertools import chain, islice, pairwise, product, repeat, starmap
 from typing import Any
 
 import numpy as np
@@ -73,13 +73,18 @@ def make_passes(
 
     with ThreadPoolExecutor(4) as pool:
         # A partition takes its blocks in order, so the result does not depend on the threads.
-        each = pool.map if len(label) * len(sample.seed_index) > BLOCK // 8 else map
+        threaded = len(label) * len(sample.seed_index) > BLOCK // 8
+        each = pool.map if threaded else map
         while batch := list(islice(pending, max(2, BATCH // len(label)))):
+            steps = product(all_terms, range(len(seed_blocks)))
+            prepared = (
+                _one_ahead(pool.submit(prepare, *step) for step in steps) if threaded else starmap(prepare, steps)
+            )
             layouts = list(each(Layout, batch, repeat(label), repeat(weight), repeat(cluster)))
             for terms in all_terms:
                 running = [(_CompiledSums if large else _Sums)(layout, terms) for layout in layouts]
                 row_sums = np.zeros((2, len(label)))
-                for block in _one_ahead(pool, partial(prepare, terms), len(seed_blocks)):
+                for block in islice(prepared, len(seed_blocks)):
                     list(each(_Sums.add, running, repeat(block)))
                     if cluster is not None and block.values is not None:
                         row_sums += block.values.sum(axis=1)
@@ -90,14 +95,9 @@ def make_passes(
             del layouts, running
 
 
-def _one_ahead(pool: ThreadPoolExecutor, prepare: Callable[[int], _Block], n_blocks: int) -> Iterator[_Block]:
-    """Each block, while the next is being prepared."""
-    block = prepare(0)
-    for number in range(1, n_blocks):
-        ahead = pool.submit(prepare, number)
-        yield block
-        block = ahead.result()
-    yield block
+def _one_ahead(futures: Iterator[Future[_Block]]) -> Iterator[_Block]:
+    """Each block, while the next is being prepared. The first is begun at once."""
+    return (this.result() for this, _ in pairwise(chain([next(futures)], futures, [Future()])))
 
 
 class _Sums:
@@ -116,14 +116,14 @@ class _Sums:
         """Add a block to the running sums, and give its totals: domains × seeds × 2."""
         layout = self.layout
         values = self._placements(block.scores) if block.values is None else block.values
-        units = layout.units.sum(values * layout.rows["weight"]).swapaxes(0, 1)
+        units = layout.units.sum(values * layout.weight).swapaxes(0, 1)
         self.unit_sums += units.sum(axis=0).T
         self.products += layout.cross_products(units).sum(axis=2)
         return np.array([own.sum(axis=-1) for own, _, _ in layout.by_domain(units)])
 
     def _placements(self, scores: NDArray[Any]) -> Floats:
-        by_label = np.stack([self.layout.rows["cell"] % 2 == negative for negative in (0, 1)])
-        weights, found = by_label * self.layout.rows["weight"], np.zeros(scores.shape)
+        by_label = self.layout.by_label
+        weights, found = by_label * self.layout.weight, np.zeros(scores.shape)
         for rows in filter(len, self.layout.members):
             found[:, rows] = placements(scores.take(rows, 1), *weights.take(rows, 1))
         return np.asarray(found * by_label[:, None])
