@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import realgap
@@ -47,6 +48,17 @@ def test_f1_gets_the_exact_limits_of_the_jaccard_index(hits, misses):
 def test_intervals_cover(world):
     found = trials.run(world, 300, references=(0,), metrics=BOTH)
     assert min(trials.worst(found), trials.worst(found, "group_covered")) > 0.92
+
+
+@pytest.mark.parametrize("n", [18, 32, 60])
+def test_balanced_accuracy_covers_whatever_the_true_positive_rate(n):
+    """Exactly, with a group for each number of hits among n positives, and a specificity of 90%."""
+    groups = {str(hits): (900, 100, n - hits, hits) for hits in range(n + 1)}
+    rows = audit_counts(groups | {"others": (90_000, 10_000, 4000, 1000)}, metrics="balanced_accuracy").by_group
+    low, high = np.transpose([[one(rows, group=name)[end] for end in ("conf_low", "conf_high")] for name in groups])
+    for rate in np.arange(0.05, 1, 0.05):
+        truth = (rate + 0.9) / 2
+        assert stats.binom.pmf(range(n + 1), n, rate) @ ((low <= truth) & (truth <= high)) > 0.93, rate
 
 
 def test_intervals_of_changes_cover():

@@ -49,11 +49,14 @@ def estimate(metric: Metric, sums: SufficientStatistics) -> Estimate:
     """Estimate a metric in every domain. A ratio is pooled over seeds, so it is defined if any seed has it."""
     linear, reference = linearise(metric, sums.mean), sums.reference
     variance, covariance = _sum_over_clusters(linear.influence, sums.products, reference)
-    overlap = np.sum([_sum_over_clusters(share, sums.products, reference) for share in linear.shares], axis=0)
+    overlaps = np.array([_sum_over_clusters(share, sums.products, reference) for share in linear.shares])
+    overlap = overlaps.sum(axis=0)
     kish_n = divide(1.0, overlap[0], 0)
     cluster_size_ratio = kish_n * np.einsum("rdi,dij,rdj->d", linear.shares, sums.row_products, linear.shares)
 
     variance = variance.clip(0)
+    if len(linear.ratios) > metric.formula.degree:
+        variance += _pseudo_case_variance(linear.ratios, overlaps[:, 0])
     if metric.scale.is_proportion:
         value, success_weight = np.nan_to_num(linear.value), metric.formula.success_weight
         slope = weighting_slope(value, success_weight)
@@ -87,6 +90,14 @@ def correlation_with(reference: Ints, covariance: Floats, variance: Floats, case
     """Each domain's correlation with its reference, and how far the cases of the two bear that out."""
     correlation = divide(covariance, np.sqrt(variance * variance[reference]), 0).clip(-1, 1)
     return correlation, credibility(correlation, np.minimum(cases, cases[reference]))
+
+
+def _pseudo_case_variance(ratios: Floats, squared_shares: Floats) -> Floats:
+    """What two more successes and failures in each proportion add to the variance of their mean (Agresti and Coull
+    1998, The American Statistician 52:119). Limits on the mean cannot see that one part rests on a few cases."""
+    n = divide(1.0, squared_shares * len(ratios) ** 2, 0)
+    adjusted = (ratios * n + 2) / (n + 4)
+    return np.asarray(np.nansum(squared_shares * (adjusted * (1 - adjusted) - ratios * (1 - ratios)), axis=0))
 
 
 def _sum_over_clusters(coefficients: Floats, products: Floats, reference: Ints) -> Floats:

@@ -19,6 +19,8 @@ class Linearisation:
     """For each domain, coefficients that turn a unit's terms into what it means for the estimate."""
 
     value: Floats
+    ratios: Floats
+    """Ratios × domains: the parts of which the value is the mean."""
     influence: Floats
     """Domains × terms."""
     shares: Floats
@@ -38,7 +40,7 @@ def linearise(metric: Metric, totals: Floats) -> Linearisation:
     influence = moving @ formula.numerators - (moving * np.nan_to_num(ratios)) @ formula.denominators
     cases = formula.denominators - formula.numerators * (1 - 1 / formula.success_weight)
     shares = divide(formula.degree / len(cases), totals @ cases.T, 0).T[:, :, None] * cases[:, None]
-    return Linearisation(ratios.mean(axis=-1), influence, shares)
+    return Linearisation(ratios.mean(axis=-1), ratios.T, influence, shares)
 
 
 def _ratios(formula: Formula, totals: Floats) -> Floats:
