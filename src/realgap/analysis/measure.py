@@ -139,16 +139,12 @@ def measure_paired(
         for metric in metrics[0]:
             if metric.formula.terms == before.terms:
                 paired_sums[metric].append(sum_pairs(metric, before, after))
-    old, new = (
-        Measured.of(
-            sample, grouping, own, {terms: SufficientStatistics.concatenate(each) for terms, each in sums.items()}
-        )
-        for sample, own, sums in zip(samples, metrics, (old_sums, new_sums), strict=True)
-    )
-    paired = [
-        pair(metric, old.estimates[:, m], new.estimates[:, m], PairedSums.concatenate(paired_sums[metric]))
-        for m, metric in enumerate(metrics[0])
-    ]
+    sums = [{terms: SufficientStatistics.concatenate(own[terms]) for terms in own} for own in (old_sums, new_sums)]
+    old, new = (Measured.of(samples[side], grouping, metrics[side], sums[side]) for side in range(2))
+    paired = []
+    for m, metric in enumerate(metrics[0]):
+        both, reference = PairedSums.concatenate(paired_sums[metric]), sums[0][metric.formula.terms].reference
+        paired.append(pair(metric, old.estimates[:, m], new.estimates[:, m], both, reference))
     return old, new, PairedEstimate.column_stack(paired)
 
 

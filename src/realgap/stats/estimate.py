@@ -55,7 +55,7 @@ def estimate(metric: Metric, sums: SufficientStatistics) -> Estimate:
     cluster_size_ratio = kish_n * np.einsum("rdi,dij,rdj->d", linear.shares, sums.row_products, linear.shares)
 
     variance = variance.clip(0)
-    if len(linear.ratios) > metric.formula.degree:
+    if len(linear.ratios) > 1 and metric.formula.degree == 1:  # the AUC's two ratios are one and the same mean
         variance += _pseudo_case_variance(linear.ratios, overlaps[:, 0])
     if metric.scale.is_proportion:
         value, success_weight = np.nan_to_num(linear.value), metric.formula.success_weight

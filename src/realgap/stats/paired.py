@@ -28,7 +28,6 @@ _ROUNDING = 1e-13
 class PairedSums(Arrays):
     """Sums over each domain's units, for one metric."""
 
-    to_reference: Ints
     of_change: Floats
     """Of their influence on the change: its square, and its product with the reference's in the same cluster."""
     of_total: Floats
@@ -83,12 +82,11 @@ def sum_pairs(metric: Metric, old: Pass, new: Pass) -> PairedSums:
         jumps[jumps < _ROUNDING] = 0
         squares, cubes = np.einsum("ku,ku->k", own_units, own_units), np.einsum("u,u,u", jumps, jumps, jumps)
         sums.append(np.column_stack([squares, [*np.einsum("ku,ku->k", shared[:2], partners[:2]), cubes]]))
-    return PairedSums(old.sums.to_reference, *np.array(sums).swapaxes(0, 1))
+    return PairedSums(*np.array(sums).swapaxes(0, 1))
 
 
-def pair(metric: Metric, old: Estimate, new: Estimate, sums: PairedSums) -> PairedEstimate:
+def pair(metric: Metric, old: Estimate, new: Estimate, sums: PairedSums, reference: Ints) -> PairedEstimate:
     """Pair two models' estimates of a proportion."""
-    reference = np.arange(len(sums.to_reference)) + sums.to_reference
     change, (variance, covariance) = new.value - old.value, sums.of_change.T
     cases = np.minimum(old.kish_n, new.kish_n).clip(1)
     jump = _typical_jump(metric.formula.degree, sums, cases, np.minimum(old.cluster_size_ratio, new.cluster_size_ratio))

@@ -15,7 +15,7 @@ from realgap.data.columns.groups import with_absent
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.sample import Sample
+from realgap.stats.sample import Sample, rows_by_code
 
 ALL = "(all)"
 """The scope that pools the groups of all attributes."""
@@ -65,9 +65,9 @@ class Task:
     def members(self) -> list[Ints]:
         """Each group's test rows."""
         rows = {
-            (attribute.name, group): np.flatnonzero(attribute.codes == code)
+            (attribute.name, group): own
             for attribute in self.predictions.attributes
-            for code, group in enumerate(attribute.groups)
+            for group, own in zip(attribute.groups, rows_by_code(attribute.codes, len(attribute.groups)), strict=True)
         }
         return [rows.get(key, np.empty(0, int)) for key in self.groups.select(GROUP).rows()]
 

@@ -18,7 +18,7 @@ class Layout:
 
     def __init__(self, partition: Partition, label: Bools, weight: Floats, cluster: Ints | None) -> None:
         self.partition, self.n_domains = partition, partition.n_domains
-        self.by_label, self.weight = np.stack([label, ~label]), weight
+        self.label, self.weight = label, weight
         self.clustered = partition.clustered and cluster is not None
         unit, unit_domain, partner = _units(partition, cluster if self.clustered else None)
         cell, n_cells = 2 * partition.domain.astype(np.intp) + ~label, 2 * self.n_domains + 2

@@ -122,7 +122,7 @@ class _Sums:
         return np.array([own.sum(axis=-1) for own, _, _ in layout.by_domain(units)])
 
     def _placements(self, scores: NDArray[Any]) -> Floats:
-        by_label = self.layout.by_label
+        by_label = np.stack([self.layout.label, ~self.layout.label])
         weights, found = by_label * self.layout.weight, np.zeros(scores.shape)
         for rows in filter(len, self.layout.members):
             found[:, rows] = placements(scores.take(rows, 1), *weights.take(rows, 1))
