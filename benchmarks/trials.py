@@ -52,7 +52,7 @@ def repeat(draw, replications, references=(REST, 0), metrics=DEFAULT_METRICS):
 
     gaps, truth, ratio = gap(a, b), true_a - true_b, true_a / true_b
     # Holm's step spans the replications here, so families are formed again below.
-    (found,) = infer([Hypotheses(gaps, measured.tolerances(metric, None, a.value, b.value), test)], LEVEL)
+    (found,) = infer([Hypotheses(gaps, measured.tolerances(metric, {}, a.value, b.value), test)], LEVEL)
     apart = gap(replace(a, correlation=0 * truth, shared_interaction=0 * truth), b).interval(LEVEL)
     with np.errstate(all="ignore"):
         by_logs = abs(np.log(a.value / b.value / ratio)) <= critical_z(1 - LEVEL) * _error_of_log_ratio(a, b)
@@ -69,7 +69,7 @@ def repeat(draw, replications, references=(REST, 0), metrics=DEFAULT_METRICS):
             "covered": _inside(truth, found.low, found.high),
             "width": found.high - found.low,
             "equivalent": found.verdict == "equivalent",
-            "beyond": abs(truth) >= measured.tolerances(metric, None, true_a, true_b) - 1e-9,
+            "beyond": abs(truth) >= measured.tolerances(metric, {}, true_a, true_b) - 1e-9,
             "group_covered": _inside(true_a, *level(a).interval(LEVEL)),
             "ratio_covered": _inside(ratio, *ratio_interval(a, b, LEVEL)),
             "ratio_covered_by_logs": by_logs,

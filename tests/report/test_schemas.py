@@ -8,7 +8,8 @@ import pytest
 
 import realgap
 from realgap.analysis.disclosure.published import Published
-from realgap.analysis.schemas import SCHEMAS, Role, conform, empty_table
+from realgap.analysis.schemas import SCHEMAS, conform, empty_table
+from realgap.analysis.schemas.columns import Role
 from realgap.errors import RealgapError
 from tests.frozen.cases import STORED_RUN, decisions, people, run, two_models, without
 

@@ -20,6 +20,7 @@ ADVISED_SEEDS = 10
 SEEDS_FOR_SHARES = 20
 FEW_CASES = 5
 FEW_CLUSTERS = 20
+_OF_SKILL = ("auc", "accuracy", "balanced_accuracy")
 _MOVES_SMOOTHLY = 30 - 1e-9
 """With fewer cases a group's values move in jumps from seed to seed, which would look like failures."""
 
@@ -92,9 +93,9 @@ def _about_seeds(distinct: int, used: int, given: int) -> Iterator[Note]:
 def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
     """Look for failed seeds in the metric that says most about training, overall and then by group."""
     names = measured.names
-    m = next((names.index(name) for name in ("auc", "accuracy") if name in names), 0)
+    m = next((names.index(name) for name in _OF_SKILL if name in names), 0)
     metric = measured.metrics[m]
-    signs = (1,) if metric.gain == (1, 1) else (1, -1)  # in other metrics, failure can go either way
+    signs = (1,) if metric.name in _OF_SKILL else (1, -1)  # in other metrics, failure can go either way
     looks = [("overall", measured.overall.per_seed[m])] + [
         (f"for {measured.grouping.name(g)}", measured.groups.per_seed[g, m])
         for g in np.flatnonzero(measured.groups.kish_n[:, m] >= _MOVES_SMOOTHLY).tolist()

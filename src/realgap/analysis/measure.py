@@ -16,7 +16,7 @@ from realgap.metrics.classification import BASE_RATE
 from realgap.metrics.formulas import CONCORDANCE, Confusion, Terms
 from realgap.metrics.rules import Rule
 from realgap.stats.arrays import Floats, Ints, divide
-from realgap.stats.contrasts import gap
+from realgap.stats.contrasts import gap, gap_failures
 from realgap.stats.estimate import Estimate, estimate
 from realgap.stats.inference import Hypotheses
 from realgap.stats.linearisation import evaluate
@@ -99,18 +99,20 @@ class Measured:
         """For the `gap_rows`: the domains of the groups, and those of their references."""
         return np.array([self.grouping.domain, self.grouping.reference_domain])[:, self.gap_rows[0]]
 
-    def gap_hypotheses(self, tolerance: float | None = None) -> Hypotheses:
-        """For the `gap_rows`."""
+    def gap_hypotheses(self, given: Mapping[str, float]) -> Hypotheses:
+        """For the `gap_rows`, with the tolerances that the user has `given`."""
         group, metric = at = self.gap_rows
         own, other = self.groups[at], self.references[at]
-        tolerances = self.tolerances(metric, tolerance, own.value, other.value)
-        return Hypotheses(gap(own, other), tolerances, self.tests(self.grouping.pair[group], metric))
+        tolerances = self.tolerances(metric, given, own.value, other.value)
+        tests = self.tests(self.grouping.pair[group], metric)
+        return Hypotheses(gap(own, other), tolerances, tests, gap_failures(own, other))
 
-    def tolerances(self, metric: Ints, given: float | None, *values: Floats) -> Floats:
+    def tolerances(self, metric: Ints, given: Mapping[str, float], *values: Floats) -> Floats:
         """For differences between these values of these metrics."""
-        tolerances = np.full(len(metric), given or np.nan, float)
-        for number, each in enumerate(() if given else self.metrics):
-            tolerances[metric == number] = each.scale.default_tolerance(*(own[metric == number] for own in values))
+        tolerances = np.empty(len(metric))
+        for number, each in enumerate(self.metrics):
+            own = metric == number
+            tolerances[own] = given.get(each.name) or each.scale.default_tolerance(*(value[own] for value in values))
         return tolerances
 
     def tests(self, subject: Ints, metric: Ints) -> Ints:

@@ -81,7 +81,7 @@ def choose_metrics(model: Model, settings: Settings) -> tuple[Metric, ...]:
         if need := obstacle(metric):
             raise RealgapError(f"--metric {metric.name} needs {need}.")
     metrics = settings.metrics or tuple(metric for metric in DEFAULT_METRICS if not obstacle(metric))
-    if not metrics and settings.tolerance is not None:
+    if not metrics and settings.tolerances:
         raise RealgapError(
             "--tolerance is for gaps, and scores have none without a --label, --threshold or --flag-rate."
         )

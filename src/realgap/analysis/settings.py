@@ -45,6 +45,11 @@ class Settings(Thresholds, Criteria):
             raise RealgapError("--exclude leaves a group out of a gate, so it needs --fail-on.")
 
     @property
+    def tolerances(self) -> dict[str, float]:
+        """Those that the user set, by the metric's name."""
+        return {} if self.tolerance is None else dict.fromkeys(METRICS, float(self.tolerance))
+
+    @property
     def cut(self) -> dict[str, float | None]:
         """How rows are flagged, as plain numbers."""
         return {name: None if value is None else float(value) for name, value in self.of(Thresholds).items()}

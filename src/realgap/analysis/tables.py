@@ -16,6 +16,7 @@ from realgap.wording import count
 Columns = dict[str, NDArray[Any] | pl.Series]
 ROLES = ("baseline", "candidate")
 REAL_BUT_SMALL = "real but small"
+SEED_FAILED = "within tolerance on average, but some seeds failed"
 LOST_TO_CORRECTION = "excludes 0 but does not survive the correction"
 
 
@@ -64,6 +65,15 @@ def named(name: str, limits: Floats) -> Columns:
 def inference_columns(inference: Inference) -> Columns:
     tested = {name: getattr(inference, name) for name in ("p_value", "p_adjusted", "tolerance")}
     return {"conf_low": inference.low, "conf_high": inference.high} | tested
+
+
+def scope_columns(inference: Inference, good_news: Bools, room: Floats) -> Columns:
+    """What each verdict that is `good_news` holds for, if its estimate could move by `room` and leave it true."""
+    failures, alpha = inference.failures, inference.alpha
+    return {
+        "scope": text(np.where(good_news, failures.scope(room, alpha), np.array(None))),
+        "seeds_for_recipe": whole(np.where(good_news, failures.seeds_for_recipe(room, alpha), np.nan)),
+    }
 
 
 def only(where: Bools, **columns: Floats) -> Columns:

@@ -31,11 +31,18 @@ class Terms:
         """All four, along the first axis."""
         return np.concatenate([varying, np.broadcast_to(by_label, varying.shape)])
 
+    def without_skill(self, totals: Array) -> list[Array]:
+        """What totals, with the terms along the last axis, may become under a model that has learnt nothing."""
+        return [totals * [0, 1, 1, 1]]
+
 
 @dataclass(frozen=True)
 class Placements(Terms):
     """The placements of the positives and of the negatives: the share of the other label that a row is ranked rightly
     against, with ties counted half."""
+
+    def without_skill(self, totals: Array) -> list[Array]:
+        return [totals[..., [2, 3, 2, 3]] * [0.5, 0.5, 1, 1]]
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,16 @@ class Confusion(Terms):
         unflagged -= flagged
         unflagged *= unflagged > 1e-11 * flagged  # all flagged means none left, whatever the rounding
         return cells
+
+    def without_skill(self, totals: Array) -> list[Array]:
+        """Every row is flagged alike: as often as the negatives are now, or as all rows are."""
+        flagged, by_label = totals[..., :2], totals[..., :2] + totals[..., 2:]
+        with np.errstate(invalid="ignore"):
+            rates = (
+                flagged[..., 1:] / by_label[..., 1:],
+                flagged.sum(-1, keepdims=True) / by_label.sum(-1, keepdims=True),
+            )
+        return [np.concatenate([by_label * rate, by_label * (1 - rate)], axis=-1) for rate in rates]
 
 
 CELLS = ("tp", "fp", "fn", "tn")

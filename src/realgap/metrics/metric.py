@@ -23,14 +23,14 @@ class Metric:
     """What a group must have for the metric to be defined. None if that is both positive and negative cases."""
     better: int = 1
     """1 if a higher value means fewer errors, -1 if a lower one does, and 0 if it is no matter of errors."""
-    gain: tuple[int, int] = (1, 1)
+    gain: tuple[int, int] = (0, 0)
     """Whether a group gains (1) or loses (-1) by a higher value, if a flag is a benefit and if it is a harm.
-    0 where that is a matter of opinion: a low PPV for a benefit is both unreliable and lenient."""
+    Only errors that hurt count: missing a benefit, or suffering a harm. It is 0 where base rates alone make gaps."""
     scale: Scale = RATE
     mirror_of: str | None = None
     """The metric that this is 1 minus. The two are one test."""
     follows_base_rate: bool = False
-    """Whether groups with the same error rates differ on it mostly by their base rates, which are then shown too."""
+    """Whether groups with the same error rates differ on it by their base rates, which are then shown too."""
     by_default: bool = False
     """Whether it is audited unasked."""
 

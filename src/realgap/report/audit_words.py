@@ -1,15 +1,14 @@
 """An audit's findings in plain words."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 
-from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, Figure, least, most
+from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, least, most
 from realgap.analysis.gate import Gate
 from realgap.analysis.tables import REAL_BUT_SMALL
 from realgap.metrics import METRICS
 from realgap.report import numbers, words
-from realgap.report.numbers import Row, about, times
+from realgap.report.numbers import Row
 from realgap.report.view import View
 from realgap.wording import count
 
@@ -74,35 +73,6 @@ def seed_story(row: Row) -> str:
         f"by seed {low} to {high}; variance: seed {row['seed_share']:.0%}, "
         f"sampling {row['sampling_share']:.0%}, interaction {row['interaction_share']:.0%}"
     )
-
-
-def needs(row: Row, n_rows: Figure) -> str:
-    """What it would take to settle an inconclusive gap."""
-    confirm, rule_out = (_need(row, goal, n_rows) for goal in ("confirm", "rule_out"))
-    if row["rule_out_if"] == "as seen":
-        return f"if it is as seen: {confirm} to confirm, {rule_out} to show it small"
-    return f"if it is as seen: {confirm} to confirm; if there is none: {rule_out} to rule out"
-
-
-def _need(row: Row, goal: str, n_rows: Figure) -> str:
-    rows, seeds = row[f"rows_to_{goal}"], row[f"seeds_to_{goal}"]
-    if any(each is not None and math.isnan(most(each)) for each in (rows, seeds)):
-        return "more data"
-    if rows is None:
-        return "no number of rows" if seeds is None else f"{about(most(seeds))}+ seeds"
-    fewest, enough = times(least(rows) / most(n_rows)), times(most(rows) / least(n_rows))
-    return f"{enough} rows" if fewest == enough else f"up to {enough} rows"
-
-
-def to_rule_out(rows: Sequence[Row], n_rows: Figure) -> str:
-    """What it would take to rule out each of some inconclusive gaps."""
-    sizes, seeds = ([most(row[f"{what}_to_rule_out"] or 0) for row in rows] for what in ("rows", "seeds"))
-    needed = []
-    if factors := [n / least(n_rows) for n in sizes if n > 0]:
-        needed.append(" to ".join(dict.fromkeys((times(min(factors)), times(max(factors))))) + " the rows")
-    if seeds := [n for n in seeds if n > 0]:
-        needed.append(f"{about(max(seeds))} or more seeds")
-    return f"ruling out would take {' and '.join(needed)}" if needed else "see below for what it would take"
 
 
 def criterion(row: Row) -> str:

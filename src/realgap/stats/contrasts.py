@@ -1,6 +1,6 @@
 """What is asked of estimates: one's own level, the gap between two, and their ratio."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from realgap.stats.arrays import Floats, divide
 from realgap.stats.estimate import Estimate
+from realgap.stats.failures import Failures
 from realgap.stats.intervals import DOWN, UP, Difference, Direction, Uncertain, critical_z, mover_margin
 from realgap.stats.roots import find_root
 from realgap.stats.seeds import SeedVariation
@@ -61,6 +62,23 @@ def level(estimate: Estimate) -> Contrast:
 def gap(group: Estimate, reference: Estimate) -> Contrast:
     """The group's value less its reference's."""
     return Contrast(Difference(group.rows, reference.rows, group.correlation), _seed_variation(group, reference))
+
+
+def level_failures(estimate: Estimate) -> Failures:
+    return Failures.among(estimate.per_seed, estimate.collapse, estimate.rows.variance)
+
+
+def gap_failures(group: Estimate, reference: Estimate) -> Failures:
+    collapse, variance = np.fmax(group.collapse, reference.collapse), group.rows.variance + reference.rows.variance
+    return Failures.among(group.per_seed - reference.per_seed, collapse, variance)
+
+
+def beside(group: Estimate, other: Estimate) -> Estimate:
+    """A group's estimate with `other` as its reference, if the two share no cluster."""
+    own, others = (np.nan_to_num(each.per_seed - each.value[..., None]) for each in (group, other))
+    covariance = (own * others).sum(axis=-1) / group.seeds.df
+    bound, none = np.sqrt(group.seeds.observed * other.seeds.observed), np.zeros_like(covariance)
+    return replace(group, correlation=none, seed_covariance=covariance.clip(-bound, bound), shared_interaction=none)
 
 
 def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float) -> tuple[Floats, Floats]:

@@ -27,6 +27,8 @@ class Estimate(Arrays):
     seeds: SeedVariation
     per_seed: Floats
     """Each seed's own value, along the last axis."""
+    collapse: Floats
+    """How far a training that learnt nothing would move the value."""
     kish_n: Floats
     """The effective number of clusters behind the estimate."""
     cluster_size_ratio: Floats
@@ -73,10 +75,12 @@ def estimate(metric: Metric, sums: SufficientStatistics) -> Estimate:
     observed, interaction = _over_seeds(linear, metric.formula.degree, sums, overlap)
     own_interaction = interaction[0].clip(0)
     bound = np.sqrt(own_interaction * own_interaction[reference])
+    no_skill = np.array(metric.formula.terms.without_skill(sums.mean))
     return Estimate(
         rows=rows,
         seeds=SeedVariation(observed[0], own_interaction, np.full(len(kish_n), float(sums.n_seeds))),
         per_seed=evaluate(metric.formula, sums.per_seed),
+        collapse=np.fmax.reduce(abs(evaluate(metric.formula, no_skill) - linear.value)),
         kish_n=kish_n,
         cluster_size_ratio=cluster_size_ratio,
         prior_dispersion=prior,

@@ -12,11 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.failures import Failures
 from realgap.stats.intervals import significance_level
 from realgap.stats.multiplicity import holm
 
 
 class Testable(Protocol):
+    @property
+    def value(self) -> Floats: ...
+
     def interval(self, confidence_level: float) -> tuple[Floats, Floats]: ...
 
     def p_value(self) -> Floats: ...
@@ -30,12 +34,15 @@ class Hypotheses:
     tolerance: Floats
     test: Ints
     """Numbers the tests. Mirror images share a number, and count once."""
+    failures: Failures | None = None
+    """None where no recipe is judged."""
 
 
 @dataclass(frozen=True)
 class Inference:
     """What the rows say of some hypotheses. All is NaN for a contrast that is undefined."""
 
+    value: Floats
     low: Floats
     high: Floats
     p_value: Floats
@@ -44,6 +51,7 @@ class Inference:
     alpha: float
     n_tests: int
     """In the whole family."""
+    failures: Failures
 
     @property
     def defined(self) -> Bools:
@@ -58,8 +66,19 @@ class Inference:
         return self.p_value < self.alpha
 
     @property
-    def equivalent(self) -> Bools:
+    def within_tolerance(self) -> Bools:
         return (self.low > -self.tolerance) & (self.high < self.tolerance)
+
+    @property
+    def room(self) -> Floats:
+        """How far the estimate lies inside the tolerance."""
+        return self.tolerance - abs(self.value)
+
+    @property
+    def equivalent(self) -> Bools:
+        """Once a seed has failed, a mean within tolerance is not enough: it must allow for more failures."""
+        allowed_for = self.failures.allowance(self.alpha) < self.room
+        return np.asarray(self.within_tolerance & ((self.failures.n_failed == 0) | allowed_for))
 
     @property
     def beyond_tolerance(self) -> Bools:
@@ -81,5 +100,7 @@ def infer(family: Sequence[Hypotheses], confidence_level: float) -> list[Inferen
     for hypotheses, alone, together in zip(family, p_values, p_adjusted, strict=True):
         low, high = hypotheses.contrast.interval(confidence_level)
         tolerance = np.where(np.isnan(alone), np.nan, hypotheses.tolerance)
-        results.append(Inference(low, high, alone, together, tolerance, alpha, n_tests))
+        value = hypotheses.contrast.value
+        failures = hypotheses.failures or Failures.among(value[:, None], value, abs(value))
+        results.append(Inference(value, low, high, alone, together, tolerance, alpha, n_tests, failures))
     return results

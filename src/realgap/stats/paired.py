@@ -142,13 +142,21 @@ class SizeChange:
     difference: Contrast
     mean: Contrast
 
+    @property
+    def value(self) -> Floats:
+        return _size_change(self.difference.value, self.mean.value)
+
     def interval(self, confidence_level: float) -> tuple[Floats, Floats]:
         limits = product(self.difference.interval(confidence_level), self.mean.interval(confidence_level))
-        corners = [np.sign(change * mean) * np.minimum(abs(change), 2 * abs(mean)) for change, mean in limits]
+        corners = [_size_change(change, mean) for change, mean in limits]
         return np.min(corners, axis=0).clip(-1, 1), np.max(corners, axis=0).clip(-1, 1)
 
     def p_value(self) -> Floats:
         return np.maximum(self.difference.p_value(), self.mean.p_value())
+
+
+def _size_change(change: Floats, mean: Floats) -> Floats:
+    return np.asarray(np.sign(change * mean) * np.minimum(abs(change), 2 * abs(mean)))
 
 
 def gap_change(group: PairedEstimate, reference: PairedEstimate, same_seeds: bool) -> SizeChange:

@@ -7,17 +7,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from realgap.analysis import tables
+from realgap.analysis.audit.needs import needs
 from realgap.analysis.audit.source import Source
 from realgap.analysis.measure import Measured
-from realgap.analysis.settings import Settings
-from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, Columns, only, table, text, whole
-from realgap.stats.arrays import Bools, Floats, divide
-from realgap.stats.contrasts import Contrast, gap, ratio_interval
+from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, Columns, only, table, text
+from realgap.stats.arrays import Floats, divide
+from realgap.stats.contrasts import gap, ratio_interval
 from realgap.stats.estimate import Estimate
 from realgap.stats.inference import Inference, infer
-from realgap.stats.intervals import Difference
-from realgap.stats.power import Goal, pooled
-from realgap.stats.sample import WHOLE
 
 AT_THE_EDGE = "both sides are at 0 or 100%, where nothing is equivalent without a --tolerance"
 
@@ -26,7 +23,7 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
     """A row for each compared group and metric, and the number of tests in the family."""
     measured, settings = source.measured, source.settings
     own, other = measured.groups[measured.gap_rows], measured.references[measured.gap_rows]
-    (inference,) = infer([measured.gap_hypotheses(settings.tolerance)], settings.confidence_level)
+    (inference,) = infer([measured.gap_hypotheses(settings.tolerances)], settings.confidence_level)
     ratio_low, ratio_high = ratio_interval(own, other, settings.confidence_level)
     base_rates = measured.base_rate[measured.gap_domains]
     return table(
@@ -37,8 +34,9 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
         **only(np.isfinite(ratio_high), ratio_high=ratio_high),
         verdict=text(inference.verdict),
         reason=text(_reasons(measured, inference)),
+        **tables.scope_columns(inference, inference.equivalent, inference.room),
         worse_off=text(_worse_off(measured, inference.significant * (own.value - other.value), settings.flag_is)),
-        **_needs(measured, inference, settings),
+        **needs(measured, inference, settings),
         **_over_seeds(own, other),
         group_estimate=own.value,
         reference_estimate=other.value,
@@ -50,6 +48,7 @@ def _reasons(measured: Measured, inference: Inference) -> NDArray[Any]:
     cases = {
         REAL_BUT_SMALL: inference.equivalent & inference.significant,
         "within tolerance": inference.equivalent,
+        tables.SEED_FAILED: inference.within_tolerance,
         "beyond tolerance": inference.significant & inference.beyond_tolerance,
         "may be within tolerance": inference.significant,
         LOST_TO_CORRECTION: inference.significant_alone,
@@ -81,27 +80,3 @@ def _over_seeds(own: Estimate, other: Estimate) -> Columns:
         sampling_share=sampling_share,
         interaction_share=interaction_share,
     )
-
-
-def _needs(measured: Measured, inference: Inference, settings: Settings) -> Columns:
-    """For each inconclusive gap, the rows in all, or else the seeds, that would settle it either way, and what the
-    figure for ruling it out assumes."""
-    undecided: Bools = inference.verdict == "inconclusive"
-    group, metric = (each[undecided] for each in measured.gap_rows)
-    own, other = measured.groups[group, metric], measured.references[group, metric]
-    gaps, level = gap(own, other), pooled(own.rows, other.rows)
-    no_gaps = Contrast(Difference(*level, own.correlation), gaps.seeds)
-    confirm = Goal.confirm(gaps, inference.alpha, inference.n_tests).need()
-    rule_out = Goal.rule_out(
-        no_gaps, inference.alpha, measured.tolerances(metric, settings.tolerance, level[0].value)
-    ).need()
-    # Where the present rows would do for level groups, it is the gap seen that stands in the way.
-    if (enough := rule_out.growth == 1).any():
-        contain = Goal.contain(gaps[enough], inference.alpha, inference.tolerance[undecided][enough]).need()
-        rule_out.growth[enough], rule_out.seeds[enough] = contain.growth, contain.seeds
-
-    n_rows, needs, assumed = measured.n[WHOLE], np.full((4, len(undecided)), np.nan), np.full(len(undecided), None)
-    needs[:, undecided] = n_rows * confirm.growth, n_rows * rule_out.growth, confirm.seeds, rule_out.seeds
-    assumed[undecided] = np.where(enough, "as seen", "no gap")
-    names = "rows_to_confirm", "rows_to_rule_out", "seeds_to_confirm", "seeds_to_rule_out"
-    return {**dict(zip(names, map(whole, needs), strict=True)), "rule_out_if": text(assumed)}

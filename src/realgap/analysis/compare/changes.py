@@ -54,7 +54,7 @@ class Changes:
 
     def _own_hypotheses(self, domain: Ints, metric: Ints) -> Hypotheses:
         own = self.paired[domain, metric]
-        tolerance = self.old.tolerances(metric, self.settings.tolerance, own.old.value, own.new.value)
+        tolerance = self.old.tolerances(metric, self.settings.tolerances, own.old.value, own.new.value)
         return Hypotheses(own_change(own, self.same_seeds), tolerance, self.old.tests(domain, metric))
 
     def _own_table(self, domain: Ints, metric: Ints, inference: Inference) -> pl.DataFrame:
@@ -86,7 +86,7 @@ class Changes:
         return self.paired[own, metric], self.paired[other, metric]
 
     def _gap_hypotheses(self) -> Hypotheses:
-        old, new = (each.gap_hypotheses(self.settings.tolerance) for each in (self.old, self.new))
+        old, new = (each.gap_hypotheses(self.settings.tolerances) for each in (self.old, self.new))
         return Hypotheses(gap_change(*self._sides, self.same_seeds), np.maximum(old.tolerance, new.tolerance), old.test)
 
     def _gap_table(self, inference: Inference) -> pl.DataFrame:

@@ -14,7 +14,8 @@ import polars as pl
 from realgap.analysis.disclosure import WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, true_digits, with_bounds
 from realgap.analysis.disclosure.counts import ROWS, Counts, Group
-from realgap.analysis.schemas import SCHEMAS, Role, check_declared
+from realgap.analysis.schemas import SCHEMAS, check_declared
+from realgap.analysis.schemas.columns import Role
 from realgap.notes import Note, public_notes
 from realgap.stats.arrays import Floats
 

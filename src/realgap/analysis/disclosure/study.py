@@ -14,7 +14,7 @@ import polars as pl
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import rounding_to, with_bounds
 from realgap.analysis.disclosure.published import GROUP, Published
-from realgap.analysis.schemas import Role
+from realgap.analysis.schemas.columns import Role
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Floats
 

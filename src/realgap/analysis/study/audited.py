@@ -19,7 +19,7 @@ def audited(model: Model, metrics: Sequence[str], confidence_level: float) -> tu
     attributes = [each for each in rows.attributes if any(each.known)] or rows.attributes
     grouping = Grouping(attributes, choose_references(attributes, (), rows.weight))
     measured = measure(model.sample, grouping, [METRICS[name].at(model.rule) for name in metrics])
-    (inference,), (group, metric) = infer([measured.gap_hypotheses()], confidence_level), measured.gap_rows
+    (inference,), (group, metric) = infer([measured.gap_hypotheses({})], confidence_level), measured.gap_rows
     gaps = table(
         **keys(measured, group, metric),
         reference=text(grouping.reference, group),

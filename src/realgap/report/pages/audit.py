@@ -6,7 +6,7 @@ from functools import partial
 from realgap.analysis.audit.gaps import AT_THE_EDGE
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.metrics import METRICS
-from realgap.report import audit_words, numbers, words
+from realgap.report import audit_words, need_words, numbers, words
 from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section
 from realgap.report.numbers import Row
 from realgap.report.pages import audit_evidence, parts, withheld
@@ -42,7 +42,7 @@ def _meanings(view: View) -> dict[str, str]:
 
 def _first_screen(view: View) -> Iterator[Block]:
     def unsettled(rows: list[Row]) -> list[str]:
-        needs = audit_words.to_rule_out(rows, view.settings["n_rows"])
+        needs = need_words.to_rule_out(rows, view.settings)
         return [_in_brief(rows[0]), needs] if len(rows) == 1 else [f"{len(rows)} measures; {needs}"]
 
     if view.settings["n_seeds"] == 1:
@@ -106,7 +106,7 @@ def _reasons(view: View, row: Row) -> Iterator[str]:
             yield f"excludes 0 ({alone} alone), but does not survive the correction for {tests}"
         if reason == AT_THE_EDGE:
             yield reason
-        yield audit_words.needs(row, view.settings["n_rows"])
+        yield need_words.needs(row, view.settings)
 
 
 def _method(view: View) -> Iterator[str]:
