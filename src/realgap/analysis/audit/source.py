@@ -9,6 +9,7 @@ import numpy as np
 from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import Measured, measure
 from realgap.analysis.model import Model
+from realgap.analysis.probabilities import CALIBRATION_METRICS, certainty
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import limits
 from realgap.data.predictions import Predictions
@@ -58,10 +59,16 @@ class Source:
         return self.model.rule is not None and self.predictions.labelled
 
     @cached_property
+    def certainty(self) -> float | None:
+        """The score that means certain, if the scores are probabilities."""
+        if self.real:
+            return self.real.certainty
+        asked = any(metric.name in CALIBRATION_METRICS for metric in self.settings.metrics)
+        return certainty(self.predictions, asked=asked)
+
+    @property
     def has_probabilities(self) -> bool:
-        scores = self.predictions.scores
-        in_range = self.predictions.labelled and scores.min() >= 0 and scores.max() <= 1
-        return bool(in_range and any(((row > 0) & (row < 1)).any() for row in scores))
+        return self.certainty is not None
 
     def measure(self, metrics: Sequence[Metric], references: Sequence[int] | None = None) -> Measured:
         """Without `references`, each attribute gets one that, unlike the rest, costs nothing."""
