@@ -117,8 +117,8 @@ def test_everything_works_together():
 @pytest.mark.parametrize(
     ("flag_is", "expected"),
     [
-        ("harm", {"selection_rate": "b", "fpr": "b", "fnr": "b", "accuracy": "b", "ppv": "b", "npv": None}),
-        ("benefit", {"selection_rate": "a", "fpr": "a", "fnr": "a", "accuracy": "b", "ppv": None, "npv": "a"}),
+        ("harm", dict.fromkeys(["selection_rate", "fnr", "accuracy", "ppv", "npv"]) | {"fpr": "b"}),
+        ("benefit", dict.fromkeys(["selection_rate", "fpr", "accuracy", "ppv", "npv"]) | {"fnr": "a", "tpr": "a"}),
         (None, dict.fromkeys(["selection_rate", "accuracy"])),
     ],
 )
@@ -126,6 +126,20 @@ def test_who_is_worse_off(flag_is, expected):
     groups = {"a": (2700, 300, 600, 2400), "b": (1000, 1000, 100, 1900)}
     gaps = audit_counts(groups, metrics=list(expected), flag_is=flag_is).gaps
     assert dict(gaps.select("metric", "worse_off").rows()) == expected
+
+
+@pytest.mark.parametrize("flag_is", ["harm", "benefit"])
+def test_base_rates_alone_leave_nobody_worse_off(flag_is):
+    result = audit_counts({"a": (6300, 700, 600, 2400), "b": (3960, 440, 120, 480)}, flag_is=flag_is)
+    assert one(result.gaps, metric="selection_rate")["verdict"] == "gap"
+    assert result.gaps["worse_off"].is_null().all()
+    assert "worse off" not in str(result)
+    assert "b is flagged less often" in str(result)
+
+
+def test_a_gap_within_tolerance_leaves_nobody_worse_off():
+    gap = tpr_gap((12000, 20000), (11600, 20000), flag_is="benefit")
+    assert (gap["reason"], gap["worse_off"]) == ("real but small", None)
 
 
 def test_scores_without_a_threshold_get_the_auc_only():

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.checks import FRACTION, between, check_choice, whole
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS, Metric
+from realgap.metrics.scales import AREA, RATE
+from realgap.options.amounts import metric_key, read_tolerances, shared_name
 from realgap.options.declare import option
 from realgap.options.judging import Confidence, Criteria, Gating, Judging, Named, Thresholds
 from realgap.stats.power import MOST_SEEDS
@@ -26,16 +29,20 @@ class Settings(Thresholds, Criteria):
     def from_options(cls, options: Judging) -> Settings:
         """With the thresholds and the gate of a verb that has them."""
         gate = options if isinstance(options, Gating) else Gating()
-        return cls(
+        settings = cls(
             **options.of(Criteria) | (options.of(Thresholds) if isinstance(options, Thresholds) else {}),
             reference=named_pairs("--reference", options.reference),
             metrics=find_metrics(options.metrics),
             fail_on=gate.fail_on,
             exclude=named_pairs("--exclude", gate.exclude),
         )
+        if settings.metrics:
+            settings.check_tolerances([metric.name for metric in settings.metrics])
+        return settings
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        read_tolerances(self.tolerance)
         if self.fail_on and not self.metrics:
             raise RealgapError(
                 "A gate needs an explicit --metric, such as --metric tpr. When base rates differ, "
@@ -44,10 +51,29 @@ class Settings(Thresholds, Criteria):
         if self.exclude and not self.fail_on:
             raise RealgapError("--exclude leaves a group out of a gate, so it needs --fail-on.")
 
-    @property
+    @cached_property
     def tolerances(self) -> dict[str, float]:
-        """Those that the user set, by the metric's name."""
-        return {} if self.tolerance is None else dict.fromkeys(METRICS, float(self.tolerance))
+        """Those that the user set, by the metric's name. One that names no metric is for the rates and the AUC."""
+        given = {name and shared_name(name): each for name, each in read_tolerances(self.tolerance).items()}
+        found = {
+            name: given.get(shared_name(name), given.get(None) if metric.scale in (RATE, AREA) else None)
+            for name, metric in METRICS.items()
+        }
+        return {name: each for name, each in found.items() if each is not None}
+
+    def check_tolerances(self, judged: Sequence[str]) -> None:
+        """Refuse a tolerance that none of these metrics would take."""
+        for name in read_tolerances(self.tolerance):
+            if name and shared_name(name) not in map(shared_name, judged):
+                raise RealgapError(
+                    f"--tolerance names {name}, which is not among the metrics judged: {', '.join(judged)}. "
+                    "Name it with --metric, or drop its tolerance."
+                )
+            if name is None and not any(METRICS[each].scale in (RATE, AREA) for each in judged):
+                raise RealgapError(
+                    "A --tolerance that names no metric is for rates and the AUC, and none is judged. "
+                    f'Name the metric, as in "{judged[0]}=0.01".'
+                )
 
     @property
     def cut(self) -> dict[str, float | None]:
@@ -131,7 +157,7 @@ def find_metrics(names: str | Iterable[str] | None) -> tuple[Metric, ...]:
     )
     if isinstance(names, Mapping) or any(map(callable, typed)):
         raise RealgapError(f"metrics takes names, not functions of your own. Choose from: {', '.join(METRICS)}.")
-    keys = dict.fromkeys(str(name).strip().lower().replace("-", "_") for name in typed)
+    keys = dict.fromkeys(map(metric_key, typed))
     for key in keys:
         check_choice("--metric", key, METRICS)
     return tuple(METRICS[key] for key in keys)

@@ -32,8 +32,14 @@ class Thresholds(Options):
 
 
 class Criteria(Confidence):
-    tolerance: float | None = option("D", default=None, check=FRACTION)
-    """The largest gap, or change in one, that does not matter. Default: 0.05, and less for rates near 0 or 1."""
+    tolerance: str | float | Sequence[str | float] | Mapping[str, float] | None = option(
+        "D|METRIC=D", default=None, repeats=True
+    )
+    """The largest gap, or change in one, that does not matter: for every rate and the AUC, or for one metric.
+    Default: 0.05, and less for rates near 0 or 1.
+
+    As ``0.05``, ``"tpr=0.03"``, a list of those, or ``{"tpr": 0.03}``.
+    """
     flag_is: str | None = option(default=None, choices=("benefit", "harm"))
     """What a flag is to a person, to say who is worse off."""
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from realgap.analysis.disclosure.bounds import WITHHELD, Figure, least, most
 from realgap.metrics import METRICS
+from realgap.metrics.scales import AREA, RATE
 from realgap.report.numbers import Row
 from realgap.report.text import capitalised
 from realgap.wording import count
@@ -68,12 +69,23 @@ def tests(number: Figure) -> str:
 
 def family(settings: Row, members: str, definition: str) -> str:
     """What was tested together, and against what."""
-    defaults = dict.fromkeys(METRICS[name].scale.tolerance_in_words for name in settings["metrics"] or METRICS)
-    tolerance = f"{settings['tolerance']:g}" if settings["tolerance"] else " and ".join(defaults)
     return (
-        f"P-values are Holm-adjusted for one family of {tests(settings['n_tests'])}: {members}. Intervals are "
-        f"{level(settings)} and not adjusted. {definition} The tolerance is {tolerance}."
+        f"P-values are adjusted for one family of {tests(settings['n_tests'])}: {members}. The correction is Holm's "
+        "step-down, weighted by each group's cases and sharpened by Hunter's bound for correlated metrics. Intervals "
+        f"are {level(settings)} and not adjusted. {definition} The tolerance is {_tolerances(settings)}."
     )
+
+
+def _tolerances(settings: Row) -> str:
+    given, metrics = settings["tolerance"] or {}, [METRICS[name] for name in settings["metrics"] or METRICS]
+    if isinstance(given, Mapping):
+        said = [f"{each:g} for the {METRICS[name].title}" for name, each in given.items()]
+        others = [metric for metric in metrics if metric.name not in given]
+    else:
+        others = [metric for metric in metrics if metric.scale not in (RATE, AREA)]
+        said = [f"{given:g}{' for rates and the AUC' if others else ''}"]
+    defaults = " and ".join(dict.fromkeys(metric.scale.tolerance_in_words for metric in others))
+    return ", and otherwise ".join(filter(None, (", ".join(said), defaults)))
 
 
 def gate_result(fail_on: str, passed: bool) -> str:

@@ -35,7 +35,7 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
         verdict=text(inference.verdict),
         reason=text(_reasons(measured, inference)),
         **tables.scope_columns(inference, inference.equivalent, inference.room),
-        worse_off=text(_worse_off(measured, inference.significant * (own.value - other.value), settings.flag_is)),
+        worse_off=text(_worse_off(measured, (inference.verdict == "gap") * inference.value, settings.flag_is)),
         **needs(measured, inference, settings),
         **_over_seeds(own, other),
         group_estimate=own.value,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from realgap.analysis.audit.gaps import AT_THE_EDGE
+from realgap.analysis.disclosure.bounds import least, most
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL
 from realgap.metrics import METRICS
 from realgap.report import audit_words, need_words, numbers, words
@@ -59,7 +60,12 @@ def _in_brief(row: Row) -> str:
 
 
 def _worse_off(row: Row) -> str:
-    return f"worse off: {row['worse_off']}" if row["worse_off"] else ""
+    """A side is named only where the model's errors fall harder on it. Who is flagged more is said as it is."""
+    if row["worse_off"]:
+        return f"worse off: {row['worse_off']}"
+    if row["metric"] != "selection_rate" or not (most(row["conf_high"]) < 0 or least(row["conf_low"]) > 0):
+        return ""
+    return f"{row['group']} is flagged {'less' if most(row['conf_high']) < 0 else 'more'} often"
 
 
 def _findings(view: View) -> Iterator[Block]:
@@ -99,7 +105,7 @@ def _reasons(view: View, row: Row) -> Iterator[str]:
         yield "; ".join(filter(None, (numbers.ratio(row), reason, _worse_off(row))))
     elif verdict == "equivalent":
         inside = f"inside the tolerance of {numbers.difference(row, 'tolerance', signed=False)}"
-        yield "; ".join(filter(None, (inside, reason if reason == REAL_BUT_SMALL else "", _worse_off(row))))
+        yield "; ".join(filter(None, (inside, reason if reason == REAL_BUT_SMALL else "")))
     elif verdict == "inconclusive":
         if reason == LOST_TO_CORRECTION:
             alone, tests = parts.p_value(view, "p_value", row), words.tests(view.settings["n_tests"])
