@@ -63,7 +63,7 @@ def test_every_column_is_explained():
         "".join((ROOT / f"docs/{page}.md").read_text() for page in ("reference", "report")),
         realgap.demo().to_dict(),
     )
-    columns = {column for table in result.values() if isinstance(table, list) for column in table[0]}
+    columns = {column for table in result.values() if isinstance(table, list) for row in table[:1] for column in row}
     assert {
         column
         for column in columns - {"code", "message"}

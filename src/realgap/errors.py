@@ -12,8 +12,8 @@ _OPTIONS = """
     confidence-level device draws drop embeddings encoder encoder-precision encoding epochs epsilon equal-size exclude
     fail-on file flag-is flag-rate gap horizon init jobs keep label learning-rate min-group-size missing model notes
     only-seed out patience pooling positive power precision prediction preset prevalence random-state reference
-    reference-share resamples row-id rows scheduler score seed seed-sd seeds share split split-seed task test-patients
-    test-share tests text threads threshold tolerance validation-share value weight year
+    reference-share require resamples row-id rows scheduler score seed seed-sd seeds share split split-seed task
+    test-patients test-share tests text threads threshold tolerance validation-share value weight year
 """.split()  # noqa: SIM905
 _SWITCHES = """
     all-races blank-is-negative crossed debug fixed-n group-features households intersect leaky-notes resample-rows

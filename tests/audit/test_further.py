@@ -55,7 +55,7 @@ def test_the_trade_offs_intervals_cover():
     assert pl.concat(covered).mean() >= 0.95
 
 
-def test_calibration_and_parity_are_judged_apart():
+def test_predictive_values_and_parity_are_judged_apart():
     # Flags mean the same for both groups, and one group has three times as many.
     criteria = audit_counts({"a": (8100, 200, 900, 800), "b": (6300, 600, 700, 2400)}).criteria
     assert dict(criteria.select("criterion", "verdict").rows()) == {
@@ -63,7 +63,7 @@ def test_calibration_and_parity_are_judged_apart():
         "equal opportunity": "gap",
         "error-rate balance": "gap",
         "predictive parity": "equivalent",
-        "calibration": "equivalent",
+        "equal predictive values": "equivalent",
     }
     assert audit_counts(CENSUS_POST, metrics="fnr").criteria["criterion"].to_list() == ["equal opportunity"]
 

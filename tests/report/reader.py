@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -12,7 +13,7 @@ import realgap
 
 CELLS = ("tp", "fp", "fn", "tn")
 KEYS = ("attribute", "group", "metric", "seed", "prediction", "criterion", "measure", "statistic")
-KEYS += ("threshold", "bin_low")
+KEYS += ("threshold", "bin_low", "requirement")
 RATES = {"selection_rate": ("tp fp", "tp fp fn tn"), "tpr": ("tp", "tp fn"), "fpr": ("fp", "fp tn")}
 RATES |= {"ppv": ("tp", "tp fp"), "npv": ("tn", "tn fn"), "accuracy": ("tp tn", "tp fp fn tn")}
 COUNTED = {"n": "tp fp fn tn", "n_positive": "tp fn", "negatives": "fp tn", "flagged": "tp fp"}
@@ -64,6 +65,9 @@ def untrue(tables, result):
     for name, rows in tables.items():
         own = getattr(result, name)
         keys = [key for key in KEYS if key in own.columns]
+        if name == "worst_group":  # among the groups that are shown
+            own = replace(result, source=replace(result.source, withhold_below=11)).worst_group
+            keys.remove("group")
         truths = {tuple(str(row[key]) for key in keys): row for row in own.to_dicts()}
         for row in rows if name not in ("criteria", "noise_floor") else ():  # those leave the withheld groups out
             truth = truths.get(tuple(row[key].removeprefix("'") for key in keys), {})

@@ -1,25 +1,27 @@
-"""Release gates: one pass or fail from a table of gaps, or of changes in them."""
+"""Release gates: one pass or fail from the gaps and the required levels, or from changes in gaps."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import polars as pl
 
+from realgap.analysis import scope
+from realgap.analysis.audit.pairs import AllPairs, Pair
+from realgap.analysis.audit.source import Source
 from realgap.analysis.chance import NO_SKILL
-from realgap.analysis.references import require_group
-from realgap.analysis.settings import Settings
-from realgap.data.columns.groups import find_attribute, parts_of
-from realgap.data.predictions import Attribute
+from realgap.analysis.references import excluded_groups
 from realgap.errors import RealgapError
 from realgap.notes import Note
+from realgap.stats.arrays import Bools
 
 
 @dataclass(frozen=True)
 class Gate:
-    """The outcome of `fail_on`, with the count of each verdict among the gaps that it looked at."""
+    """The outcome of `fail_on` and `require`, with the count of each verdict among the gaps that it looked at."""
 
-    fail_on: str
+    fail_on: str | None
     passed: bool
     gap: int
     equivalent: int
@@ -27,7 +29,15 @@ class Gate:
     undefined: int
     excluded: tuple[str, ...]
     reason: str | None
-    """Why it failed, if not for its verdicts."""
+    """Why `fail_on` tripped, if not for its verdicts."""
+    pair: Pair | None
+    """The two groups that tripped it, though each is within tolerance of the reference."""
+    require: tuple[str, ...]
+    tripped: tuple[str, ...]
+    """Those of `fail_on` and `require` that failed."""
+    scope: str | None
+    """What a pass holds for: "model", "seeds" or "recipe". None for a failure, and where a pass shows nothing."""
+    seeds_for_recipe: int | None
 
 
 @dataclass(frozen=True)
@@ -48,32 +58,75 @@ class ChangeGate:
 
 _FAILING = {"gap": {"gap"}, "not-equivalent": {"gap", "inconclusive", "undefined"}, "widened": {"widened"}}
 """The verdicts that fail each kind of gate."""
+_USELESS = "Equal treatment by a model that is no better than chance shows nothing."
+_APART = "Two groups are each within tolerance of their reference, but not shown to be so of each other."
+_VERDICTS = ("gap", "equivalent", "inconclusive", "undefined")
 
 
-def run_gate(
-    gaps: pl.DataFrame, attributes: Sequence[Attribute], notes: Sequence[Note], settings: Settings
-) -> Gate | None:
-    if (fail_on := settings.fail_on) is None:
+def run_gate(source: Source, gaps: pl.DataFrame, requirements: pl.DataFrame, notes: Sequence[Note]) -> Gate | None:
+    fail_on, required = source.settings.fail_on, source.settings.require
+    if not (fail_on or required):
         return None
-    _refuse_constant(notes)
-    for attribute in attributes:
-        if attribute.name not in gaps["attribute"]:
-            raise RealgapError(f'"{attribute.name}" has one group only, so a gate on it would check nothing.')
-    excluded = []
-    for column, value in settings.exclude:
-        attribute = find_attribute(attributes, column)
-        group = attribute.groups[require_group(attribute, value, "--exclude")]
-        gaps = _without(gaps, attributes, attribute.name, group)
-        excluded.append(f"{attribute.name}={group}")
+    excluded, named = excluded_groups(source.grouping.attributes, source.settings.exclude)
+    if fail_on:
+        _refuse_constant(notes)
+    gaps = _gaps_to_check(source, gaps, excluded, named) if fail_on else gaps.clear()
+    if required and requirements.is_empty():
+        raise RealgapError("--exclude leaves --require no known group to check.")
+    verdicts, reason, pair = Counter(gaps["verdict"]), None, None
+    claims: list[scope.Scope] = requirements.select(scope.COLUMNS).rows()
+    if fail_on == "not-equivalent" and _lacks_skill(notes):
+        reason = _USELESS
+    elif fail_on == "not-equivalent" and verdicts.keys() == {"equivalent"}:
+        found = _over_pairs(source, ~excluded)
+        if isinstance(found, Pair):
+            reason, pair = _APART, found
+        else:
+            claims += [*gaps.select(scope.COLUMNS).rows(), *found]
+    tripped = [fail_on] if fail_on and (reason or _FAILING[fail_on] & verdicts.keys()) else []
+    tripped += requirements.remove(verdict="met")["requirement"].unique(maintain_order=True).to_list()
+    if not tripped:
+        _refuse_constant(notes)
+        _refuse_pooled(notes)
+    holds_for, seeds = scope.NO_CLAIM if tripped else scope.weakest(claims)
+    return Gate(
+        fail_on,
+        not tripped,
+        **{each: verdicts[each] for each in _VERDICTS},
+        excluded=tuple(f"{attribute}={group}" for attribute, group in named),
+        reason=reason,
+        pair=pair,
+        require=tuple(map(str, required)),
+        tripped=tuple(tripped),
+        scope=holds_for,
+        seeds_for_recipe=seeds,
+    )
+
+
+def _gaps_to_check(
+    source: Source, gaps: pl.DataFrame, excluded: Bools, named: Sequence[tuple[str, str]]
+) -> pl.DataFrame:
+    for each in source.grouping.attributes:
+        if each.name not in gaps["attribute"]:
+            raise RealgapError(f'"{each.name}" has one group only, so a gate on it would check nothing.')
+    for attribute, group in named:
+        if gaps.filter(attribute=attribute, reference=group).height:
+            raise RealgapError(f'--exclude names "{group}", which is the reference for "{attribute}". Name another.')
+    gaps = gaps.filter(~excluded[source.measured.gap_rows[0]])
     if gaps.is_empty():
         raise RealgapError("--exclude leaves the gate nothing to check.")
-    verdicts = Counter(gaps["verdict"])
-    if fail_on == "gap" and verdicts.keys() == {"undefined"}:
+    if source.settings.fail_on == "gap" and (gaps["verdict"] == "undefined").all():
         raise RealgapError(f"The gate would check nothing: every gap is undefined ({gaps['reason'][0]}).")
-    useless = fail_on == "not-equivalent" and _lacks_skill(notes)
-    reason = "Equal treatment by a model that is no better than chance shows nothing." if useless else None
-    counts = {each: verdicts[each] for each in ("gap", "equivalent", "inconclusive", "undefined")}
-    return Gate(fail_on, _passes(fail_on, verdicts, notes, reason), **counts, excluded=tuple(excluded), reason=reason)
+    return gaps
+
+
+def _over_pairs(source: Source, included: Bools) -> Pair | list[scope.Scope]:
+    pairs, scopes = AllPairs(source, source.grouping.known & included), []
+    for attribute, metric in product(range(len(source.grouping.attributes)), range(len(source.measured.metrics))):
+        if isinstance(found := pairs.judge(attribute, metric), Pair):
+            return found
+        scopes += found
+    return scopes
 
 
 def run_change_gate(
@@ -87,28 +140,15 @@ def run_change_gate(
     reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
     counts = {each: verdicts[each] for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
     counts["flipped"] = int(changes["flipped"].sum())
-    return ChangeGate(fail_on, _passes(fail_on, verdicts, notes, reason), **counts, reason=reason)
+    if passed := not (reason or _FAILING[fail_on] & verdicts.keys()):
+        _refuse_pooled(notes)
+    return ChangeGate(fail_on, passed, **counts, reason=reason)
 
 
-def _passes(fail_on: str, verdicts: Counter[str], notes: Sequence[Note], reason_to_fail: str | None) -> bool:
-    if reason_to_fail or _FAILING[fail_on] & verdicts.keys():
-        return False
+def _refuse_pooled(notes: Sequence[Note]) -> None:
     for note in notes:
         if note.code == "pooled-runs":  # two models' opposite gaps cancel, so a pass would be true of neither
             raise RealgapError(f"The gate cannot pass on pooled runs, whose gaps may cancel. {note.message}")
-    return True
-
-
-def _without(gaps: pl.DataFrame, attributes: Sequence[Attribute], attribute: str, group: str) -> pl.DataFrame:
-    """Less a group, and the intersections that it is part of."""
-    if gaps.filter(attribute=attribute, reference=group).height:
-        raise RealgapError(f'--exclude names "{group}", which is the reference for "{attribute}". Name another.')
-    for crossed in attributes:
-        if attribute in crossed.parts:
-            place = crossed.parts.index(attribute)
-            inside = [name for name in crossed.groups if parts_of(name)[place : place + 1] == parts_of(group)]
-            gaps = gaps.remove(pl.col("group").is_in(inside), attribute=crossed.name)
-    return gaps.remove(attribute=attribute, group=group)
 
 
 def _lacks_skill(notes: Sequence[Note]) -> bool:

@@ -9,7 +9,7 @@ from realgap.data.columns.groups import find_attribute, find_group, intersection
 from realgap.data.columns.spelling import key
 from realgap.data.predictions import MISSING, Attribute, Predictions
 from realgap.errors import RealgapError, did_you_mean
-from realgap.stats.arrays import Floats
+from realgap.stats.arrays import Bools, Floats
 from realgap.wording import listing
 
 REST = -1
@@ -63,6 +63,22 @@ def require_group(attribute: Attribute, name: str, option: str) -> int:
         hint = f"{did_you_mean(name, attribute.groups)} It has {listing(attribute.groups, 12)}."
         raise RealgapError(f'{option}: "{attribute.name}" has no group "{name}".{hint}')
     return index
+
+
+def excluded_groups(
+    attributes: Sequence[Attribute], named: Sequence[tuple[str, str]]
+) -> tuple[Bools, list[tuple[str, str]]]:
+    """For each group of each attribute in turn, whether `--exclude` names it or a part of it. Then those named."""
+    found = []
+    for column, value in named:
+        attribute = find_attribute(attributes, column)
+        found.append((attribute.name, attribute.groups[require_group(attribute, value, "--exclude")]))
+
+    def is_excluded(own: Attribute, group: str) -> bool:
+        parts = dict(zip(own.parts, parts_of(group), strict=False))
+        return (own.name, group) in found or any([parts.get(name)] == parts_of(each) for name, each in found)
+
+    return np.array([is_excluded(own, group) for own in attributes for group in own.groups], bool), found
 
 
 def _unnamed(

@@ -10,7 +10,7 @@ from realgap.checks import FRACTION, between, check_choice, whole
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS, Metric
 from realgap.metrics.scales import AREA, RATE
-from realgap.options.amounts import metric_key, read_tolerances, shared_name
+from realgap.options.amounts import Requirement, metric_key, read_requirements, read_tolerances, shared_name
 from realgap.options.declare import option
 from realgap.options.judging import Confidence, Criteria, Gating, Judging, Named, Thresholds
 from realgap.stats.power import MOST_SEEDS
@@ -23,6 +23,7 @@ class Settings(Thresholds, Criteria):
     metrics: tuple[Metric, ...] = ()
     """Empty for the default set."""
     fail_on: str | None = None
+    require: tuple[Requirement, ...] = ()
     exclude: tuple[tuple[str, str], ...] = ()
 
     @classmethod
@@ -34,6 +35,7 @@ class Settings(Thresholds, Criteria):
             reference=named_pairs("--reference", options.reference),
             metrics=find_metrics(options.metrics),
             fail_on=gate.fail_on,
+            require=read_requirements(gate.require),
             exclude=named_pairs("--exclude", gate.exclude),
         )
         if settings.metrics:
@@ -48,8 +50,8 @@ class Settings(Thresholds, Criteria):
                 "A gate needs an explicit --metric, such as --metric tpr. When base rates differ, "
                 "no imperfect model can be equal on every metric, so choose those that matter."
             )
-        if self.exclude and not self.fail_on:
-            raise RealgapError("--exclude leaves a group out of a gate, so it needs --fail-on.")
+        if self.exclude and not (self.fail_on or self.require):
+            raise RealgapError("--exclude leaves a group out of a gate, so it needs --fail-on or --require.")
 
     @cached_property
     def tolerances(self) -> dict[str, float]:

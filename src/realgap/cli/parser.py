@@ -16,7 +16,7 @@ from realgap.options.declare import Option, Options
 
 _ABOUT = """Is a gap between groups real, luck of the training seed, or luck of a small sample?
 
-Exit status: 0 done, 2 bad input or usage, 3 --fail-on tripped.
+Exit status: 0 done, 2 bad input or usage, 3 --fail-on or --require tripped.
 
 Example: realgap demo"""
 _MODELS = ("--score", "--prediction", "--baseline", "--candidate")

@@ -6,6 +6,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from realgap.checks import FRACTION, check_choice
 from realgap.errors import RealgapError
@@ -28,8 +32,8 @@ class Requirement:
     def is_ceiling(self) -> bool:
         return self.sign[0] == "<"
 
-    def holds_for(self, value: float) -> bool:
-        return bool(_SIGNS[self.sign](value, self.level))
+    def holds(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        return np.asarray(_SIGNS[self.sign](values, self.level))
 
     def __str__(self) -> str:
         return f"{self.metric}{self.sign}{self.level:.12g}"

@@ -67,5 +67,8 @@ class Gating(Options):
 
     A function does not exit: see the result's ``gate``.
     """
+    require: str | Sequence[str] | None = option("'METRIC>=LEVEL'", default=None, repeats=True)
+    """Fail the gate unless every known group is shown to reach this level, as in 'tpr>=0.7', 'fpr<=10%' or
+    'impact_ratio>=0.8'."""
     exclude: Named | None = option("COL=VALUE", default=None, repeats=True)
     """Leave this group out of the gate."""

@@ -1,10 +1,6 @@
 """An audit's findings in plain words."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
-
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, least, most
-from realgap.analysis.gate import Gate
 from realgap.analysis.tables import REAL_BUT_SMALL
 from realgap.metrics import METRICS
 from realgap.report import numbers, words
@@ -44,13 +40,28 @@ def headline(view: View) -> str:
     if real := verdicts.count("gap"):
         found = _so_many(real, "real")
     else:
-        found = f"none is shown to be {'beyond tolerance' if REAL_BUT_SMALL in view['gaps']['reason'] else 'real'}"
+        is_small = view["gaps"]["reason"].str.starts_with(REAL_BUT_SMALL).any()
+        found = f"none is shown to be {'beyond tolerance' if is_small else 'real'}"
+    meanings = words.VERDICTS | {"equivalent": words.VERDICTS["equivalent"] + _for_whom(view)}
     rest = ", ".join(
-        f"{n:,} cannot be told yet" if verdict == "inconclusive" else _so_many(n, words.VERDICTS[verdict])
+        f"{n:,} cannot be told yet" if verdict == "inconclusive" else _so_many(n, meanings[verdict])
         for verdict in ("equivalent", "inconclusive", "undefined", WITHHELD)
         if (n := verdicts.count(verdict))
     )
     return words.sentences(f"Of {count(len(verdicts), 'gap')} measured for {whom}, {found}.", rest and f"{rest}.")
+
+
+def for_seeds_only(view: View) -> tuple[list[Row], bool]:
+    """The gaps that are within tolerance for these seeds and not yet for the recipe, and whether that is all such."""
+    rows = view.rows("gaps", verdict="equivalent")
+    limited = [row for row in rows if words.only_these_seeds(row, view.settings)]
+    return limited, len(limited) == len(rows)
+
+
+def _for_whom(view: View) -> str:
+    limited, is_all = for_seeds_only(view)
+    these = f"for these {view.settings['n_seeds']:,} seeds only"
+    return "" if not limited else f" {these}" if is_all else f" ({len(limited):,} of them {these})"
 
 
 def _so_many(n: int, what: str) -> str:
@@ -75,23 +86,22 @@ def seed_story(row: Row) -> str:
     )
 
 
-def criterion(row: Row) -> str:
+def criterion(row: Row, settings: Row) -> str:
     """The verdict on a criterion of fairness."""
     verdict, gaps = row["verdict"], row["n_groups_with_gap"]
+    pair = f"{row['higher']} and {row['lower']}" if row["higher"] and row["lower"] else None
+    if verdict == "equivalent" and words.only_these_seeds(row, settings):
+        return f"met for these {settings['n_seeds']:,} seeds only"
+    if verdict == "inconclusive" and pair:
+        return f"{words.VERDICTS[verdict]}: {pair} may differ"
     if verdict != "gap":
         return ("met, " if verdict == "equivalent" else "") + words.VERDICTS[verdict]
+    if not most(gaps):
+        return f"not met: a real gap between {pair or 'two groups'}"
     if isinstance(gaps, Bounded) or isinstance(row["n_groups"], Bounded):
         or_more = " or more" if least(gaps) < most(gaps) else ""
         return f"not met: real gaps in {count(int(least(gaps)), 'group')}{or_more}"
     return f"not met: real gaps in {gaps} of {count(row['n_groups'], 'group')}"
-
-
-def gate_outcome(gate: Gate) -> Iterator[str]:
-    yield words.gate_counts(asdict(gate))
-    if gate.passed and (unsettled := gate.inconclusive + gate.undefined):
-        yield f"{unsettled} of {unsettled + gate.equivalent} remain open, so this does not show the groups equal."
-    if not gate.passed and gate.fail_on == "not-equivalent" and gate.undefined:
-        yield "An undefined gap fails this gate unless --exclude names its group."
 
 
 def about_impact(flag_is: str | None) -> str:
@@ -102,8 +112,9 @@ def about_impact(flag_is: str | None) -> str:
     }
     return (
         "How often each group gets the good outcome, over the known group with 2% of the rows or more that gets it "
-        f"most. {outcome[flag_is]} The four-fifths rule is about the ratio as seen; its interval, which is not "
-        "corrected for the number of groups, says whether that could be luck. This shows no compliance with any law."
+        f"most. {outcome[flag_is]} The four-fifths rule is about the ratio as seen; its interval says whether "
+        "that could be luck, allowing for another group being the true leader but not for how many ratios are shown. "
+        "This shows no compliance with any law."
     )
 
 

@@ -1,6 +1,7 @@
 """The names of verdicts and metrics, and the phrases that every kind of result shares."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 
 from realgap.analysis.disclosure.bounds import WITHHELD, Figure, least, most
 from realgap.metrics import METRICS
@@ -18,6 +19,7 @@ VERDICTS = {
     **{name: name for name in ("undefined", WITHHELD)},
 }
 """The one wording of each verdict."""
+CORRECTION = "Holm's step-down, weighted by each group's cases and sharpened by Hunter's bound for correlated metrics"
 
 
 def heading(verdict: str) -> str:
@@ -70,8 +72,8 @@ def tests(number: Figure) -> str:
 def family(settings: Row, members: str, definition: str) -> str:
     """What was tested together, and against what."""
     return (
-        f"P-values are adjusted for one family of {tests(settings['n_tests'])}: {members}. The correction is Holm's "
-        "step-down, weighted by each group's cases and sharpened by Hunter's bound for correlated metrics. Intervals "
+        f"P-values are adjusted for one family of {tests(settings['n_tests'])}: {members}. The correction is "
+        f"{CORRECTION}. Intervals "
         f"are {level(settings)} and not adjusted. {definition} The tolerance is {_tolerances(settings)}."
     )
 
@@ -86,6 +88,18 @@ def _tolerances(settings: Row) -> str:
         said = [f"{given:g}{' for rates and the AUC' if others else ''}"]
     defaults = " and ".join(dict.fromkeys(metric.scale.tolerance_in_words for metric in others))
     return ", and otherwise ".join(filter(None, (", ".join(said), defaults)))
+
+
+def only_these_seeds(row: Row, settings: Row) -> bool:
+    """Of a row with good news. Where its scope is withheld, the smaller claim is made."""
+    return bool(settings["n_seeds"] > 1 and row["scope"] != "recipe")
+
+
+def for_these_seeds(settings: Row, needed: Iterable[Figure | None]) -> str:
+    """What good news holds for if a rare failed training could undo it, from each row's `seeds_for_recipe`."""
+    seeds = [math.nan if each is None else most(each) for each in needed]
+    enough = "more" if math.isnan(sum(seeds)) else f"{max(seeds):,.0f}"
+    return f"for these {settings['n_seeds']:,} seeds only; {enough} with no failure would show it for the recipe"
 
 
 def gate_result(fail_on: str, passed: bool) -> str:

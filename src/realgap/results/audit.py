@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from realgap.analysis.audit import calibration, curves, impact, outcomes, tradeoff
+from realgap.analysis.audit import calibration, criteria, curves, impact, outcomes, tradeoff, worst
 from realgap.analysis.audit.estimates import floor_table, group_table, overall_table, seed_table
 from realgap.analysis.audit.gaps import gap_table
+from realgap.analysis.audit.requirements import requirements
 from realgap.analysis.audit.source import Source
 from realgap.analysis.caveats import caveats
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
@@ -22,7 +23,7 @@ from realgap.analysis.measure import measure
 from realgap.analysis.model import Model, choose_metrics
 from realgap.analysis.record import how_judged
 from realgap.analysis.references import choose_references, with_named_references
-from realgap.analysis.schemas import conform
+from realgap.analysis.schemas import conform, empty_table
 from realgap.analysis.settings import Settings
 from realgap.data.columns.groups import with_absent
 from realgap.data.predictions import Predictions
@@ -41,7 +42,7 @@ class Audit(Reportable):
     notes : tuple of Note
         What was assumed, left out or is worth a second look.
     gate : Gate or None
-        The outcome of `fail_on`.
+        The outcome of `fail_on` and `require`.
     overall : polars.DataFrame
         A row per metric.
     by_group : polars.DataFrame
@@ -52,10 +53,15 @@ class Audit(Reportable):
         A row per attribute and metric: highest minus lowest group, beside what luck alone gives.
     by_seed : polars.DataFrame
         A row per group, metric and seed.
+    requirements : polars.DataFrame
+        A row per level in `require` and known group, with its verdict.
     """
 
     kind: ClassVar[str] = "audit"
-    further = ("composition", "outcome_rates", "criteria", "calibration", "reliability", "tradeoff", "curves", "impact")
+    further = (
+        *("worst_group", "composition", "outcome_rates", "criteria", "calibration", "reliability"),
+        *("tradeoff", "curves", "impact"),
+    )
 
     settings: dict[str, Any]
     notes: tuple[Note, ...]
@@ -65,9 +71,15 @@ class Audit(Reportable):
     gaps: pl.DataFrame
     noise_floor: pl.DataFrame
     by_seed: pl.DataFrame
+    requirements: pl.DataFrame
     source: Source = field(repr=False)
 
     # The further analyses are worked out on first use. One that does not apply is an empty table.
+
+    @cached_property
+    def worst_group(self) -> pl.DataFrame:
+        """Each attribute's worst known group on each metric, with an interval for the worst true value."""
+        return conform(self.kind, "worst_group", worst.worst_group(self.source))
 
     @cached_property
     def composition(self) -> pl.DataFrame:
@@ -82,7 +94,7 @@ class Audit(Reportable):
     @cached_property
     def criteria(self) -> pl.DataFrame:
         """A verdict for each attribute on each classic criterion of fairness."""
-        return conform(self.kind, "criteria", outcomes.criteria(self.gaps))
+        return conform(self.kind, "criteria", criteria.criteria(self.source, self.gaps))
 
     @cached_property
     def calibration(self) -> pl.DataFrame:
@@ -111,12 +123,12 @@ class Audit(Reportable):
 
     def _publish(self, min_group_size: int | None) -> Published:
         source = replace(self.source, withhold_below=min_group_size or MIN_GROUP_SIZE)
-        real = replace(self, source=source, noise_floor=_noise_floor(source))
+        real = replace(self, source=source, noise_floor=_noise_floor(source), requirements=_requirements(source))
         return publish_audit(real, real._on_decoy)
 
     def _on_decoy(self, edit: Edit) -> "Audit":
-        real, ungated = self.source, replace(self.source.settings, fail_on=None, exclude=())
-        return _audit(edit.apply(real.model), real.grouping.references, ungated, real)
+        real = self.source
+        return _audit(edit.apply(real.model), real.grouping.references, real.settings, real)
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
@@ -129,12 +141,18 @@ def _noise_floor(source: Source) -> pl.DataFrame:
     return floor_table(source.measured, source.sizes >= source.withhold_below)
 
 
+def _requirements(source: Source) -> pl.DataFrame:
+    if not source.settings.require:
+        return empty_table(Audit.kind, "requirements")
+    return conform(Audit.kind, "requirements", requirements(source))
+
+
 def _audit(model: Model, references: Sequence[int], settings: Settings, real: Source | None = None) -> Audit:
-    """A decoy's audit withholds the same groups as the `real` one, and keeps its thresholds."""
+    """A decoy's audit withholds the same groups as the `real` one, keeps its thresholds and has no gate."""
     predictions, metrics = model.predictions, [metric.at(model.rule) for metric in choose_metrics(model, settings)]
     measured = measure(model.sample, Grouping([*map(with_absent, predictions.attributes)], references), metrics)
     source = Source(model, measured, settings, real.withhold_below if real else 0, real)
-    gaps, n_tests = gap_table(source)
+    (gaps, n_tests), required = gap_table(source), _requirements(source)
     notes = (*predictions.notes, *caveats(model, measured, gaps, settings))
     return Audit(
         settings={
@@ -149,11 +167,12 @@ def _audit(model: Model, references: Sequence[int], settings: Settings, real: So
             **how_judged(predictions, measured, settings, n_tests),
         },
         notes=notes,
-        gate=run_gate(gaps, source.grouping.attributes, notes, settings),
+        gate=None if real else run_gate(source, gaps, required, notes),
         overall=conform(Audit.kind, "overall", overall_table(source)),
         by_group=conform(Audit.kind, "by_group", group_table(source)),
         gaps=conform(Audit.kind, "gaps", gaps),
         noise_floor=_noise_floor(source),
         by_seed=conform(Audit.kind, "by_seed", seed_table(measured, model.seed_names)),
+        requirements=required,
         source=source,
     )

@@ -16,6 +16,7 @@ from realgap.stats.contrasts import gap, ratio_interval
 from realgap.stats.estimate import Estimate
 from realgap.stats.inference import Inference, infer
 
+FOR_THESE_SEEDS = ", for these seeds only"
 AT_THE_EDGE = "both sides are at 0 or 100%, where nothing is equivalent without a --tolerance"
 
 
@@ -45,7 +46,10 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
 
 
 def _reasons(measured: Measured, inference: Inference) -> NDArray[Any]:
+    these_seeds = inference.equivalent & (inference.failures.scope(inference.room, inference.alpha) == "seeds")
     cases = {
+        REAL_BUT_SMALL + FOR_THESE_SEEDS: these_seeds & inference.significant,
+        "within tolerance" + FOR_THESE_SEEDS: these_seeds,
         REAL_BUT_SMALL: inference.equivalent & inference.significant,
         "within tolerance": inference.equivalent,
         tables.SEED_FAILED: inference.within_tolerance,

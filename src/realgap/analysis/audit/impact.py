@@ -1,14 +1,18 @@
 """Impact ratios: how often each group gets the good outcome, over the group that gets it most."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
+from realgap.analysis.audit.pairs import side_by_side
 from realgap.analysis.audit.source import Source
+from realgap.analysis.measure import Measured
 from realgap.analysis.tables import concat, first_that_holds, group_keys, named, table, text
-from realgap.metrics import METRICS, Metric
+from realgap.metrics import METRICS
 from realgap.metrics.rules import Rule, opposite
-from realgap.stats.arrays import divide
-from realgap.stats.contrasts import ratio_interval
+from realgap.stats.arrays import Floats, Ints, divide
+from realgap.stats.contrasts import level, ratio_interval
 
 FOUR_FIFTHS = 0.8
 SMALLEST_SHARE = 0.02
@@ -16,31 +20,66 @@ SMALLEST_SHARE = 0.02
 _OPPOSITES = {"selected": "not_flagged", "above_median": "not_above_median"}
 
 
+class Ratios(NamedTuple):
+    measured: Measured
+    most_selected: Ints
+    """For each group, the one that it is set against."""
+    limits: Floats
+    """The ratio and its limits × groups. An unbounded upper limit is infinite."""
+
+
 def impact(source: Source) -> pl.DataFrame:
+    return concat([_table(source, *each) for each in good_outcomes(source).items()], "attribute", "measure")
+
+
+def good_outcomes(source: Source) -> dict[str, Rule]:
+    """The rules that say who gets the good outcome, by name. That of the decisions comes first."""
     rules: dict[str, Rule] = {}
     if source.model.rule:
         rules["selected"] = source.model.rule
     if source.predictions.kind == "score":
         rules["above_median"] = source.above_median
     if source.settings.flag_is == "harm":
-        rules = {_OPPOSITES[name]: opposite(rule) for name, rule in rules.items()}
-    tables = [_ratios(source, METRICS["selection_rate"].at(rule), name) for name, rule in rules.items()]
-    return concat(tables, "attribute", "measure")
+        return {_OPPOSITES[name]: opposite(rule) for name, rule in rules.items()}
+    return rules
 
 
-def _most_selected(source: Source, rate: Metric) -> list[int]:
-    """Each attribute's group with the highest rate among the large ones or, failing any, its largest known group."""
-    rates = np.nan_to_num(source.measure([rate]).groups.value[:, 0], nan=-1)
-    large = source.can_lead & (source.sizes >= SMALLEST_SHARE * len(source.predictions.label))
-    merits = np.array([source.sizes * source.grouping.known, np.where(large, rates, -2)])
-    return [int(np.lexsort(merits[:, own])[-1]) for own in source.grouping.by_attribute]
+def ratios(source: Source, rule: Rule) -> Ratios:
+    """Over the highest rate among the attribute's large groups or, failing any, that of its largest known group."""
+    measured = source.measure([METRICS["selection_rate"].at(rule)])
+    rates, known_sizes = measured.groups.value[:, 0], source.sizes * source.grouping.known
+    large = source.can_lead & (source.sizes >= SMALLEST_SHARE * len(source.predictions.label)) & ~np.isnan(rates)
+    most_selected, limits = np.empty(len(rates), int), np.empty((2, len(rates)))
+    for attribute, own in enumerate(source.grouping.by_attribute):
+        leaders = np.flatnonzero(large[own]) if large[own].any() else known_sizes[own].argsort(kind="stable")[-1:]
+        most_selected[own] = own[leaders][np.lexsort([known_sizes[own][leaders], rates[own][leaders]])[-1]]
+        limits[:, own] = _limits(measured, attribute, leaders, source.settings.confidence_level)
+    ratio = divide(rates, rates[most_selected])
+    return Ratios(measured, most_selected, np.where(np.isnan(ratio), np.nan, [ratio, *limits]))
 
 
-def _ratios(source: Source, rate: Metric, name: str) -> pl.DataFrame:
-    measured = source.measure([rate], _most_selected(source, rate))
-    own, most = measured.groups[:, 0], measured.references[:, 0]
-    ratio, interval = divide(own.value, most.value), ratio_interval(own, most, source.settings.confidence_level)
-    low, high = np.where(measured.grouping.compared, interval, ratio)
+def _limits(measured: Measured, attribute: int, leaders: Ints, confidence_level: float) -> Floats:
+    """The group that leads as seen may do so by luck. The true ratio is the least of those against every possible
+    leader, so it gets the limits of `stats.extremes`. A leader's ratio to itself is 1."""
+    leads = np.isin(np.arange(len(measured.grouping.by_attribute[attribute])), leaders)
+    group, rival = np.nonzero(np.arange(len(leads))[:, None] != leaders)
+    own, other = side_by_side(measured, attribute, 0, group, leaders[rival])
+    low, high = ratio_interval(own, other, confidence_level)
+    if (other.value == 0).any():  # a rival that got nothing gives no ratio, and may still lead in truth
+        bound = level(own).interval(confidence_level)[0] / level(other).interval(confidence_level)[1]
+        low = np.where(other.value == 0, bound, low)
+    n_rivals = len(leaders) - leads[group]
+    for n in np.unique(n_rivals[n_rivals > 1]):
+        pairs = n_rivals == n
+        _, high[pairs] = ratio_interval(own[pairs], other[pairs], 1 - (1 - confidence_level) / n)
+    limits = np.tile(np.where(leads, 1.0, np.inf), (2, 1))
+    np.fmin.at(limits[0], group, low)
+    np.fmin.at(limits[1], group, high)
+    return limits
+
+
+def _table(source: Source, name: str, rule: Rule) -> pl.DataFrame:
+    measured, most_selected, (ratio, low, high) = ratios(source, rule)
     # The rule is about the ratio as seen. The interval says whether a fresh sample could fall on the other side.
     below = ratio.round(12) < FOUR_FIFTHS
     beyond_noise = pl.Series(np.where(below, high < FOUR_FIFTHS, low >= FOUR_FIFTHS))
@@ -48,7 +87,7 @@ def _ratios(source: Source, rate: Metric, name: str) -> pl.DataFrame:
         **group_keys(measured),
         measure=text([name] * len(ratio)),
         **named("rate", source.group_limits(measured)[..., 0]),
-        reference=text(measured.grouping.reference),
+        reference=text(measured.grouping.group, most_selected),
         **named("ratio", np.array([ratio, low, np.where(np.isinf(high), np.nan, high)])),
         four_fifths=text(first_that_holds({"below": below, "above": ratio >= 0}, "undefined")),
         beyond_noise=beyond_noise.set(pl.Series(np.isnan(ratio)), None),

@@ -116,6 +116,8 @@ def _dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:
     if len({any(note.code == "few-cases" for note in each.notes) for each in (real, decoy)}) > 1:  # it says "under 5"
         return set(counts.groups)
     dissent = dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)
+    if not real.requirements.is_empty():
+        dissent |= dissenting_groups(real.requirements, decoy.requirements, counts.withheld_groups)
     sizes = counts.values[counts.with_secrets & ~counts.withheld, ROWS]
     if (sizes >= SMALLEST_SHARE * counts.values[WHOLE, ROWS]).any():  # a small group could become the yardstick
         ours, theirs = (set(each.impact.select("measure", "attribute", "reference").rows()) for each in (real, decoy))

@@ -20,7 +20,7 @@ from realgap.notes import Note, public_notes
 from realgap.stats.arrays import Floats
 
 GROUP = ["attribute", "group"]
-_JUDGED = ("remedy", *GROUP, "metric")
+_JUDGED = ("remedy", "requirement", *GROUP, "metric")
 """The keys of the tables in which a decoy must give the same verdicts."""
 _VERDICTS = {"verdict": ("estimate", "conf_low", "conf_high"), "four_fifths": ("ratio", "ratio_low", "ratio_high")}
 """Each kind of verdict, and the figures that it rests on."""

@@ -42,7 +42,11 @@ AUDIT = {
     "composition": GROUP | N | figure("share") | people("n_positive") | with_limits("base_rate"),
     "outcome_rates": GROUP | N | index("prediction") | ESTIMATE,
     "criteria": key("attribute criterion") | words("metrics") | verdict("verdict")
-        | tally("n_groups n_groups_with_gap"),
+        | tally("n_groups n_groups_with_gap") | words("higher lower") | SCOPE,
+    "worst_group": key("attribute metric") | words("group") | ESTIMATE | words("worst_is")
+        | tally("n_groups n_could_be_worst n_undefined") | words("reason"),
+    "requirements": key("requirement") | GROUP | N | words("metric") | ESTIMATE | verdict("verdict") | words("reason")
+        | SCOPE,
     "calibration": GROUP | N | key("statistic") | ESTIMATE | words("reason"),
     "reliability": GROUP | N | cut("bin_low bin_high") | mean_people("n_in_bin")
         | figure("predicted observed conf_low conf_high"),

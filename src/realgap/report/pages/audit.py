@@ -1,21 +1,22 @@
 """An audit: what is real, what is within tolerance and what cannot be told yet, and then the evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from realgap.analysis.audit.gaps import AT_THE_EDGE
 from realgap.analysis.disclosure.bounds import least, most
-from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, SEED_FAILED
 from realgap.metrics import METRICS
 from realgap.report import audit_words, need_words, numbers, words
 from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section
 from realgap.report.numbers import Row
-from realgap.report.pages import audit_evidence, parts, withheld
+from realgap.report.pages import audit_evidence, audit_gate, parts, withheld, worst_group
 from realgap.report.view import View
+
+_SEEDS_ONLY = "*"
 
 
 def layout(view: View) -> Document:
-    gate = view.result.gate
     members = "every defined gap in this audit, with mirror images counted once"
     family = words.family(view.settings, members, "A gap is the group minus its reference.")
     return Document(
@@ -23,7 +24,7 @@ def layout(view: View) -> Document:
         audit_words.subject(view),
         parts.headline(view, audit_words.headline(view)),
         parts.alerts(view.notes),
-        gate and withheld.gate(view, "gaps", audit_words.gate_outcome(gate), gate.excluded),
+        view.result.gate and audit_gate.outcome(view),
         summary=[*withheld.remarks(view, "gaps", "gap", "real gap"), Detail(_first_screen(view))],
         findings=_findings(view),
         evidence=audit_evidence.sections(view),
@@ -33,12 +34,26 @@ def layout(view: View) -> Document:
 
 def _meanings(view: View) -> dict[str, str]:
     on_average = ", on average over seeds" if view.settings["n_seeds"] > 1 else ""
+    limited, is_all = audit_words.for_seeds_only(view)
+    holds = limited and words.for_these_seeds(view.settings, (row["seeds_for_recipe"] for row in limited))
+    scope = f" {'That' if is_all else f'Where marked {_SEEDS_ONLY}, that'} holds {holds}." if limited else ""
     return {
         "gap": 'Real means "not noise". Whether it is unfair depends on what the model is used for.',
         "inconclusive": "Too little evidence either way. "
         "The rows needed are for a fresh test set with the same mix of groups.",
-        "equivalent": f"A gap beyond the tolerance is ruled out{on_average}.",
+        "equivalent": f"A gap beyond the tolerance is ruled out{on_average}.{scope}",
     }
+
+
+def _scope_mark(view: View) -> Callable[[Row], str]:
+    """What sets a gap apart that is within tolerance for these seeds only, if others are so for the recipe."""
+    _, is_all = audit_words.for_seeds_only(view)
+
+    def mark(row: Row) -> str:
+        is_limited = row["verdict"] == "equivalent" and words.only_these_seeds(row, view.settings)
+        return f" {_SEEDS_ONLY}" if is_limited and not is_all else ""
+
+    return mark
 
 
 def _first_screen(view: View) -> Iterator[Block]:
@@ -48,8 +63,11 @@ def _first_screen(view: View) -> Iterator[Block]:
 
     if view.settings["n_seeds"] == 1:
         yield Paragraph("One model was audited. The same recipe, trained again, may show other gaps.", "remark")
-    card, meanings = partial(parts.card, view, "gaps"), _meanings(view)
-    settled = [card(verdict, meanings[verdict], lambda rows: map(_in_brief, rows)) for verdict in ("gap", "equivalent")]
+    card, meanings, mark = partial(parts.card, view, "gaps"), _meanings(view), _scope_mark(view)
+    settled = [
+        card(verdict, meanings[verdict], lambda rows: (_in_brief(row) + mark(row) for row in rows))
+        for verdict in ("gap", "equivalent")
+    ]
     yield Cards([*settled, card("inconclusive", "This is not the same as no gap.", unsettled)])
 
 
@@ -69,27 +87,29 @@ def _worse_off(row: Row) -> str:
 
 
 def _findings(view: View) -> Iterator[Block]:
+    yield from audit_gate.unmet(view)
+    mark, (limited, is_all) = _scope_mark(view), audit_words.for_seeds_only(view)
     caption = words.sentences(
         "Each mark is a group minus its reference, and its line spans the gaps that fit the data "
         f"({words.level(view.settings)}). A gap is real if it stays clear of zero even after allowing for how many "
         "were tested. It is within tolerance if the whole line is inside the grey band.",
         "The small ticks are single seeds." if view.settings["n_seeds"] > 1 else "",
+        f"{'All' if is_all else 'Some'} that are within tolerance are so for these seeds only." if limited else "",
     )
     yield Section("The gaps", [view.figure(caption, "forest")])
     columns: Columns = {
         "measure": parts.measure,
         "group vs reference": lambda row: row["reason"] or "" if row["estimate"] is None else numbers.both_values(row),
-        f"gap ({words.level(view.settings)} interval)": _gap,
+        f"gap ({words.level(view.settings)} interval)": lambda row: _gap(row, mark(row)),
         "adjusted p": partial(parts.p_value, view, "p_adjusted"),
     }
     yield from parts.by_verdict(view, "gaps", _meanings(view), columns, partial(_remarks, view))
-    if not view.settings["labelled"]:
-        yield audit_evidence.impact(view)
+    yield worst_group.section(view) if view.settings["labelled"] else audit_evidence.impact(view)
 
 
-def _gap(row: Row) -> Cell:
+def _gap(row: Row, mark: str) -> Cell:
     """A real gap's ratio is among its remarks."""
-    return Cell(numbers.gap(row), "" if row["verdict"] in ("gap", "undefined") else numbers.ratio(row))
+    return Cell(numbers.gap(row) + mark, "" if row["verdict"] in ("gap", "undefined") else numbers.ratio(row))
 
 
 def _remarks(view: View, row: Row) -> Iterator[Paragraph]:
@@ -100,19 +120,19 @@ def _remarks(view: View, row: Row) -> Iterator[Paragraph]:
 
 def _reasons(view: View, row: Row) -> Iterator[str]:
     """Why a gap has its verdict, or what it would take to settle it."""
-    verdict, reason = row["verdict"], row["reason"]
+    verdict, reason = row["verdict"], row["reason"] or ""
     if verdict == "gap":
         yield "; ".join(filter(None, (numbers.ratio(row), reason, _worse_off(row))))
     elif verdict == "equivalent":
         inside = f"inside the tolerance of {numbers.difference(row, 'tolerance', signed=False)}"
-        yield "; ".join(filter(None, (inside, reason if reason == REAL_BUT_SMALL else "")))
+        yield "; ".join(filter(None, (inside, REAL_BUT_SMALL if reason.startswith(REAL_BUT_SMALL) else "")))
     elif verdict == "inconclusive":
         if reason == LOST_TO_CORRECTION:
             alone, tests = parts.p_value(view, "p_value", row), words.tests(view.settings["n_tests"])
             yield f"excludes 0 ({alone} alone), but does not survive the correction for {tests}"
         if reason == AT_THE_EDGE:
             yield reason
-        yield need_words.needs(row, view.settings)
+        yield reason if reason == SEED_FAILED else need_words.needs(row, view.settings)
 
 
 def _method(view: View) -> Iterator[str]:
@@ -132,5 +152,5 @@ def _method(view: View) -> Iterator[str]:
         f"sample size{allowing}, and the two were combined by the method of variance estimates recovery (MOVER)"
         f'{seeds}. The verdict was "{names["equivalent"]}" if the interval lay within the tolerance, otherwise '
         f'"{names["gap"]}" if the adjusted p-value was below {1 - settings["confidence_level"]:g}, and otherwise '
-        f'"{names["inconclusive"]}".'
+        f'"{names["inconclusive"]}". P-values were adjusted by {words.CORRECTION}.'
     )

@@ -21,13 +21,19 @@ _CRITERIA = {
     "equal opportunity": "True cases are caught equally often.",
     "error-rate balance": "Both misses and false alarms are equally common.",
     "predictive parity": "A flag is right equally often.",
-    "calibration": "Both a flag and an all-clear mean the same for every group.",
+    "equal predictive values": "Both a flag and an all-clear mean the same for every group.",
+    "calibration": "The same score means the same risk in every group.",
 }
+_CALIBRATION_OF_DECISIONS = (
+    "For 0/1 predictions, equal predictive values is also called calibration, as in the census post."
+)
 
 
 def sections(view: View) -> Iterator[Block]:
     criteria = _criteria(view)
-    yield criteria if view["criteria"]["criterion"].n_unique() > 1 else Detail([criteria])
+    table = view["criteria"]
+    only_repeats_the_gaps = table["criterion"].n_unique() < 2 and table["higher"].is_null().all()
+    yield Detail([criteria]) if only_repeats_the_gaps and "calibration" not in table["criterion"] else criteria
     if view.settings["metrics"]:
         yield _groups(view)
     yield _noise_floor(view)
@@ -57,9 +63,14 @@ def _further(view: View) -> Iterator[Block]:
 def _criteria(view: View) -> Section:
     columns: Columns = {
         "criterion": lambda row: Cell(row["criterion"], _CRITERIA[row["criterion"]]),
-        "verdict": lambda row: Cell(criterion(row), verdict=row["verdict"]),
+        "verdict": lambda row: Cell(criterion(row, view.settings), verdict=row["verdict"]),
     }
-    lead = "Each is judged on its own. When base rates differ, no imperfect model can meet them all."
+    of_decisions = view.settings["score_kind"] != "score" and "equal predictive values" in view["criteria"]["criterion"]
+    lead = words.sentences(
+        "Each is judged on its own, and is met only if every two known groups are within tolerance of each other. "
+        "When base rates differ, no imperfect model can meet them all.",
+        _CALIBRATION_OF_DECISIONS if of_decisions else "",
+    )
     return Section("Criteria of fairness", [tabulate(view.rows("criteria"), columns, "{attribute}")], lead)
 
 
@@ -156,10 +167,11 @@ def _composition(view: View) -> Section:
 
 def impact(view: View) -> Section:
     def ratio(row: Row) -> str:
-        return "1" if row["group"] == row["reference"] else numbers.ratio(row).removeprefix("ratio ")
+        return numbers.ratio(row).removeprefix("ratio ")
 
     def side(row: Row) -> str:
-        return "" if row["group"] == row["reference"] else impact_side(row["four_fifths"], row["beyond_noise"])
+        is_yardstick = row["group"] == row["reference"]
+        return "highest as seen" if is_yardstick else impact_side(row["four_fifths"], row["beyond_noise"])
 
     columns: Columns = {**_GROUP, "rate": partial(with_interval, column="rate"), "ratio": ratio, "four fifths": side}
     table = tabulate(view.rows("impact"), columns, lambda r: f"{IMPACT_MEASURES[r['measure']]}: {r['attribute']}")

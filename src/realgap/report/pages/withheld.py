@@ -1,12 +1,14 @@
 """What a report says of the things that it withholds. The analyst's view withholds nothing, and says none of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD
 from realgap.analysis.disclosure.published import AmongDecoys
 from realgap.report import words
 from realgap.report.document import Paragraph
+from realgap.report.numbers import Row
 from realgap.report.view import View
 from realgap.wording import count
 
@@ -38,14 +40,21 @@ def remarks(view: View, table: str, verdict: str, noun: str) -> Iterator[Paragra
         yield Paragraph(f"A {noun} may be among what is withheld.", "remark")
 
 
-def gate(view: View, table: str, in_full: Iterable[str], excluded: Sequence[str] = ()) -> Paragraph:
-    """The gate's outcome. Where some verdicts are not shown, its count of each would tell them."""
-    gate, said = view.result.gate, [*in_full]
-    if view.published and (view.published.withheld or WITHHELD in view[table]["verdict"]):
-        lenient = gate.passed and gate.fail_on != "not-equivalent"
-        reason = gate.reason or ("That does not show the groups to be equal." if lenient else "")
-        said = [f"{words.gate_result(gate.fail_on, gate.passed)}, on the gaps that are withheld too.", reason]
-    if excluded:
-        unnamed = f"It left out {count(len(excluded), 'group')}."
-        said.append(unnamed if view.published else f"Excluded: {', '.join(excluded)}.")
-    return Paragraph(words.sentences(*said), "passed" if gate.passed else "failed")
+def hides_any(view: View) -> bool:
+    """Whether a name or an exact figure from outside the published tables could give something away."""
+    return bool(view.published and (view.published.withheld or view.published.is_coarsened))
+
+
+def gate(view: View, table: str, in_full: Iterable[str]) -> Paragraph:
+    fields = asdict(view.result.gate)
+    return Paragraph(gate_verdicts(view, table, fields, in_full), "passed" if fields["passed"] else "failed")
+
+
+def gate_verdicts(view: View, table: str, gate: Row, in_full: Iterable[str]) -> str:
+    """From a gate's fields, its outcome. Where some verdicts are not shown, its count of each would tell them."""
+    if not (view.published and (view.published.withheld or WITHHELD in view[table]["verdict"])):
+        return words.sentences(*in_full)
+    lenient = gate["passed"] and gate["fail_on"] != "not-equivalent"
+    reason = gate["reason"] or ("That does not show the groups to be equal." if lenient else "")
+    result = words.gate_result(gate["fail_on"], gate["passed"])
+    return words.sentences(f"{result}, on the gaps that are withheld too.", reason)

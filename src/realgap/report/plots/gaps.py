@@ -9,6 +9,7 @@ import polars as pl
 from realgap.analysis.disclosure.published import Published
 from realgap.metrics import METRICS, Metric
 from realgap.report import words
+from realgap.report.numbers import Row
 from realgap.report.plots import panel
 from realgap.report.plots.panel import AGAINST, BAND, GREY, INK, PALE, VERDICTS, Axes, Panel, Rows, Style
 
@@ -42,13 +43,22 @@ def forests(
 ) -> Iterator[Panel]:
     """For each metric, every group's estimate with its interval, verdict and tolerance."""
     keys, interval = ["attribute", "group", "metric"], f"{words.level(result.result.settings)} interval"
+    labels = words.VERDICTS | _limited_to_seeds(result[table], result.result.settings)
     for metric, shown, title, rows in by_metric(result[table], heading):
         seeds = None if by_seed is None else by_seed.join(shown.select(*keys, "y"), keys).drop_nulls("gap")
-        legend = {words.VERDICTS[v]: style for v, style in VERDICTS.items() if v in shown["verdict"]}
+        legend = {labels[v]: style for v, style in VERDICTS.items() if v in shown["verdict"]}
         legend |= {interval: {"color": INK, "linestyle": "-"}, "tolerance": BAND}
         legend |= {} if seeds is None else {"one seed's gap": _SEED}
         draw = partial(_forest, shown, seeds, metric.scale.factor)
         yield Panel((metric.name,), title, draw, in_units(what, metric), rows=rows, legend=legend)
+
+
+def _limited_to_seeds(gaps: pl.DataFrame, settings: Row) -> dict[str, str]:
+    """The legend's words for a gap within tolerance, where those are not all shown to be so for the recipe."""
+    rows = gaps.filter(verdict="equivalent").to_dicts()
+    if not any(limited := [words.only_these_seeds(row, settings) for row in rows]):
+        return {}
+    return {"equivalent": f"{words.VERDICTS['equivalent']}, {'' if all(limited) else 'some '}for these seeds only"}
 
 
 def _forest(gaps: pl.DataFrame, seeds: pl.DataFrame | None, scale: int, ax: Axes) -> None:

@@ -1,0 +1,92 @@
+"""Levels that every known group must be shown to reach.
+
+A requirement is met only if each group's own interval clears it, which needs no correction (an intersection-union
+test). To say that some group misses it is a search among groups, and is corrected as in `stats.extremes`.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from realgap.analysis.audit import impact
+from realgap.analysis.audit.source import Source
+from realgap.analysis.measure import Measured
+from realgap.analysis.model import choose_metrics
+from realgap.analysis.references import excluded_groups
+from realgap.analysis.tables import first_that_holds, group_keys, limits, named, table, text, whole, why_undefined
+from realgap.errors import RealgapError
+from realgap.metrics import METRICS
+from realgap.options.amounts import IMPACT_RATIO, Requirement
+from realgap.stats.arrays import Bools, Floats
+from realgap.stats.contrasts import gap_failures, level, level_failures
+from realgap.stats.failures import Failures
+from realgap.stats.intervals import significance_level
+
+
+def requirements(source: Source) -> pl.DataFrame:
+    """A row for each requirement and each known group that is not excluded."""
+    required = source.settings.require
+    excluded, _ = excluded_groups((source.real or source).grouping.attributes, source.settings.exclude)
+    judged = source.grouping.known & ~excluded
+    tables = [(_of_impact if each.metric == IMPACT_RATIO else _of_level)(source, each, judged) for each in required]
+    return pl.concat(tables).filter(np.tile(judged, len(tables)))
+
+
+def _of_level(source: Source, required: Requirement, judged: Bools) -> pl.DataFrame:
+    measured, confidence_level = _measured(source, required), source.settings.confidence_level
+    metric = measured.names.index(required.metric)
+    estimate = measured.groups[:, metric]
+    values, defined = level(estimate), ~np.isnan(estimate.value)
+    searched = [
+        values[own].interval(1 - (1 - confidence_level) / max((judged & defined)[own].sum(), 1))
+        for own in source.grouping.by_attribute
+    ]
+    at_best = np.hstack(searched)[0 if required.is_ceiling else 1]
+    reasons = why_undefined([measured], [measured.grouping.domain], np.full(len(judged), metric))
+    room, figures = abs(estimate.value - required.level), limits(values, confidence_level)
+    return _judged(source, required, figures, at_best, level_failures(estimate), room).with_columns(
+        reason=text(reasons)
+    )
+
+
+def _measured(source: Source, required: Requirement) -> Measured:
+    """A metric that is not audited is measured for the gate alone, and adds nothing to the family of tests."""
+    if required.metric in source.measured.names:
+        return source.measured
+    try:
+        (metric,) = choose_metrics(source.model, replace(source.settings, metrics=(METRICS[required.metric],)))
+    except RealgapError as error:
+        message = error.on_command_line.replace(f"--metric {required.metric}", f'--require "{required}"')
+        raise RealgapError(message) from None
+    return source.measure([metric.at(source.model.rule)])
+
+
+def _of_impact(source: Source, required: Requirement, judged: Bools) -> pl.DataFrame:
+    """On the decisions, if there are any."""
+    for attribute in source.grouping.attributes:
+        if sum(attribute.known) < 2:
+            raise RealgapError(f'"{attribute.name}" has one known group only, so "{required}" would check nothing.')
+    found = impact.ratios(source, next(iter(impact.good_outcomes(source).values())))
+    own, most = found.measured.groups[:, 0], found.measured.groups[found.most_selected, 0]
+    room = own.value - required.level * most.value
+    rows = _judged(source, required, found.limits, found.limits[2], gap_failures(own, most), room)
+    lacking = {"no rows": np.isnan(own.value), "no large group gets the good outcome": np.isnan(found.limits[0])}
+    return rows.with_columns(reason=text(first_that_holds(lacking)))
+
+
+def _judged(
+    source: Source, required: Requirement, figures: Floats, at_best: Floats, failures: Failures, room: Floats
+) -> pl.DataFrame:
+    alpha, met = significance_level(source.settings.confidence_level), required.holds(figures[1 + required.is_ceiling])
+    missed = ~required.holds(at_best) & ~np.isnan(at_best)
+    cases = {"undefined": np.isnan(figures[0]), "met": met, "missed": missed}
+    return table(
+        requirement=text([str(required)] * len(met)),
+        **group_keys(source.measured),
+        metric=text([required.metric] * len(met)),
+        **named("estimate", np.where(np.isfinite(figures), figures, np.nan)),
+        verdict=text(first_that_holds(cases, "inconclusive")),
+        scope=text(np.where(met, failures.scope(room, alpha), np.array(None))),
+        seeds_for_recipe=whole(np.where(met, failures.seeds_for_recipe(room, alpha), np.nan)),
+    )
