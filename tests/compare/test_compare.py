@@ -70,14 +70,29 @@ def test_a_table_with_one_seed_a_side_speaks_of_models(cli):
     assert "would check nothing" in cli(f"{line} --candidate fair --threshold 99 --fail-on widened")[2]
 
 
-def test_levelling_down_is_said(cli):
+@pytest.mark.parametrize(
+    ("flag_is", "loser", "said"),
+    [
+        ("benefit", "a", "a, the better off, loses (more true cases missed)"),
+        ("harm", None, "the model got worse for a (more true cases missed)"),
+        (None, None, "the model got worse for a (more true cases missed)"),
+    ],
+)
+def test_levelling_down_is_said_where_the_errors_hurt(flag_is, loser, said):
     table = people().with_columns(spoilt=pl.col("biased") - (pl.col("g") == "a"))
     result = realgap.compare(
-        table, label="y", groups="g", baseline="biased", candidate="spoilt", threshold=0.5, metrics="fnr"
+        table,
+        label="y",
+        groups="g",
+        baseline="biased",
+        candidate="spoilt",
+        threshold=0.5,
+        metrics="fnr",
+        flag_is=flag_is,
     )
-    assert one(result.changes, group="b")["levelled_down"] == "a"
+    assert [one(result.changes, group="b")[column] for column in ("degraded", "levelled_down")] == ["a", loser]
     assert one(result.by_group, group="a")["verdict"] == "worse"
-    assert all("a, the better served, got worse" in text for text in (str(result), result.to_html()))
+    assert all(said in text for text in (str(result), result.to_markdown()))
 
 
 def test_other_rows_are_refused(runs, tmp_path):
@@ -133,7 +148,7 @@ def test_slips_get_a_message(cli, line, message):
 
 @pytest.fixture(scope="module")
 def remedies(runs):
-    return realgap.remedy(runs[0])
+    return realgap.remedy(runs[0], flag_is="benefit")
 
 
 @pytest.mark.parametrize("metric", ["tpr", "fpr", "selection_rate"])
@@ -150,7 +165,7 @@ def test_the_other_remedies_do_what_they_claim(remedies):
     ratios = calibration.filter(pl.col("group").is_in(["a", "b"]), statistic="observed_over_expected")["estimate"]
     assert ratios.to_list() == pytest.approx([1, 1], abs=0.06)
     assert {"group-thresholds", "too-few-to-fit"} <= set(codes(remedies))
-    assert all(part in str(remedies) for part in ("unlawful", "Who gains", "Who loses", "Overall accuracy"))
+    assert all(part in str(remedies) for part in ("unlawful", "Who gains", "flagged more often", "Overall accuracy"))
     assert len(realgap.figures.gap_against_accuracy(remedies).axes) == 5
 
 

@@ -1,10 +1,11 @@
 """Comparisons and remedies in plain words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from math import isnan
 
 from realgap.analysis.compare.changes import UNSTEADY
-from realgap.analysis.disclosure.bounds import WITHHELD
-from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL
+from realgap.analysis.disclosure.bounds import WITHHELD, most
+from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, SEED_FAILED
 from realgap.metrics import METRICS
 from realgap.report import numbers, words
 from realgap.report.numbers import Row
@@ -18,6 +19,17 @@ REMEDIES = {
     "equal-fpr": "Equal false positive rates",
     "equal-selection-rate": "Equal selection rates",
 }
+_LESS_AND_MORE = {
+    "selection_rate": ("flagged less often", "flagged more often"),
+    **{
+        name: (f"fewer {METRICS[name].plain}", f"more {METRICS[name].plain}")
+        for name in ("tpr", "fpr", "fnr", "specificity")
+    },
+}
+REAL = ("better", "worse", "higher", "lower")
+"""The verdicts on a real change in a group's own value."""
+_GOOD_NEWS = ("narrowed", "unchanged", "better")
+_NOBODY_NAMED = "Who gains and who loses depends on whether a flag is a benefit or a harm: say which with --flag-is."
 
 
 def models(view: View) -> dict[str, Row]:
@@ -48,9 +60,48 @@ def headline(view: View) -> Iterator[str]:
     yield f"Of {count(len(verdicts), 'gap')} between these {whom}, {found}."
     if rest := words.tally({v: verdicts.count(v) for v in ("unchanged", "inconclusive", "undefined", WITHHELD)}):
         yield f"The rest: {rest}."
-    if levelled := changes["levelled_down"].count():
-        yield f"{count(levelled, 'gap')} narrowed because the better-served group got worse."
+    if degraded := changes["degraded"].count():
+        yield f"{count(degraded, 'gap')} narrowed because the model got worse for one side."
     yield _flips(int(changes["flipped"].sum()))
+
+
+def scope(view: View) -> str:
+    """What the good news holds for, said once for all of it."""
+    good = _good_news(view)
+    if not good or all(model["n_seeds"] == 1 for model in models(view).values()):
+        return ""
+    recipes = "the recipes" if sum(model["n_seeds"] > 1 for model in models(view).values()) > 1 else "the recipe"
+    limited = [row for row in good if row["scope"] != "recipe"]
+    if not limited:
+        return f"What is narrowed, unchanged or better holds for {recipes}, even if training fails now and then."
+    some = "What is narrowed, unchanged or better holds" if len(limited) == len(good) else "Good news marked * holds"
+    rest = "" if len(limited) == len(good) else f" The rest holds for {recipes}."
+    needed = [most(row["seeds_for_recipe"]) for row in limited if row["seeds_for_recipe"] is not None]
+    enough = [each for each in needed if not isnan(each)]
+    more = f" To speak for {recipes} would take {numbers.span(min(enough), max(enough), ',.0f')} seeds, none failing."
+    return f"{some} for these seeds only: a training that fails now and then could undo it.{rest}" + (
+        more if enough else ""
+    )
+
+
+def marker(view: View) -> Callable[[Row], str]:
+    """Gives a row's mark for holding only for these seeds. There are none if `scope` says the same of all rows."""
+    mixed = any(row["scope"] == "recipe" for row in _good_news(view))
+    return lambda row: " *" if mixed and row["verdict"] in _GOOD_NEWS and row["scope"] != "recipe" else ""
+
+
+def _good_news(view: View) -> Sequence[Row]:
+    tables = ("changes", "by_group", "overall")
+    return [row for table in tables for verdict in _GOOD_NEWS for row in view.rows(table, verdict=verdict)]
+
+
+def about_effects(view: View) -> str:
+    return "" if view.settings["flag_is"] else _NOBODY_NAMED
+
+
+def what_is_so(metric: str, rose: bool) -> str:
+    """A change in a metric, in words that take no side."""
+    return _LESS_AND_MORE.get(metric, [f"{way} {METRICS[metric].title}" for way in ("lower", "higher")])[rose]
 
 
 def _flips(number: int) -> str:
@@ -69,16 +120,23 @@ def value_moved(row: Row) -> str:
 
 def asides(row: Row) -> Iterator[str]:
     """What a reader must know beside a gap's verdict."""
-    if row["levelled_down"]:
-        yield f"narrowed because {row['levelled_down']}, the better served, got worse"
+    if side := row["degraded"]:
+        cause = f"{side}, the better off, loses" if row["levelled_down"] else f"the model got worse for {side}"
+        yield f"narrowed because {cause} ({what_is_so(row['metric'], METRICS[row['metric']].better < 0)})"
     if row["flipped"]:
         yield "the gap has changed sides, which does not close it"
-    if row["reason"] in (REAL_BUT_SMALL, LOST_TO_CORRECTION, UNSTEADY):
-        yield row["reason"]
+    yield from (
+        each for each in (REAL_BUT_SMALL, LOST_TO_CORRECTION, SEED_FAILED, UNSTEADY) if each in (row["reason"] or "")
+    )
 
 
-def gap_story(row: Row) -> str:
-    return "; ".join((f"{METRICS[row['metric']].plain}: {gap_moved(row)}", *asides(row)))
+def gap_story(mark: Callable[[Row], str], row: Row) -> str:
+    return "; ".join((f"{METRICS[row['metric']].plain}: {gap_moved(row)}{mark(row)}", *asides(row)))
+
+
+def _value_story(mark: Callable[[Row], str], row: Row) -> str:
+    rose = row["verdict"] in ("higher", "better" if METRICS[row["metric"]].better > 0 else "worse")
+    return f"{what_is_so(row['metric'], rose)}: {value_moved(row)}{mark(row)}"
 
 
 def gate_outcome(gate: Row) -> Iterator[str]:
@@ -87,6 +145,11 @@ def gate_outcome(gate: Row) -> Iterator[str]:
     yield _flips(gate["flipped"])
     if gate["passed"] and (unsettled := gate["inconclusive"] + gate["undefined"]):
         yield f"{unsettled:,} of them may yet have widened."
+    if gate["passed"] and gate["scope"] == "seeds":
+        needed = f"it would take {gate['seeds_for_recipe']:,}" if gate["seeds_for_recipe"] else "some of them failed"
+        yield f"That is shown for these seeds only, and not for the recipe: {needed}."
+    elif gate["passed"] and gate["scope"] == "recipe":
+        yield "What is narrowed or unchanged holds for the recipe."
 
 
 def remedies_headline(view: View) -> str:
@@ -100,19 +163,21 @@ def remedies_headline(view: View) -> str:
 def consequences(view: View, remedy: str) -> dict[str, list[str]]:
     """What a remedy is shown to do, under headings."""
 
-    def listed(table: str, say: Callable[[Row], str], *verdicts: str) -> list[str]:
-        rows = (row for row in view.rows(table, remedy=remedy) if row["verdict"] in verdicts)
-        return [f"{row['group']} ({row['attribute']}), {say(row)}" for row in rows]
+    mark = marker(view)
 
-    def value_story(row: Row) -> str:
-        return f"{METRICS[row['metric']].plain}: {value_moved(row)}"
+    def listed(table: str, say: Callable[..., str], *verdicts: str, **where: str | None) -> list[str]:
+        rows = (row for row in view.rows(table, remedy=remedy) if row["verdict"] in verdicts)
+        return [
+            f"{row['group']} ({row['attribute']}), {say(mark, row)}" for row in rows if where.items() <= row.items()
+        ]
 
     (accuracy,) = view.rows("overall", remedy=remedy, metric="accuracy")
+    others = "Other changes" if view.settings["flag_is"] else "What changes for whom"
     return {
-        "Overall accuracy": [f"{value_moved(accuracy)}: {numbers.gap(accuracy)}"],
+        "Overall accuracy": [f"{value_moved(accuracy)}: {numbers.gap(accuracy)}{mark(accuracy)}"],
         "Gaps narrowed": listed("changes", gap_story, "narrowed") or ["none is shown"],
         "Gaps widened": listed("changes", gap_story, "widened"),
-        "Who gains": listed("by_group", value_story, "better"),
-        "Who loses": listed("by_group", value_story, "worse"),
-        "Who is flagged more or less": listed("by_group", value_story, "higher", "lower"),
+        "Who gains": listed("by_group", _value_story, *REAL, effect="gains"),
+        "Who loses": listed("by_group", _value_story, *REAL, effect="loses"),
+        others: listed("by_group", _value_story, *REAL, effect=None),
     }

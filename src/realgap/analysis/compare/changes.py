@@ -12,17 +12,29 @@ from numpy.typing import NDArray
 from realgap.analysis import tables
 from realgap.analysis.measure import Measured
 from realgap.analysis.settings import Settings
-from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, first_that_holds, limits, named, table, text
-from realgap.stats.arrays import Ints
-from realgap.stats.contrasts import gap
+from realgap.analysis.tables import (
+    LOST_TO_CORRECTION,
+    REAL_BUT_SMALL,
+    SEED_FAILED,
+    Columns,
+    first_that_holds,
+    limits,
+    named,
+    table,
+    text,
+)
+from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.contrasts import gap, gap_failures, level_failures
 from realgap.stats.inference import Hypotheses, Inference, infer
 from realgap.stats.paired import PairedEstimate, gap_change, own_change
 from realgap.stats.sample import WHOLE
 
 _VERDICT = pl.col("verdict")
 UNSTEADY = "no larger on average, but the candidate's seeds disagree so much that single models' gaps grew"
+HOLDS_FOR = {"seeds": "for these seeds only", "recipe": "for the recipe"}
+"""How the reason for good news ends, by its scope."""
 _MOSTLY = 3
-"""A gap is levelled down if the better-served side's loss is over this many times the other's gain."""
+"""A gap narrowed through more errors if one side's rose by over this many times the fall in the other's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +53,28 @@ class Changes:
         whole, groups = measured.table_rows([WHOLE]), (measured.grouping.domain[group], metric)
         family = [self._own_hypotheses(*whole), self._own_hypotheses(*groups), self._gap_hypotheses()]
         overall, by_group, of_gaps = infer(family, self.settings.confidence_level)
+        own = table(**tables.keys(measured, group, metric)).hstack(self._own_table(*groups, by_group))
         return {
             "overall": table(metric=text(measured.names)).hstack(self._own_table(*whole, overall)),
-            "by_group": table(**tables.keys(measured, group, metric)).hstack(self._own_table(*groups, by_group)),
-            "changes": _with_causes(_for_single_models(self._gap_table(of_gaps)), self._better),
+            "by_group": _with_effects(own, self._gain),
+            "changes": _with_causes(_for_single_models(self._gap_table(of_gaps)), self._better, self._gain),
         }, overall.n_tests
 
     @property
     def _better(self) -> dict[str, int]:
-        """Whether a rise in each metric is good (1), bad (-1) or neither."""
-        return {each.name: each.better or each.gain_if(self.settings.flag_is) for each in self.old.metrics}
+        """Whether a rise in each metric means fewer errors (1), more (-1) or neither."""
+        return {each.name: each.better for each in self.old.metrics}
+
+    @property
+    def _gain(self) -> dict[str, int]:
+        """Whether a group gains by a rise in each metric (1), loses (-1) or neither, as in an audit."""
+        return {each.name: each.gain_if(self.settings.flag_is) for each in self.old.metrics}
 
     def _own_hypotheses(self, domain: Ints, metric: Ints) -> Hypotheses:
         own = self.paired[domain, metric]
         tolerance = self.old.tolerances(metric, self.settings.tolerances, own.old.value, own.new.value)
-        return Hypotheses(own_change(own, self.same_seeds), tolerance, self.old.tests(domain, metric))
+        failures = level_failures(own.old).either(level_failures(own.new))
+        return Hypotheses(own_change(own, self.same_seeds), tolerance, self.old.tests(domain, metric), failures)
 
     def _own_table(self, domain: Ints, metric: Ints, inference: Inference) -> pl.DataFrame:
         """A group's own loss is named however small."""
@@ -75,8 +94,7 @@ class Changes:
             candidate=after,
             estimate=after - before,
             **tables.inference_columns(inference),
-            verdict=text(first_that_holds(verdicts, "inconclusive")),
-            reason=text(self._reasons(inference, [domain], metric)),
+            **self._judgement(inference, verdicts, [domain], metric),
         )
 
     @cached_property
@@ -87,7 +105,9 @@ class Changes:
 
     def _gap_hypotheses(self) -> Hypotheses:
         old, new = (each.gap_hypotheses(self.settings.tolerances) for each in (self.old, self.new))
-        return Hypotheses(gap_change(*self._sides, self.same_seeds), np.maximum(old.tolerance, new.tolerance), old.test)
+        (group, reference), tolerance = self._sides, np.maximum(old.tolerance, new.tolerance)
+        failures = gap_failures(group.old, reference.old).either(gap_failures(group.new, reference.new))
+        return Hypotheses(gap_change(group, reference, self.same_seeds), tolerance, old.test, failures)
 
     def _gap_table(self, inference: Inference) -> pl.DataFrame:
         (group, reference), level = self._sides, self.settings.confidence_level
@@ -104,8 +124,7 @@ class Changes:
         return table(
             **tables.gap_columns(self.old, inference),
             estimate=growth,
-            verdict=text(first_that_holds(verdicts, "inconclusive")),
-            reason=text(self._reasons(inference, [*self.old.gap_domains], self.old.gap_rows[1])),
+            **self._judgement(inference, verdicts, [*self.old.gap_domains], self.old.gap_rows[1]),
             **named("baseline_gap", old_limits),
             **named("candidate_gap", new_limits),
             **named("signed_change", limits(gap_change(group, reference, self.same_seeds).difference, level)),
@@ -118,18 +137,44 @@ class Changes:
             ),
         )
 
+    def _judgement(
+        self, inference: Inference, verdicts: dict[str, Bools], domains: Sequence[Ints], metric: Ints
+    ) -> Columns:
+        """Each row's verdict, its reason, and what good news holds for.
+
+        `domains` are each row's own and, for a gap, its reference's.
+        """
+        verdict = first_that_holds(verdicts, "inconclusive")
+        room: Floats = np.where(verdict == "unchanged", inference.room, abs(inference.value))
+        scope = tables.scope_columns(inference, np.isin(verdict, ["unchanged", "narrowed", "better"]), room)
+        parts = zip(self._reasons(inference, domains, metric), map(HOLDS_FOR.get, scope["scope"]), strict=True)
+        return {
+            "verdict": text(verdict),
+            "reason": text(["; ".join(filter(None, each)) or None for each in parts]),
+            **scope,
+        }
+
     def _reasons(self, inference: Inference, domains: Sequence[Ints], metric: Ints) -> NDArray[Any]:
-        """`domains` are each row's own and, for a gap, its reference's."""
         cases = {
             REAL_BUT_SMALL: inference.equivalent & inference.significant,
+            SEED_FAILED: inference.within_tolerance & ~inference.equivalent & ~inference.significant,
             LOST_TO_CORRECTION: inference.significant_alone & ~inference.significant & ~inference.equivalent,
         }
         lacking = tables.why_undefined([self.old, self.new], domains, metric)
         return np.where(inference.defined, first_that_holds(cases), lacking)
 
 
-def _with_causes(gaps: pl.DataFrame, direction: dict[str, int]) -> pl.DataFrame:
-    """Whether each gap changed sides, and who lost where one narrowed by no gain of the worse-served side."""
+def _with_effects(groups: pl.DataFrame, gains: dict[str, int]) -> pl.DataFrame:
+    """Whether each group gains or loses by a real change."""
+    gain = pl.when(_VERDICT.is_in(["better", "worse"])).then(
+        pl.col("estimate") * pl.col("metric").replace_strict(gains)
+    )
+    return groups.with_columns(effect=pl.when(gain > 0).then(pl.lit("gains")).when(gain < 0).then(pl.lit("loses")))
+
+
+def _with_causes(gaps: pl.DataFrame, direction: dict[str, int], gains: dict[str, int]) -> pl.DataFrame:
+    """Whether each gap changed sides, and for whom the model got worse where that is why one narrowed. That side is
+    levelled down only if the errors hurt it."""
     old, new = pl.col("baseline_gap"), pl.col("candidate_gap")
     flipped = (old * new < 0) & pl.all_horizontal(
         pl.col(f"{n}_gap_low") * pl.col(f"{n}_gap_high") > 0 for n in ("baseline", "candidate")
@@ -138,9 +183,10 @@ def _with_causes(gaps: pl.DataFrame, direction: dict[str, int]) -> pl.DataFrame:
     group_led = old * better > 0
     loss = -better * pl.when(group_led).then("group_change").otherwise("reference_change")
     gain = better * pl.when(group_led).then("reference_change").otherwise("group_change")
-    levelled = (_VERDICT == "narrowed") & (loss > 0) & (gain < loss / _MOSTLY)
-    loser = pl.when(group_led).then("group").otherwise("reference")
-    return gaps.with_columns(flipped=flipped, levelled_down=pl.when(levelled).then(loser))
+    by_errors = (_VERDICT == "narrowed") & (loss > 0) & (gain < loss / _MOSTLY)
+    degraded = pl.when(by_errors).then(pl.when(group_led).then("group").otherwise("reference"))
+    hurts = pl.col("metric").replace_strict(gains) != 0
+    return gaps.with_columns(flipped=flipped, degraded=degraded, levelled_down=pl.when(hurts).then(degraded))
 
 
 def _for_single_models(gaps: pl.DataFrame) -> pl.DataFrame:
@@ -152,6 +198,7 @@ def _for_single_models(gaps: pl.DataFrame) -> pl.DataFrame:
         (_VERDICT == "unchanged") & (new - old >= pl.col("tolerance"))
     )
     return gaps.with_columns(
+        pl.when(~belied.fill_null(False)).then(pl.col("scope", "seeds_for_recipe")),
         verdict=pl.when(belied).then(pl.lit("inconclusive")).otherwise(_VERDICT),
         reason=pl.when(belied).then(pl.lit(UNSTEADY)).otherwise("reason"),
     )

@@ -6,7 +6,7 @@ from functools import partial
 
 from realgap.metrics import METRICS
 from realgap.report import change_words, numbers, words
-from realgap.report.document import Block, Cards, Columns, Detail, Document, Paragraph, Section, tabulate
+from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
 from realgap.report.pages import parts, withheld
 from realgap.report.view import View
@@ -17,13 +17,6 @@ _MEANINGS = {
     "inconclusive": "This is not the same as no change.",
     "unchanged": "Any change in the gap's size is within the tolerance.",
 }
-VALUE_COLUMNS: Columns = {
-    "was": lambda row: numbers.value(row, "baseline"),
-    "now": lambda row: numbers.value(row, "candidate"),
-    "change": lambda row: numbers.gap(row) or row["reason"] or "-",
-    "verdict": parts.verdict,
-}
-"""For the change in a group's own value, or in everyone's."""
 
 
 def layout(view: View) -> Document:
@@ -34,7 +27,11 @@ def layout(view: View) -> Document:
         parts.headline(view, *change_words.headline(view)),
         parts.alerts(view.notes),
         gate and withheld.gate(view, "changes", change_words.gate_outcome(asdict(gate))),
-        summary=[*withheld.remarks(view, "changes", "widened", "widened gap"), Detail(_cards(view))],
+        summary=[
+            Paragraph(change_words.scope(view)),
+            *withheld.remarks(view, "changes", "widened", "widened gap"),
+            Detail(_cards(view)),
+        ],
         findings=_findings(view),
         evidence=_evidence(view),
         method=method(view),
@@ -42,7 +39,7 @@ def layout(view: View) -> Document:
 
 
 def _cards(view: View) -> Iterator[Block]:
-    stories = partial(map, change_words.gap_story)
+    stories = partial(map, partial(change_words.gap_story, change_words.marker(view)))
     yield Cards([parts.card(view, "changes", verdict, meaning, stories) for verdict, meaning in _MEANINGS.items()])
 
 
@@ -58,8 +55,29 @@ def _findings(view: View) -> Iterator[Block]:
 
 
 def gap_columns(view: View) -> Columns:
-    columns: Columns = {"measure": parts.measure, "the gap": change_words.gap_moved, "change in its size": numbers.gap}
-    return columns | {"adjusted p": partial(parts.p_value, view, "p_adjusted")}
+    mark = change_words.marker(view)
+    return {
+        "measure": parts.measure,
+        "the gap": change_words.gap_moved,
+        "change in its size": lambda row: numbers.gap(row) + mark(row),
+        "adjusted p": partial(parts.p_value, view, "p_adjusted"),
+    }
+
+
+def value_columns(view: View) -> Columns:
+    """For the change in a group's own value, or in everyone's."""
+    mark = change_words.marker(view)
+
+    def verdict(row: Row) -> Cell:
+        effect = f": the group {row['effect']}" if row.get("effect") else ""
+        return Cell(words.VERDICTS[row["verdict"]] + effect + mark(row), verdict=row["verdict"])
+
+    return {
+        "was": lambda row: numbers.value(row, "baseline"),
+        "now": lambda row: numbers.value(row, "candidate"),
+        "change": lambda row: numbers.gap(row) or row["reason"] or "-",
+        "verdict": verdict,
+    }
 
 
 def remarks(row: Row) -> Iterator[Paragraph]:
@@ -75,12 +93,13 @@ def _evidence(view: View) -> Iterator[Block]:
         "models met the same people."
     )
     yield Section("The gaps, before and after", [view.figure(overlap, "before_and_after")])
-    levelling = "A gap can also be narrowed by serving the better-served group worse."
+    levelling = "A gap can also be narrowed by making more errors for the side that had fewer."
     rows = [{**row, "name": "(all rows)"} for row in view.rows("overall")]
     rows += [{**row, "name": f"{row['attribute']}: {row['group']}"} for row in view.rows("by_group")]
-    own = tabulate(rows, {"group": "{name}", **VALUE_COLUMNS}, lambda row: METRICS[row["metric"]].title)
-    lead = "Each group's own value, from the baseline to the candidate."
-    yield Section("Who gains and who loses", [view.figure(levelling, "group_changes"), own], lead)
+    own = tabulate(rows, {"group": "{name}", **value_columns(view)}, lambda row: METRICS[row["metric"]].title)
+    lead = "From the baseline to the candidate. Better means that the model makes fewer errors."
+    lead = words.sentences(lead, change_words.about_effects(view))
+    yield Section("Each group's own value", [view.figure(levelling, "group_changes"), own], lead)
 
 
 def method(view: View, how: str = "") -> list[Block]:

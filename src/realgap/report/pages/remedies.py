@@ -30,7 +30,12 @@ def layout(view: View) -> Document:
         change_words.subject(view),
         parts.headline(view, change_words.remedies_headline(view)),
         parts.alerts(view.notes),
-        summary=[Paragraph(fitted, "remark"), *withheld.remarks(view, "by_group", "worse", "harm"), Detail([cards])],
+        summary=[
+            Paragraph(change_words.scope(view)),
+            Paragraph(words.sentences(fitted, change_words.about_effects(view)), "remark"),
+            *withheld.remarks(view, "by_group", "worse", "worse value"),
+            Detail([cards]),
+        ],
         findings=[_overview(view), *starmap(_in_full, found.items())],
         evidence=[Detail(_evidence(view))],
         method=comparison.method(view, _HOW),
@@ -63,10 +68,10 @@ def _evidence(view: View) -> Iterator[Block]:
     def remedy(row: Row) -> str:
         return REMEDIES[row["remedy"]]
 
-    values: Columns = {"measure": parts.measure, **comparison.VALUE_COLUMNS}
-    real = [row for row in view.rows("by_group") if row["verdict"] in ("better", "worse", "higher", "lower")]
+    values: Columns = {"measure": parts.measure, **comparison.value_columns(view)}
+    real = [row for row in view.rows("by_group") if row["verdict"] in change_words.REAL]
     own = tabulate(real, {"group": "{group}", **values}, lambda row: f"{remedy(row)}: {row['attribute']}")
-    yield Section("Who gains and who loses", [own], "Only the changes that are shown to be real.")
+    yield Section("Each group's own value", [own], "Only the changes that are shown to be real.")
     yield Section("Everyone together", [tabulate(view.rows("overall"), values, remedy)])
     columns = comparison.gap_columns(view) | {"verdict": parts.verdict}
     gaps = tabulate(view.rows("changes"), columns, lambda row: f"{remedy(row)}. {words.sides(row)}", comparison.remarks)
