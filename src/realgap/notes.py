@@ -102,7 +102,7 @@ CATALOGUE = {
     "target-missed": Alert(
         "Too many scores are tied for some group to reach its rate. Its cost is that of a partial remedy."
     ),
-    **dict.fromkeys(("two-models", "unsteady-candidate", "group-thresholds"), _ALERT_AS_IT_IS),
+    **dict.fromkeys(("two-models", "unsteady-candidate", "group-thresholds", "coin-toss"), _ALERT_AS_IT_IS),
     **dict.fromkeys(("many-remedies", "one-ensemble"), _AS_IT_IS),
     # About MIMIC
     "icd-10": Caveat("Diagnoses in ICD-10 reach their category through ICD-9, which is approximate."),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import realgap
+from benchmarks import change_simulate as simulate
 from tests.helpers import one
 
 
@@ -78,3 +79,8 @@ def test_who_gains_is_who_an_audit_calls_better_off(flag_is, effects):
     assert dict(own.select("metric", "effect").drop_nulls().rows()) == effects
     worse_off = realgap.audit(score=score + b, **shared).gaps.select("metric", "worse_off").drop_nulls().rows()
     assert {metric: "loses" if side == "b" else "gains" for metric, side in worse_off} == effects
+
+
+def test_a_recipe_that_fails_now_and_then_is_never_unchanged_on_five_seeds():
+    given, for_the_recipe, untrue = simulate.claims(simulate.with_failures(5, 0.8, 20), "unchanged")
+    assert (given > 0.15, for_the_recipe, untrue) == (True, 0, 0)

@@ -47,7 +47,7 @@ def test_two_runs_through_the_command_line(cli, runs):
     biased, fair = (run.path for run in runs)
     status, output, _ = cli(f"compare {biased} {fair} --metric tpr --fail-on widened --json out.json --html out.html")
     assert status == 0
-    assert output.startswith("Of 3 gaps between these recipes, 1 narrowed and none widened.")
+    assert output.startswith("Of 3 gaps between these sets of seeds, 1 narrowed and none widened.")
     assert max(map(len, output.splitlines())) <= 100
     result = json.loads(Path("out.json").read_text())
     assert {(row["group"], row["metric"]): row["verdict"] for row in result["changes"]}["b", "tpr"] == "narrowed"

@@ -1,7 +1,7 @@
 """Comparisons and remedies in plain words."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import isnan
+from math import isnan, nan
 
 from realgap.analysis.compare.changes import UNSTEADY
 from realgap.analysis.disclosure.bounds import WITHHELD, most
@@ -54,6 +54,8 @@ def headline(view: View) -> Iterator[str]:
         yield "No gap can be shown." if len(view.result.changes) else "There are no two groups to compare."
         return
     whom = "recipes" if all(model["n_seeds"] > 1 for model in models(view).values()) else "models"
+    if whom == "recipes" and any(row["scope"] != "recipe" for row in _good_news(view, "changes")):
+        whom = "sets of seeds"
     found = "none is shown to have narrowed or widened"
     if moved := {each: verdicts.count(each) for each in ("narrowed", "widened") if each in verdicts}:
         found = " and ".join(f"{moved[v]:,} {v}" if v in moved else f"none {v}" for v in ("narrowed", "widened"))
@@ -67,20 +69,19 @@ def headline(view: View) -> Iterator[str]:
 
 def scope(view: View) -> str:
     """What the good news holds for, said once for all of it."""
-    good = _good_news(view)
-    if not good or all(model["n_seeds"] == 1 for model in models(view).values()):
+    good, n_recipes = _good_news(view), sum(model["n_seeds"] > 1 for model in models(view).values())
+    if not (good and n_recipes):
         return ""
-    recipes = "the recipes" if sum(model["n_seeds"] > 1 for model in models(view).values()) > 1 else "the recipe"
-    limited = [row for row in good if row["scope"] != "recipe"]
-    if not limited:
-        return f"What is narrowed, unchanged or better holds for {recipes}, even if training fails now and then."
-    some = "What is narrowed, unchanged or better holds" if len(limited) == len(good) else "Good news marked * holds"
-    rest = "" if len(limited) == len(good) else f" The rest holds for {recipes}."
-    needed = [most(row["seeds_for_recipe"]) for row in limited if row["seeds_for_recipe"] is not None]
-    enough = [each for each in needed if not isnan(each)]
-    more = f" To speak for {recipes} would take {numbers.span(min(enough), max(enough), ',.0f')} seeds, none failing."
-    return f"{some} for these seeds only: a training that fails now and then could undo it.{rest}" + (
-        more if enough else ""
+    recipes, all_of_it = "the recipes" if n_recipes > 1 else "the recipe", "What is narrowed, unchanged or better"
+    if not (limited := [row for row in good if row["scope"] != "recipe"]):
+        return f"{all_of_it} holds for {recipes}, allowing for trainings that fail now and then."
+    mixed = len(limited) < len(good)
+    needed = [nan if row["seeds_for_recipe"] is None else most(row["seeds_for_recipe"]) for row in limited]
+    enough = "more" if isnan(sum(needed)) else numbers.span(min(needed), max(needed), ",.0f")
+    return words.sentences(
+        f"{'A verdict marked *' if mixed else all_of_it} holds for these seeds only: a training that fails now and "
+        f"then could undo it. To speak for {recipes} would take {enough} seeds, none failing.",
+        f"Any other holds for {recipes}." if mixed else "",
     )
 
 
@@ -90,8 +91,8 @@ def marker(view: View) -> Callable[[Row], str]:
     return lambda row: " *" if mixed and row["verdict"] in _GOOD_NEWS and row["scope"] != "recipe" else ""
 
 
-def _good_news(view: View) -> Sequence[Row]:
-    tables = ("changes", "by_group", "overall")
+def _good_news(view: View, *tables: str) -> Sequence[Row]:
+    tables = tables or ("changes", "by_group", "overall")
     return [row for table in tables for verdict in _GOOD_NEWS for row in view.rows(table, verdict=verdict)]
 
 
@@ -139,6 +140,32 @@ def _value_story(mark: Callable[[Row], str], row: Row) -> str:
     return f"{what_is_so(row['metric'], rose)}: {value_moved(row)}{mark(row)}"
 
 
+def about_worst(view: View) -> str:
+    return (
+        f"The worst value among {'the groups shown' if view.published and view.published.withheld else 'known groups'}"
+    )
+
+
+def worst_rows(view: View, **where: str) -> Sequence[Row]:
+    """Those of the metrics that base rates do not drive, if there are any."""
+    rows = view.rows("worst_group", **where)
+    return [row for row in rows if not METRICS[row["metric"]].follows_base_rate] or rows
+
+
+def worst_value(role: str, row: Row) -> str:
+    return f"{numbers.value(row, role)} ({row[f'{role}_group'] or WITHHELD})"
+
+
+def worst_change(row: Row) -> str:
+    """Where a group has no value, the worst is unknown."""
+    return "unknown: a group has none" if row["reason"] else numbers.gap(row)
+
+
+def worst_story(row: Row) -> str:
+    moved = f"was {worst_value('baseline', row)}, now {worst_value('candidate', row)}"
+    return f"{METRICS[row['metric']].plain}: {moved}; change {worst_change(row)}"
+
+
 def gate_outcome(gate: Row) -> Iterator[str]:
     """From a gate's fields."""
     yield words.gate_counts(gate)
@@ -146,18 +173,48 @@ def gate_outcome(gate: Row) -> Iterator[str]:
     if gate["passed"] and (unsettled := gate["inconclusive"] + gate["undefined"]):
         yield f"{unsettled:,} of them may yet have widened."
     if gate["passed"] and gate["scope"] == "seeds":
-        needed = f"it would take {gate['seeds_for_recipe']:,}" if gate["seeds_for_recipe"] else "some of them failed"
-        yield f"That is shown for these seeds only, and not for the recipe: {needed}."
+        needed = (
+            f"the recipe would take {gate['seeds_for_recipe']:,}" if gate["seeds_for_recipe"] else "some of them failed"
+        )
+        yield f"What is narrowed or unchanged holds for these seeds only: {needed}."
     elif gate["passed"] and gate["scope"] == "recipe":
         yield "What is narrowed or unchanged holds for the recipe."
 
 
 def remedies_headline(view: View) -> str:
-    tried = len(view.settings["remedies"])
+    tried, left_out = (len(view.settings[each]) for each in ("remedies", "not_offered"))
+    if not tried:
+        return "No remedy is offered: the validation rows do not show that any is likely to help."
     narrowing, widening = (view["changes"].filter(verdict=v)["remedy"].n_unique() for v in ("narrowed", "widened"))
     found = f"{narrowing} narrowed a gap" if narrowing else "none is shown to narrow a gap"
     harm = f", and {widening} widened one" if widening else ""
-    return f"Of {tried} {'remedy' if tried == 1 else 'remedies'} tried, {found}{harm}."
+    more = f" {left_out} more {'is' if left_out == 1 else 'are'} not offered." if left_out else ""
+    return f"Of {tried} {'remedy' if tried == 1 else 'remedies'} tried, {found}{harm}.{more}"
+
+
+def prospects(view: View, remedy: str) -> Iterator[str]:
+    """For each group, whether a remedy is likely to help it. Those that read alike share a line."""
+    alike: dict[str, list[str]] = {}
+    for row in view.rows("chances", remedy=remedy):
+        alike.setdefault(_prospect(row, offered=remedy in view.settings["remedies"]), []).append(row["group"])
+    return (f"{', '.join(groups)}: {said}" for said, groups in alike.items())
+
+
+def _prospect(row: Row, *, offered: bool) -> str:
+    said = []
+    what = "threshold" if row["reference"] else "calibration"
+    if offered and not row["fitted"]:
+        said.append(f"keeps the common {what}")
+    elif offered and row["chance"] is None:
+        said.append(f"given its own {what}")
+    if row["chance"] is not None:
+        chance = f"about {row['chance']:.0%}" if most(row["chance"]) else "under 5%"
+        said.append(f"{chance} likely to truly narrow its gap to {row['reference']}")
+    if row["reason"]:
+        said.append(row["reason"])
+    if row["cases_needed"] is not None:
+        said.append(f"it would take about {row['cases_needed']:,.0f} cases, with all validation rows scaled up alike")
+    return "; ".join(said)
 
 
 def consequences(view: View, remedy: str) -> dict[str, list[str]]:
@@ -174,7 +231,10 @@ def consequences(view: View, remedy: str) -> dict[str, list[str]]:
     (accuracy,) = view.rows("overall", remedy=remedy, metric="accuracy")
     others = "Other changes" if view.settings["flag_is"] else "What changes for whom"
     return {
-        "Overall accuracy": [f"{value_moved(accuracy)}: {numbers.gap(accuracy)}{mark(accuracy)}"],
+        "Overall accuracy": [
+            f"{value_moved(accuracy)}: {numbers.gap(accuracy)}, {words.VERDICTS[accuracy['verdict']]}{mark(accuracy)}"
+        ],
+        "Whom it is likely to help, by the validation rows": [*prospects(view, remedy)],
         "Gaps narrowed": listed("changes", gap_story, "narrowed") or ["none is shown"],
         "Gaps widened": listed("changes", gap_story, "widened"),
         "Who gains": listed("by_group", _value_story, *REAL, effect="gains"),

@@ -1,8 +1,9 @@
 """The comparison: did a change narrow the gaps, and at whose cost?"""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import polars as pl
@@ -11,10 +12,11 @@ from realgap.analysis.caveats import caveats
 from realgap.analysis.compare.changes import UNSTEADY, Changes
 from realgap.analysis.compare.gate import ChangeGate, run_change_gate
 from realgap.analysis.compare.matchup import Matchup
+from realgap.analysis.compare.worst import PublishedChanges, worst_group
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, make_decoys
-from realgap.analysis.disclosure.published import AmongDecoys, Published, dissenting_groups
+from realgap.analysis.disclosure.published import Published, dissenting_groups
 from realgap.analysis.measure import measure_paired
 from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
@@ -32,6 +34,8 @@ _NOT_SHOWN = ("one-seed", "rough-shares")
 class ChangeTables(Reportable):
     """What a comparison and remedies have in common."""
 
+    further = ("worst_group",)
+
     settings: dict[str, Any]
     notes: tuple[Note, ...]
     overall: pl.DataFrame
@@ -39,9 +43,24 @@ class ChangeTables(Reportable):
     changes: pl.DataFrame
     matchups: dict[str, Matchup] = field(repr=False)
     """What was compared, by the candidate's name."""
+    measured: dict[str, Changes] = field(repr=False)
+    """The same, as it was measured."""
+
+    @cached_property
+    def worst_group(self) -> pl.DataFrame:
+        """The change in the worst true value among the known groups, whichever of them has it under each model."""
+        return self._worst_group(())
+
+    @abstractmethod
+    def _worst_group(self, left_out: Collection[Group]) -> pl.DataFrame: ...
+
+    @property
+    def _on_record(self) -> Collection[Matchup]:
+        """Whose decisions the published counts are of."""
+        return self.matchups.values()
 
     def _publish(self, min_group_size: int | None) -> Published:
-        first, *others = self.matchups.values()
+        first, *others = self._on_record
         models = first.models[:1] if others else first.models  # what several remedies would decide is no record
         rows, flags = models[0].predictions, [flagged_share(model.sample, model.rule) for model in models if model.rule]
         quota = any(each.flag_rate for each in first.settings)
@@ -52,7 +71,7 @@ class ChangeTables(Reportable):
             return {group for both in tables for group in dissenting_groups(*both, counts.withheld_groups)}
 
         decoys = make_decoys(counts, self._on_decoy, dissent, rows.scores)
-        return AmongDecoys(self, counts.min_size, counts.withheld_groups, decoys, counts)
+        return PublishedChanges(self, counts.min_size, counts.withheld_groups, decoys, counts)
 
     @abstractmethod
     def _on_decoy(self, edit: Edit) -> Self: ...
@@ -74,6 +93,8 @@ class Comparison(ChangeTables):
         A row per group and metric: the change in the group's own value.
     changes : polars.DataFrame
         A row per compared group and metric: the change in its gap's size, with the verdict.
+    worst_group : polars.DataFrame
+        A row per attribute and metric of errors: the change in the worst known group's value.
     gate : ChangeGate or None
         The outcome of `fail_on`.
     """
@@ -81,6 +102,9 @@ class Comparison(ChangeTables):
     kind: ClassVar[str] = "comparison"
 
     gate: ChangeGate | None
+
+    def _worst_group(self, left_out: Collection[Group]) -> pl.DataFrame:
+        return conform(self.kind, "worst_group", worst_group(self.measured["candidate"], left_out))
 
     def _on_decoy(self, edit: Edit) -> "Comparison":
         return run_comparison(self.matchups["candidate"].on_decoy(edit))
@@ -90,7 +114,8 @@ def run_comparison(matchup: Matchup, fail_on: str | None = None) -> Comparison:
     models, settings = matchup.models, matchup.settings
     metrics = [[metric.at(model.rule) for metric in matchup.metrics] for model in models]
     old, new, paired = measure_paired([model.sample for model in models], matchup.grouping, metrics)
-    tables, n_tests = Changes(old, new, paired, matchup.same_seeds, settings[0]).judge()
+    changes = Changes(old, new, paired, matchup.same_seeds, settings[0])
+    tables, n_tests = changes.judge()
     old_notes, new_notes = (
         [*model.predictions.notes, *caveats(model, measured, None, own)]
         for model, measured, own in zip(models, (old, new), settings, strict=True)
@@ -107,6 +132,7 @@ def run_comparison(matchup: Matchup, fail_on: str | None = None) -> Comparison:
         notes=(*_about_seeds(models, tables["changes"]), *_merged([old_notes, new_notes])),
         **{name: conform(Comparison.kind, name, each) for name, each in tables.items()},
         matchups={"candidate": matchup},
+        measured={"candidate": changes},
         gate=run_change_gate(tables["changes"], old_notes, new_notes, fail_on) if fail_on else None,
     )
 

@@ -25,7 +25,7 @@ class RemedyOptions(Attributes, Judging, OneSeed):
     remedies: str | Sequence[str] | None = option(
         "NAME", default=None, spelling="--remedy", repeats=True, listed=REMEDIES
     )
-    """A remedy to try. Default: all."""
+    """A remedy to try, for every group. Default: all, each for the groups for which it is no coin toss."""
 
 
 @takes(RemedyOptions)
@@ -37,7 +37,8 @@ def remedy(options: RemedyOptions) -> Remedies:
     Returns
     -------
     Remedies
-        A comparison's tables for each remedy, beside the model as it is. ``candidates`` has each one's `Predictions`.
+        A comparison's tables for each remedy, beside the model as it is. ``candidates`` has each one's `Predictions`,
+        and ``chances`` says whom each is likely to help.
 
     Examples
     --------

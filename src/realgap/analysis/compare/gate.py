@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from realgap.analysis.gate import _lacks_skill, _passes, _refuse_constant
+from realgap.analysis import scope
+from realgap.analysis.gate import _lacks_skill, _refuse_constant, _refuse_pooled
 from realgap.errors import RealgapError
 from realgap.notes import Note
 
@@ -26,7 +27,7 @@ class ChangeGate:
     reason: str | None
     """Why it failed, if not for its verdicts."""
     scope: str | None
-    """What all the narrowed and unchanged gaps hold for: "model", "seeds" or "recipe". None if there are none."""
+    """What a pass's narrowed and unchanged gaps all hold for: "model", "seeds" or "recipe". None without any."""
     seeds_for_recipe: int | None
     """How many seeds, with no failure among them, would make that "recipe". None if one has failed already."""
 
@@ -42,12 +43,9 @@ def run_change_gate(
     reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
     counts = {each: verdicts[each] for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
     counts["flipped"] = int(changes["flipped"].sum())
-    needed = changes.filter(scope="seeds")["seeds_for_recipe"].to_list()
-    return ChangeGate(
-        fail_on,
-        _passes(fail_on, verdicts, notes, reason),
-        **counts,
-        reason=reason,
-        scope=next((each for each in ("model", "seeds", "recipe") if each in changes["scope"]), None),
-        seeds_for_recipe=None if None in needed else max(needed, default=None),
+    if passed := not (reason or verdicts[fail_on]):
+        _refuse_pooled(notes)
+    holds_for, seeds = (
+        scope.weakest(changes.select(scope.COLUMNS).drop_nulls("scope").rows()) if passed else scope.NO_CLAIM
     )
+    return ChangeGate(fail_on, passed, **counts, reason=reason, scope=holds_for, seeds_for_recipe=seeds)

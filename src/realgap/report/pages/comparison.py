@@ -52,6 +52,14 @@ def _findings(view: View) -> Iterator[Block]:
     yield Section("How each gap's size changed", [view.figure(caption, "gap_changes")])
     yield Paragraph("Each line below gives the gap before and after, and then the change in its size.", "remark")
     yield from parts.by_verdict(view, "changes", _MEANINGS, gap_columns(view), remarks)
+    yield _worst_group(view)
+
+
+def _worst_group(view: View) -> Section:
+    was, now = (partial(change_words.worst_value, role) for role in ("baseline", "candidate"))
+    columns: Columns = {"measure": parts.measure, "was": was, "now": now, "change": change_words.worst_change}
+    lead = f"{change_words.about_worst(view)}. The interval allows for another being truly the worst."
+    return Section("The worst group", [tabulate(change_words.worst_rows(view), columns, "{attribute}")], lead)
 
 
 def gap_columns(view: View) -> Columns:

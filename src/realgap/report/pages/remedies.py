@@ -14,7 +14,9 @@ from realgap.report.view import View
 _CARD_LINES = 3
 _HOW = (
     "The ensemble and the recalibration flag as many validation rows as the run did. Recalibration is Platt's, within "
-    "each group. A threshold for each group gives it the rate that its seed had over all validation rows."
+    "each group. A threshold for each group gives it the rate that its seed had over all validation rows, or the "
+    "reference's rate if any group keeps the common threshold. Its chance to narrow a gap allows for the noise of the "
+    "fit and for doubt about the gap itself."
 )
 
 
@@ -34,9 +36,9 @@ def layout(view: View) -> Document:
             Paragraph(change_words.scope(view)),
             Paragraph(words.sentences(fitted, change_words.about_effects(view)), "remark"),
             *withheld.remarks(view, "by_group", "worse", "worse value"),
-            Detail([cards]),
+            Detail([cards] if found else []),
         ],
-        findings=[_overview(view), *starmap(_in_full, found.items())],
+        findings=[_overview(view), *(_in_full(view, *each) for each in found.items()), _not_offered(view)],
         evidence=[Detail(_evidence(view))],
         method=comparison.method(view, _HOW),
     )
@@ -49,9 +51,20 @@ def _card(remedy: str, consequences: dict[str, list[str]]) -> Section:
     return Section(REMEDIES[remedy], blocks)
 
 
-def _in_full(remedy: str, consequences: dict[str, list[str]]) -> Section:
+def _in_full(view: View, remedy: str, consequences: dict[str, list[str]]) -> Section:
     blocks = [Bullets(lines, heading) for heading, lines in consequences.items()]
+    worst = change_words.worst_rows(view, remedy=remedy, attribute=view.settings["by"])
+    blocks.append(Bullets([*map(change_words.worst_story, worst)], change_words.about_worst(view)))
     return Section(f"{REMEDIES[remedy]} ({remedy})", blocks, folded=True)
+
+
+def _not_offered(view: View) -> Section:
+    def reasons(remedy: str) -> Bullets:
+        lines = [*change_words.prospects(view, remedy)] or ["no group that is shown can be fitted"]
+        return Bullets(lines, f"{REMEDIES[remedy]} ({remedy})")
+
+    lead = "The validation rows do not show that these would help any group. To see one anyway, name it with --remedy."
+    return Section("Not offered", [*map(reasons, view.settings["not_offered"])], lead)
 
 
 def _overview(view: View) -> Section:
