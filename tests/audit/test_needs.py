@@ -1,10 +1,14 @@
 """The rows and seeds that would settle a gap, in an audit and in a plan."""
 
+import html
+import re
+
 import numpy as np
 import pytest
 from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
 import realgap
+from benchmarks import advice
 from realgap import RealgapError
 from tests.helpers import audit_counts, one
 
@@ -16,8 +20,74 @@ def tpr_audit(a, b, factor=1):
 
 def test_rows_follow_the_normal_formula_in_large_groups():
     row, variance = tpr_audit((510, 1000), (240, 500)), 0.25 / 1000 + 0.25 / 500
-    assert row["rows_to_confirm"] == pytest.approx(1500 * variance / (0.03 / 2.80) ** 2, rel=0.03)
+    assert row["rows_to_detect"] == pytest.approx(1500 * variance / (0.05 / 2.80) ** 2, rel=0.03)
     assert row["rows_to_rule_out"] == pytest.approx(1500 * variance / (0.05 / 3.24) ** 2, rel=0.03)
+
+
+def test_a_gap_is_confirmed_as_if_luck_had_added_to_it():
+    row, variance = tpr_audit((5250, 10_000), (190, 400)), 0.25 / 10_000 + 0.25 / 400
+    cautious = 0.05 - 0.84 * variance**0.5 - 0.5 / 400  # exact limits allow for half a case
+    assert row["rows_to_confirm"] == pytest.approx(10_400 * variance / (cautious / 2.80) ** 2, rel=0.05)
+
+
+def test_a_gap_that_luck_explains_has_only_the_rows_for_the_tolerance():
+    slight, larger = tpr_audit((510, 1000), (250, 500)), tpr_audit((520, 1000), (240, 500))
+    assert slight["rows_to_confirm"] is slight["seeds_to_confirm"] is None
+    assert slight["rows_to_detect"] == pytest.approx(larger["rows_to_detect"], rel=0.001)
+
+
+def test_the_rows_to_detect_allow_for_the_variance_that_the_gap_brings():
+    result = audit_counts({"a": (0, 0, 980, 20), "b": (0, 0, 49, 1)}, metrics="tpr", tolerance=0.05)
+    in_the_group = samplesize_proportions_2indep_onetail(0.05, 0.02, 0.8, ratio=20)
+    assert 21 * in_the_group < one(result.gaps)["rows_to_detect"] < 2 * 21 * in_the_group
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "line"),
+    [
+        ((600, 1000), (11, 25), r"[\d.]+x rows may confirm it; if there is none: \d+x rows to rule out"),
+        ((510, 1000), (250, 500), r"2\.[45]x rows to find a gap at the tolerance; if there is none: 3\.2x rows"),
+        ((1250, 2500), (1183, 2500), r"x rows may confirm it; if it is as seen: 3\.0x rows to show it small"),
+    ],
+)
+def test_the_advice_names_the_cheaper_way_to_find_a_gap(a, b, line):
+    groups = {name: (0, 0, n - hits, hits) for name, (hits, n) in {"a": a, "b": b}.items()}
+    assert re.search(line, str(audit_counts(groups, metrics="tpr")))
+
+
+def in_clusters(n_clusters, size):
+    rng = np.random.default_rng(0)
+    site, group = np.indices((n_clusters, 2, size // 2))[:2].reshape(2, -1)
+    flagged = rng.random(len(site)) < rng.normal(0.5, 0.1, (n_clusters, 2))[site, group]
+    return realgap.audit(prediction=flagged, groups=group, cluster=site)
+
+
+def test_large_clusters_are_asked_for_in_the_place_of_rows():
+    result = in_clusters(12, 200)
+    row = one(result.gaps)
+    assert (row["rows_to_detect"], row["rows_to_rule_out"], row["clusters_now"]) == (None, None, 12)
+    assert 12 < row["clusters_to_detect"] < row["clusters_to_rule_out"]
+    for text in (str(result), result.to_markdown()):
+        assert re.search(r"about \d+ clusters like these \(now 12\)", " ".join(text.split()))
+        assert "x rows" not in text
+
+
+def test_small_clusters_are_counted_beside_the_rows():
+    row = one(in_clusters(100, 2).gaps)
+    assert row["clusters_to_rule_out"] == pytest.approx(row["rows_to_rule_out"] / 2, abs=1)
+    assert tpr_audit((510, 1000), (240, 500))["clusters_to_rule_out"] is None
+
+
+def test_a_handful_of_clusters_is_not_counted_in_public():
+    result = in_clusters(7, 200)
+    assert "(now 7)" in " ".join(str(result).split())
+    assert "(now <11)" in html.unescape(result.to_html())
+
+
+def test_following_the_advice_settles_the_gap():
+    assert advice.followed_up("detect", (0.7, 0.7), (0.7, 0.6), 25, tolerance=0.1)[1].mean() > 0.6
+    _, by_sites, by_rows = advice.with_sites(12, "rule_out", 12)
+    assert by_sites > 0.6 > by_rows
 
 
 def test_a_tiny_group_at_zero_is_not_told_that_it_has_enough_rows():

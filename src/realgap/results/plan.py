@@ -72,7 +72,7 @@ class _Design:
         gaps = Contrast(Difference(own, other, none), SeedVariation(none + asked.seed_sd**2, none, none + self.seeds))
         alpha = significance_level(asked.confidence_level)
         return (
-            Goal.confirm(gaps, alpha, asked.tests, asked.power)
+            Goal.detect(gaps, shift < 0, gap, alpha, asked.tests, asked.power)
             if real
             else Goal.rule_out(gaps, alpha, gap, asked.power)
         )

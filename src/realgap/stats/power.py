@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from realgap.stats.arrays import Floats, divide
+from realgap.stats.arrays import Arrays, Bools, Floats, divide
 from realgap.stats.contrasts import Contrast
 from realgap.stats.intervals import DOWN, Direction, Statistic, critical_z, student_t
 from realgap.stats.roots import excess, find_root
@@ -24,60 +24,92 @@ MOST_SEEDS = 1e5
 @dataclass(frozen=True)
 class Need:
     growth: Floats
-    """The factor on the rows, at the same mix of groups. NaN where rows alone cannot do it."""
+    """The factor on the rows, at the same mix of groups and in new clusters. NaN where rows alone cannot do it."""
     seeds: Floats
     """There, the fewest seeds with which more rows could. NaN elsewhere, and where nothing could."""
 
 
 @dataclass(frozen=True)
-class Goal:
+class Goal(Arrays):
     """That one limit of each gap comes within a distance of its estimate."""
 
     gaps: Contrast
-    upward: Direction
+    upward: Bools
     distance: Floats
-    z: float
-    z_power: float
+    z: Floats
+    z_power: Floats
 
     @classmethod
-    def confirm(cls, gaps: Contrast, alpha: float, n_tests: int, power: float = POWER) -> Self:
-        """To show gaps as real among `n_tests` tests, if they are as large as they seem."""
-        return cls(gaps, gaps.value < 0, abs(gaps.value), critical_z(alpha / max(n_tests, 1)), special.ndtri(power))
+    def of(cls, gaps: Contrast, upward: Direction, distance: Floats, alpha: float, power: float) -> Self:
+        same = (np.full(distance.shape, each) for each in (critical_z(alpha), special.ndtri(power)))
+        return cls(gaps, np.full(distance.shape, upward), distance, *same)
+
+    @classmethod
+    def detect(
+        cls, gaps: Contrast, upward: Direction, size: Floats, alpha: float, n_tests: int, power: float = POWER
+    ) -> Self:
+        """To show true gaps of this size as real, among `n_tests` tests."""
+        return cls.of(gaps, upward, size, alpha / max(n_tests, 1), power)
+
+    @classmethod
+    def confirm(cls, gaps: Contrast, alpha: float, n_tests: int) -> Self:
+        """The same for gaps that were seen. Luck inflates those that catch the eye, so each is taken at its one-sided
+        80% limit, about 0.84 standard errors nearer to 0. Of a gap within that, nothing is left to confirm."""
+        upward = gaps.value < 0
+        size = np.maximum(abs(gaps.value) - gaps.margin(special.ndtri(POWER), upward), 0)
+        return cls.detect(gaps, upward, size, alpha, n_tests)
 
     @classmethod
     def rule_out(cls, no_gaps: Contrast, alpha: float, tolerance: Floats, power: float = POWER) -> Self:
         """To put the interval inside the tolerance, for groups that are truly level."""
-        return cls(no_gaps, DOWN, tolerance, critical_z(alpha), special.ndtri((1 + power) / 2))
+        return cls.of(no_gaps, DOWN, tolerance, alpha, (1 + power) / 2)
 
     @classmethod
     def contain(cls, gaps: Contrast, alpha: float, tolerance: Floats) -> Self:
         """To put the interval inside the tolerance, if the gaps are as large as they seem."""
-        room = np.maximum(tolerance - abs(gaps.value), 0)
-        return cls(gaps, gaps.value > 0, room, critical_z(alpha), special.ndtri(POWER))
+        return cls.of(gaps, gaps.value > 0, np.maximum(tolerance - abs(gaps.value), 0), alpha, POWER)
 
     def shortfall(self, growth: Floats) -> Floats:
         """Above 0 where so many times the rows would reach the goal less often than is asked."""
+        return excess(self._reach(growth), self.distance)
+
+    def _reach(self, growth: Floats) -> Floats:
         gaps = self.gaps.with_more_rows(growth)
-        return excess(gaps.margin(self.z, self.upward) + self.z_power * np.sqrt(gaps.variance), self.distance)
+        return gaps.margin(self.z, self.upward) + self.z_power * np.sqrt(gaps.variance)
 
     def need(self, least_growth: float = 1.0) -> Need:
-        """Both searches run on 1/√n, in which a margin is nearly a straight line."""
+        growth, seeds = np.full((2, *self.distance.shape), np.nan)
+        possible = self.distance > 0
+        growth[possible] = self[possible]._growth(least_growth)
+        if (stuck := possible & np.isnan(growth)).any():
+            seeds[stuck] = self[stuck]._seeds()
+        return Need(growth, seeds)
+
+    def _growth(self, least: float) -> Floats:
+        """The search runs on 1/√n, in which a margin is nearly a straight line."""
+        tried, found = np.zeros((2, len(self.distance)))
+
+        def overshoot(shrink: Floats) -> Floats:
+            moved = shrink != tried  # most are solved well before the last is
+            goals = self if moved.all() else self[moved]
+            tried[:], found[moved] = shrink, goals._reach(shrink[moved] ** -2) / goals.distance - 1
+            return found.copy()
+
+        most, fewest = (np.full(len(found), each**-0.5) for each in (MOST_GROWTH, least))
+        shrink = find_root(overshoot, most, fewest, precision=1e-4)
+        return np.where(shrink == most, np.nan, shrink**-2)
+
+    def _seeds(self) -> Floats:
+        """The fewest with which endless rows would do, if they are more than there are."""
         seeds = self.gaps.seeds
 
-        def with_endless_rows(shrink: Floats) -> Floats:
+        def shortfall(shrink: Floats) -> Floats:
             t = student_t(self.z, np.maximum(shrink**-2 - 1, 1))
             return excess((t + self.z_power) * np.sqrt(seeds.variance) * shrink, self.distance)
 
-        most_rows, fewest_rows, most_seeds = (
-            np.full(self.distance.shape, each**-0.5) for each in (MOST_GROWTH, least_growth, MOST_SEEDS)
-        )
-        for_rows = find_root(lambda shrink: self.shortfall(shrink**-2), most_rows, fewest_rows, precision=1e-4)
-        if not (stuck := for_rows == most_rows).any():
-            return Need(for_rows**-2, np.full(stuck.shape, np.nan))
-        present = seeds.n_seeds**-0.5
-        for_seeds = find_root(with_endless_rows, most_seeds, np.where(stuck, present, most_seeds), precision=1e-6)
-        seeds_help = stuck & (for_seeds > most_seeds) & (for_seeds < present)
-        return Need(np.where(stuck, np.nan, for_rows**-2), np.ceil(divide(1.0, for_seeds**2 * seeds_help)))
+        most, present = np.full(self.distance.shape, MOST_SEEDS**-0.5), seeds.n_seeds**-0.5
+        shrink = find_root(shortfall, most, present, precision=1e-6)
+        return np.ceil(divide(1.0, shrink**2 * ((shrink > most) & (shrink < present))))
 
 
 def pooled(first: Statistic, second: Statistic) -> tuple[Statistic, Statistic]:

@@ -2,36 +2,65 @@
 
 import numpy as np
 
+from realgap.analysis.caveats import FEW_CLUSTERS
+from realgap.analysis.disclosure import SMALL_COUNT
 from realgap.analysis.measure import Measured
+from realgap.analysis.schemas.needs import GOALS
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import Columns, text, whole
-from realgap.stats.arrays import Bools
+from realgap.stats.arrays import Bools, Floats
 from realgap.stats.contrasts import Contrast, gap
 from realgap.stats.inference import Inference
 from realgap.stats.intervals import Difference
 from realgap.stats.power import Goal, pooled
 from realgap.stats.sample import WHOLE
 
+_LARGE_CLUSTER = 10
+"""With so many rows in a cluster on average, a number of rows would be read as more from the same clusters."""
+
 
 def needs(measured: Measured, inference: Inference, settings: Settings) -> Columns:
-    """For each inconclusive gap, the rows in all, or else the seeds, that would settle it either way, and what the
-    figure for ruling it out assumes."""
+    """For each inconclusive gap, the rows or clusters in all, or else the seeds, that would confirm it, detect one as
+    large as the tolerance, or rule that out, and what the last assumes."""
     undecided: Bools = inference.verdict == "inconclusive"
     group, metric = (each[undecided] for each in measured.gap_rows)
     own, other = measured.groups[group, metric], measured.references[group, metric]
     gaps, level = gap(own, other), pooled(own.rows, other.rows)
     no_gaps = Contrast(Difference(*level, own.correlation), gaps.seeds)
-    confirm = Goal.confirm(gaps, inference.alpha, inference.n_tests).need()
-    rule_out = Goal.rule_out(
-        no_gaps, inference.alpha, measured.tolerances(metric, settings.tolerances, level[0].value)
-    ).need()
-    # Where the present rows would do for level groups, it is the gap seen that stands in the way.
-    if (enough := rule_out.growth == 1).any():
-        contain = Goal.contain(gaps[enough], inference.alpha, inference.tolerance[undecided][enough]).need()
-        rule_out.growth[enough], rule_out.seeds[enough] = contain.growth, contain.seeds
+    value, alpha = level[0].value, inference.alpha
+    tolerance = measured.tolerances(metric, settings.tolerances, value)
 
-    n_rows, found, assumed = measured.n[WHOLE], np.full((4, len(undecided)), np.nan), np.full(len(undecided), None)
-    found[:, undecided] = n_rows * confirm.growth, n_rows * rule_out.growth, confirm.seeds, rule_out.seeds
+    # The gap that is hardest to detect moves the smaller side towards 50%, where a proportion varies more.
+    upward = (value < 0.5) == (own.kish_n < other.kish_n)
+    detect = Goal.detect(no_gaps, upward, tolerance, alpha, inference.n_tests)
+
+    # Where the present rows would do for level groups, it is the gap seen that stands in the way.
+    rule_out = Goal.rule_out(no_gaps, alpha, tolerance)
+    enough = rule_out.shortfall(np.ones(len(value))) <= 0
+    contain = Goal.contain(gaps, alpha, inference.tolerance[undecided])
+
+    goals = Goal.concatenate([Goal.confirm(gaps, alpha, inference.n_tests), detect, rule_out, contain])
+    chosen = np.arange(len(GOALS) * len(value)).reshape(len(GOALS), -1)
+    chosen[-1] += enough * len(value)
+    need = goals[chosen].need()
+    growth, seeds = np.full((2, len(GOALS), len(undecided)), np.nan)
+    growth[:, undecided], seeds[:, undecided] = need.growth, need.seeds
+    assumed = np.full(len(undecided), None)
     assumed[undecided] = np.where(enough, "as seen", "no gap")
-    names = "rows_to_confirm", "rows_to_rule_out", "seeds_to_confirm", "seeds_to_rule_out"
-    return {**dict(zip(names, map(whole, found), strict=True)), "rule_out_if": text(assumed)}
+    return {**_sizes(measured, growth, undecided), **_named("seeds", seeds), "rule_out_if": text(assumed)}
+
+
+def _sizes(measured: Measured, growth: Floats, undecided: Bools) -> Columns:
+    """More rows in the same clusters settle little, so few or large clusters are asked for in the place of rows."""
+    n_rows, cluster = measured.n[WHOLE], measured.sample.cluster
+    n_clusters = np.nan if cluster is None else np.count_nonzero(np.bincount(cluster))
+    by_cluster = n_rows >= _LARGE_CLUSTER * n_clusters or n_clusters < min(FEW_CLUSTERS, n_rows)
+    return {
+        **_named("rows", growth * (np.nan if by_cluster else n_rows)),
+        **_named("clusters", np.maximum(growth * n_clusters, SMALL_COUNT)),  # fewer could be a count of people
+        "clusters_now": whole(np.where(undecided, n_clusters, np.nan)),
+    }
+
+
+def _named(unit: str, amounts: Floats) -> Columns:
+    return {f"{unit}_to_{goal}": whole(each) for goal, each in zip(GOALS, amounts, strict=True)}

@@ -1,5 +1,10 @@
 """The columns that say what would settle a gap."""
 
-from realgap.analysis.schemas.columns import whole_figure, words
+from realgap.analysis.schemas.columns import people, whole_figure, words
 
-NEEDS = whole_figure("rows_to_confirm rows_to_rule_out seeds_to_confirm seeds_to_rule_out") | words("rule_out_if")
+GOALS = ("confirm", "detect", "rule_out")
+NEEDS = (
+    whole_figure(" ".join(f"{unit}_to_{goal}" for unit in ("rows", "seeds", "clusters") for goal in GOALS))
+    | people("clusters_now")
+    | words("rule_out_if")
+)
