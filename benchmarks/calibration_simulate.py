@@ -148,6 +148,7 @@ NO_GAP = {
     "10 seeds that nearly agree": World(seeds=10),
 }
 LARGE = World((20_000, 15_000), risk=shifted(0, 0.05))
+FAILING = World((10_000,) * 2, (0,), sd=2.5, seeds=20, failing=1 / 6)
 AT_TOLERANCE = {
     "5 points at every score": LARGE,
     "5 points at high scores only": replace(LARGE, risk=lambda x, g: shifted(0, 0)(x, g) + 0.05 * g * (x > -0.3)),
@@ -155,6 +156,8 @@ AT_TOLERANCE = {
     "5 points, chart review": replace(LARGE, sizes=(60_000,) * 2, sampled=lambda x, *_: np.where(x > -0.5, 0.5, 0.1)),
     "5 points, 12 sites whose own gaps differ": replace(LARGE, sites=12, site_gap_sd=0.1),
     "A slope of 0.4": replace(LARGE, risk=sloped(0.4)),
+    "One seed in six learns nothing about a group, 20 seeds": FAILING,
+    "The same, 5 seeds": replace(FAILING, seeds=5),
 }
 POWER = {
     "A slope of 0.4 in 2,000 of 5,000 rows": World(means=(0,), risk=sloped(0.4)),
@@ -179,7 +182,7 @@ def false_alarms(scale):
 
 
 def false_equivalence(scale):
-    _table(AT_TOLERANCE, int(400 * scale), {"Falsely equivalent": "equivalent", "Gap": "gap"})
+    _table(AT_TOLERANCE, int(300 * scale), {"Falsely equivalent": "equivalent", "Gap": "gap"})
 
 
 def power(scale):
