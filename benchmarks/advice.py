@@ -83,7 +83,7 @@ def followed_up(goal, pilot_rates, rates, replications, **options):
 def confirming(scale):
     """A stricter level stands in for the other tests of a family."""
     rows = []
-    for tests, points in product((1, 21), (4, 8, 12, 16)):
+    for tests, points in product((1, 21), (8, 12, 16)):
         rates = (0.7, 0.7 - points / 100)
         growth, found = followed_up("confirm", rates, rates, int(300 * scale), confidence_level=1 - 0.05 / tests)
         cheap = found[growth <= 5]

@@ -26,8 +26,8 @@ def test_rows_follow_the_normal_formula_in_large_groups():
 
 def test_a_gap_is_confirmed_as_if_luck_had_added_to_it():
     row, variance = tpr_audit((5250, 10_000), (190, 400)), 0.25 / 10_000 + 0.25 / 400
-    cautious = 0.05 - 0.84 * variance**0.5 - 0.5 / 400  # exact limits allow for half a case
-    assert row["rows_to_confirm"] == pytest.approx(10_400 * variance / (cautious / 2.80) ** 2, rel=0.05)
+    cautious = 0.05 - 0.84 * variance**0.5
+    assert row["rows_to_confirm"] == pytest.approx(10_400 * variance / (cautious / 2.80) ** 2, rel=0.04)
 
 
 def test_a_gap_that_luck_explains_has_only_the_rows_for_the_tolerance():

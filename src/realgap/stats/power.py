@@ -52,12 +52,11 @@ class Goal(Arrays):
         return cls.of(gaps, upward, size, alpha / max(n_tests, 1), power)
 
     @classmethod
-    def confirm(cls, gaps: Contrast, alpha: float, n_tests: int) -> Self:
+    def confirm(cls, gaps: Contrast, no_gaps: Contrast, alpha: float, n_tests: int) -> Self:
         """The same for gaps that were seen. Luck inflates those that catch the eye, so each is taken at its one-sided
-        80% limit, about 0.84 standard errors nearer to 0. Of a gap within that, nothing is left to confirm."""
-        upward = gaps.value < 0
-        size = np.maximum(abs(gaps.value) - gaps.margin(special.ndtri(POWER), upward), 0)
-        return cls.detect(gaps, upward, size, alpha, n_tests)
+        80% limit, 0.84 standard errors nearer to 0. A side at 0 or 100% shows its error only among the `no_gaps`."""
+        luck = special.ndtri(POWER) * np.sqrt(np.maximum(gaps.variance, no_gaps.variance))
+        return cls.detect(gaps, gaps.value < 0, np.maximum(abs(gaps.value) - luck, 0), alpha, n_tests)
 
     @classmethod
     def rule_out(cls, no_gaps: Contrast, alpha: float, tolerance: Floats, power: float = POWER) -> Self:

@@ -39,7 +39,7 @@ def needs(measured: Measured, inference: Inference, settings: Settings) -> Colum
     enough = rule_out.shortfall(np.ones(len(value))) <= 0
     contain = Goal.contain(gaps, alpha, inference.tolerance[undecided])
 
-    goals = Goal.concatenate([Goal.confirm(gaps, alpha, inference.n_tests), detect, rule_out, contain])
+    goals = Goal.concatenate([Goal.confirm(gaps, no_gaps, alpha, inference.n_tests), detect, rule_out, contain])
     chosen = np.arange(len(GOALS) * len(value)).reshape(len(GOALS), -1)
     chosen[-1] += enough * len(value)
     need = goals[chosen].need()
