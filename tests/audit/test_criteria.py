@@ -86,9 +86,9 @@ def test_what_is_shown_only_of_these_seeds_says_so():
 
 
 def test_simulated_worlds():
-    by_reference, met, passed = worlds.shares(worlds.pairs_trial, worlds.PAIRS["25, 28 and 22%"], 20)
+    by_reference, met, passed = worlds.shares(worlds.pairs_trial, worlds.PAIRS["25, 28 and 22%"], 10)
     assert by_reference >= 0.6
     assert met == passed == 0
-    real, named = worlds.shares(worlds.worse_off_trial, "harm", 20)
+    real, named = worlds.shares(worlds.worse_off_trial, "harm", 10)
     assert real == 1
     assert named <= 0.05

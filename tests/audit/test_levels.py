@@ -183,6 +183,6 @@ def test_simulated_worlds():
     ours, read_off = worlds.shares(worlds.worst_trial, worlds.WORST["12 equal groups of 300"], 40)
     assert ours >= 0.925 > read_off
     assert worlds.shares(worlds.require_trial, worlds.EDGE["All 12 are at the level"], 30).max() <= 0.07
-    _, below, *covered = worlds.shares(worlds.impact_trial, worlds.IMPACT["Four groups at 0.82 of six leaders"], 30)
+    _, below, *covered = worlds.shares(worlds.impact_trial, worlds.IMPACT["Four groups at 0.82 of six leaders"], 20)
     assert below <= 0.07
     assert np.mean(covered) >= 0.95

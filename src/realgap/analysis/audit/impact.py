@@ -61,13 +61,15 @@ def ratios(source: Source, rule: Rule) -> Ratios:
 def _limits(measured: Measured, attribute: int, leaders: Ints, confidence_level: float) -> Floats:
     """The group that leads as seen may do so by luck. The true ratio is the least of those against every possible
     leader, so it gets the limits of `stats.extremes`. A leader's ratio to itself is 1."""
-    leads = np.isin(np.arange(len(measured.grouping.by_attribute[attribute])), leaders)
-    group, rival = np.nonzero(np.arange(len(leads))[:, None] != leaders)
-    own, other = side_by_side(measured, attribute, 0, group, leaders[rival])
+    groups = measured.grouping.by_attribute[attribute]
+    leads = np.isin(np.arange(len(groups)), leaders)
+    least, most = level(measured.groups[groups, 0]).interval(confidence_level)
+    rivals = leaders[~(most[leaders] < least[leaders].max())]  # one that is clearly behind would set neither limit
+    group, rival = np.nonzero(np.arange(len(groups))[:, None] != rivals)
+    own, other = side_by_side(measured, attribute, 0, group, rivals[rival])
     low, high = ratio_interval(own, other, confidence_level)
-    if (other.value == 0).any():  # a rival that got nothing gives no ratio, and may still lead in truth
-        bound = level(own).interval(confidence_level)[0] / level(other).interval(confidence_level)[1]
-        low = np.where(other.value == 0, bound, low)
+    # A rival that got nothing gives no ratio, and may still lead in truth.
+    low = np.where(other.value == 0, least[group] / most[rivals[rival]], low)
     n_rivals = len(leaders) - leads[group]
     for n in np.unique(n_rivals[n_rivals > 1]):
         pairs = n_rivals == n
