@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from realgap.stats.extremes import extremes
+from realgap.stats.extremes import extremes, furthest
 from realgap.stats.intervals import Statistic
 
 
@@ -38,3 +38,20 @@ def test_the_least_of_twelve_is_covered(first):
     found = extremes(Statistic.proportion(seen, np.full(seen.shape, 200.0)), False, 0.95, sets)
     assert np.mean((found.low <= first) & (first <= found.high)) >= 0.94
     assert found.could_be[::12].mean() >= 0.94
+
+
+def test_the_furthest_from_an_ideal_lies_on_one_side_or_may_on_either():
+    values = Statistic.student(np.array([0.5, 1.1, 0.8, 1.25]), np.full(4, 0.05), 1e9)
+    found = furthest(values, np.ones(2), 0.95, np.array([0, 0, 1, 1]))
+    assert found.index.tolist() == [0, 3]
+    assert found.low == pytest.approx([0.5 - 1.96 * 0.05, 0.8 - 1.96 * 0.05], abs=1e-4)
+    assert found.high == pytest.approx([0.5 + 2.2414 * 0.05, 1.25 + 1.96 * 0.05], abs=1e-4)
+    assert found.could_be.tolist() == [True, False, True, True]
+
+
+@pytest.mark.parametrize("truth", [(1, 1, 1, 1), (0.8, 1.19, 1.19, 1.19), (1.3, 1.3, 1.3, 1.3), (0.5, 1, 1, 1)])
+def test_the_furthest_is_covered(truth):
+    seen = np.random.default_rng(0).normal(truth, 0.1, (2000, 4)).ravel()
+    values = Statistic.student(seen, np.full(seen.shape, 0.1), 1e9)
+    found = furthest(values, np.ones(2000), 0.95, np.repeat(np.arange(2000), 4))
+    assert np.mean((found.low <= truth[0]) & (truth[0] <= found.high)) >= 0.94

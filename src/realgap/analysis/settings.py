@@ -9,8 +9,14 @@ from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.checks import FRACTION, between, check_choice, whole
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS, Metric
-from realgap.metrics.scales import AREA, RATE
-from realgap.options.amounts import Requirement, metric_key, read_requirements, read_tolerances, shared_name
+from realgap.options.amounts import (
+    Requirement,
+    is_out_of_one,
+    metric_key,
+    read_requirements,
+    read_tolerances,
+    shared_name,
+)
 from realgap.options.declare import option
 from realgap.options.judging import Confidence, Criteria, Gating, Judging, Named, Thresholds
 from realgap.stats.power import MOST_SEEDS
@@ -58,8 +64,7 @@ class Settings(Thresholds, Criteria):
         """Those that the user set, by the metric's name. One that names no metric is for the rates and the AUC."""
         given = {name and shared_name(name): each for name, each in read_tolerances(self.tolerance).items()}
         found = {
-            name: given.get(shared_name(name), given.get(None) if metric.scale in (RATE, AREA) else None)
-            for name, metric in METRICS.items()
+            name: given.get(shared_name(name), given.get(None) if is_out_of_one(name) else None) for name in METRICS
         }
         return {name: each for name, each in found.items() if each is not None}
 
@@ -71,7 +76,7 @@ class Settings(Thresholds, Criteria):
                     f"--tolerance names {name}, which is not among the metrics judged: {', '.join(judged)}. "
                     "Name it with --metric, or drop its tolerance."
                 )
-            if name is None and not any(METRICS[each].scale in (RATE, AREA) for each in judged):
+            if name is None and not any(map(is_out_of_one, judged)):
                 raise RealgapError(
                     "A --tolerance that names no metric is for rates and the AUC, and none is judged. "
                     f'Name the metric, as in "{judged[0]}=0.01".'

@@ -1,6 +1,5 @@
 """Options that pair a metric with a number: `--tolerance tpr=0.03` and `--require 'tpr>=0.7'`."""
 
-import math
 import operator
 import re
 from collections.abc import Iterable, Mapping
@@ -14,10 +13,11 @@ from numpy.typing import NDArray
 from realgap.checks import FRACTION, check_choice
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS
+from realgap.metrics.scales import AREA, RATE
 
 IMPACT_RATIO = "impact_ratio"
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?)\s*(%?)", re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*(%?)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,11 @@ def metric_key(name: object) -> str:
 def shared_name(metric: str) -> str:
     """The name that a metric has in common with its mirror image."""
     return METRICS[metric].mirror_of or metric
+
+
+def is_out_of_one(metric: str) -> bool:
+    """Whether it is a rate or an area, in which 0.05 means five points out of a hundred."""
+    return METRICS[metric].scale in (RATE, AREA)
 
 
 def read_tolerances(given: object) -> dict[str | None, float]:
@@ -93,8 +98,8 @@ def _requirement(text: str) -> Requirement:
     requirement = Requirement(metric, "".join(rest[0].split()), level)
     if metric == IMPACT_RATIO and requirement.is_ceiling:
         raise RealgapError('The most selected group has an impact ratio of 1, so give a floor: "impact_ratio>=0.8".')
-    most = 1 if metric == IMPACT_RATIO or METRICS[metric].scale.is_proportion else math.inf
-    if most == 1 and not 0 < level < 1:
+    is_fraction = metric == IMPACT_RATIO or is_out_of_one(metric)
+    if is_fraction and not 0 < level < 1:
         hint = f" For {level:g}%, write {level:g}% or {level / 100:g}." if 1 < level < 100 else ""
         raise RealgapError(f'--require needs a level between 0 and 1 for {metric}, which "{text}" lacks.{hint}')
     return requirement

@@ -83,7 +83,8 @@ def with_interval(row: Row, column: str = "estimate", *, signed: bool = False) -
     low, high = (row[f"{'conf' if column == 'estimate' else column}_{end}"] for end in ("low", "high"))
     width = most(high) - least(low)
     shown = _scaled(row[column], scale, scale.gap_unit if signed else scale.unit, signed, width)
-    interval = limits(scale.factor * low, scale.factor * high, _form(scale, signed, width), " to " if signed else "-")
+    between = " to " if signed or least(low) < 0 else "-"
+    interval = limits(scale.factor * low, scale.factor * high, _form(scale, signed, width), between)
     return shown if shown == WITHHELD else f"{shown} {interval}"
 
 

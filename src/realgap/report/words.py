@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from realgap.analysis.disclosure.bounds import WITHHELD, Figure, least, most
 from realgap.metrics import METRICS
-from realgap.metrics.scales import AREA, RATE
+from realgap.options.amounts import is_out_of_one
 from realgap.report.numbers import Row
 from realgap.report.text import capitalised
 from realgap.wording import count
@@ -84,7 +84,7 @@ def _tolerances(settings: Row) -> str:
         said = [f"{each:g} for the {METRICS[name].title}" for name, each in given.items()]
         others = [metric for metric in metrics if metric.name not in given]
     else:
-        others = [metric for metric in metrics if metric.scale not in (RATE, AREA)]
+        others = [metric for metric in metrics if not is_out_of_one(metric.name)]
         said = [f"{given:g}{' for rates and the AUC' if others else ''}"]
     defaults = " and ".join(dict.fromkeys(metric.scale.tolerance_in_words for metric in others))
     return ", and otherwise ".join(filter(None, (", ".join(said), defaults)))

@@ -60,3 +60,18 @@ def extremes(
     index[found], set_sign[sets] = leaders[first], sign
     low, high = np.sort(set_sign * [furthest, nearest], axis=0)
     return Extremes(index, set_sign * value, low, high, outer <= nearest[sets])
+
+
+def furthest(values: Uncertain, ideal: Floats, confidence_level: float, sets: Ints) -> Extremes:
+    """The value that lies furthest from its set's `ideal`, on either side. The interval spans both if either may."""
+    least, greatest = (extremes(values, side, confidence_level, sets) for side in (False, True))
+    at_least = np.maximum(np.maximum(ideal - least.high, greatest.low - ideal), 0)
+    below, above = ideal - at_least, ideal + at_least
+    is_low, (own_low, own_high) = ideal - least.value >= greatest.value - ideal, values.interval(confidence_level)
+    return Extremes(
+        index=np.where(is_low, least.index, greatest.index),
+        value=np.where(is_low, least.value, greatest.value),
+        low=np.where(least.low <= below, least.low, above),
+        high=np.where(greatest.high >= above, greatest.high, below),
+        could_be=(own_low <= below[sets]) | (own_high >= above[sets]),
+    )

@@ -11,6 +11,7 @@ from realgap.analysis.measure import Measured
 from realgap.analysis.schemas import empty_table
 from realgap.analysis.tables import keys, limits, named, only, table, text, why_undefined
 from realgap.metrics.formulas import CELLS
+from realgap.options.amounts import is_out_of_one
 from realgap.stats.arrays import Bools, Ints
 from realgap.stats.contrasts import level
 from realgap.stats.noise import noise_floor
@@ -58,7 +59,7 @@ def floor_table(measured: Measured, shown: Bools) -> pl.DataFrame:
     for attribute, own in zip(grouping.attributes, grouping.by_attribute, strict=True):
         for m, metric in enumerate(measured.metrics):
             groups = own[(grouping.known & shown & ~np.isnan(estimates.value[:, m]))[own]]
-            if len(groups) < 2:
+            if len(groups) < 2 or not is_out_of_one(metric.name):  # the floor is drawn for proportions
                 rows.append((attribute.name, metric.name, len(groups), None, None, None, None, None))
                 continue
             values, sizes = (

@@ -12,7 +12,7 @@ import polars as pl
 from realgap.analysis.audit import impact
 from realgap.analysis.audit.source import Source
 from realgap.analysis.measure import Measured
-from realgap.analysis.model import choose_metrics
+from realgap.analysis.model import Model, choose_metrics
 from realgap.analysis.references import excluded_groups
 from realgap.analysis.tables import first_that_holds, group_keys, limits, named, table, text, whole, why_undefined
 from realgap.errors import RealgapError
@@ -54,12 +54,16 @@ def _measured(source: Source, required: Requirement) -> Measured:
     """A metric that is not audited is measured for the gate alone, and adds nothing to the family of tests."""
     if required.metric in source.measured.names:
         return source.measured
+    metric = METRICS[required.metric]
+    settings = replace(source.settings, metrics=(metric,))
+    # How the scores are read can depend on the metrics that are asked for. The flags cannot.
+    model = source.model if metric.needs_flags else Model.of(source.predictions, settings)
     try:
-        (metric,) = choose_metrics(source.model, replace(source.settings, metrics=(METRICS[required.metric],)))
+        choose_metrics(model, settings)
     except RealgapError as error:
         message = error.on_command_line.replace(f"--metric {required.metric}", f'--require "{required}"')
         raise RealgapError(message) from None
-    return source.measure([metric.at(source.model.rule)])
+    return replace(source, model=model).measure([metric.at(model.rule)])
 
 
 def _of_impact(source: Source, required: Requirement, judged: Bools) -> pl.DataFrame:

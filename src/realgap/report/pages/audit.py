@@ -145,11 +145,13 @@ def _method(view: View) -> Iterator[str]:
     design = " and ".join(name for key, name in designs.items() if settings[key])
     allowing = f", allowing for {design}" if design else ""
     seeds = ", with the variance between seeds added under a Student factor" if settings["n_seeds"] > 1 else ""
+    unbounded = not all(METRICS[name].scale.is_proportion for name in settings["metrics"])
+    students = " (Student's, for a metric that is no proportion)" if unbounded else ""
     yield settings["training"] or ""
     yield (
         f"We audited {models} with {parts.software()} ({audit_words.subject(view)}). Each group was compared with a "
         f"reference ({references}) on: {metrics}. Each side received a Clopper-Pearson interval on its effective "
-        f"sample size{allowing}, and the two were combined by the method of variance estimates recovery (MOVER)"
+        f"sample size{students}{allowing}, and the two were combined by the method of variance estimates recovery (MOVER)"
         f'{seeds}. The verdict was "{names["equivalent"]}" if the interval lay within the tolerance, otherwise '
         f'"{names["gap"]}" if the adjusted p-value was below {1 - settings["confidence_level"]:g}, and otherwise '
         f'"{names["inconclusive"]}". P-values were adjusted by {words.CORRECTION}.'

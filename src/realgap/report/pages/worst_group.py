@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from realgap.analysis.disclosure.bounds import WITHHELD, least, most
+from realgap.analysis.disclosure.bounds import least, most
 from realgap.metrics import METRICS
 from realgap.report import numbers
 from realgap.report.document import Block, Cell, Columns, Paragraph, Section, tabulate
@@ -32,7 +32,8 @@ def section(view: View) -> Section:
 
 def _measure(row: Row) -> Cell:
     metric = METRICS[row["metric"]]
-    return Cell(metric.title if metric.better else f"{metric.title}, {row['worst_is']}", metric.plain)
+    is_plain = metric.better or row["worst_is"] == "furthest"
+    return Cell(metric.title if is_plain else f"{metric.title}, {row['worst_is']}", metric.plain)
 
 
 def _value(row: Row) -> str:
@@ -45,7 +46,7 @@ def _whose(row: Row) -> str:
     if row["estimate"] is None:
         return "-"
     if row["group"] is None or math.isnan(least(row["n_could_be_worst"])):
-        return WITHHELD
+        return "not shown, for privacy"
     fewest, others = (int(end(row["n_could_be_worst"])) - 1 for end in (least, most))
     return f"{row['group']}, or {'up to ' * (fewest < others)}{others:,} more" if others else row["group"]
 
