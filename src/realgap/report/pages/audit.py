@@ -151,8 +151,8 @@ def _method(view: View) -> Iterator[str]:
     yield (
         f"We audited {models} with {parts.software()} ({audit_words.subject(view)}). Each group was compared with a "
         f"reference ({references}) on: {metrics}. Each side received a Clopper-Pearson interval on its effective "
-        f"sample size{students}{allowing}, and the two were combined by the method of variance estimates recovery (MOVER)"
-        f'{seeds}. The verdict was "{names["equivalent"]}" if the interval lay within the tolerance, otherwise '
+        f"sample size{students}{allowing}, and the two were combined by the method of variance estimates recovery "
+        f'(MOVER){seeds}. The verdict was "{names["equivalent"]}" if the interval lay within the tolerance, otherwise '
         f'"{names["gap"]}" if the adjusted p-value was below {1 - settings["confidence_level"]:g}, and otherwise '
         f'"{names["inconclusive"]}". P-values were adjusted by {words.CORRECTION}.'
     )
