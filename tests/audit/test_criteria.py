@@ -89,6 +89,6 @@ def test_simulated_worlds():
     by_reference, met, passed = worlds.shares(worlds.pairs_trial, worlds.PAIRS["25, 28 and 22%"], 10)
     assert by_reference >= 0.6
     assert met == passed == 0
-    real, named = worlds.shares(worlds.worse_off_trial, "harm", 10)
+    real, named = worlds.shares(worlds.worse_off_trial, "harm", 20)
     assert real == 1
-    assert named <= 0.05
+    assert named <= 0.15  # 5%, and the binomial error of 20 draws
