@@ -7,6 +7,7 @@ import polars as pl
 from joblib import Parallel, delayed
 from scipy import special
 
+from benchmarks import trials as audits
 from benchmarks.markdown import main, print_table
 from benchmarks.world import MORTALITY, PHENOTYPE, Rivals, World, true_values
 from realgap.analysis.grouping import Grouping
@@ -14,7 +15,6 @@ from realgap.analysis.measure import measure_paired
 from realgap.metrics import DEFAULT_METRICS
 from realgap.stats.contrasts import gap
 from realgap.stats.intervals import critical_z
-from realgap.stats.multiplicity import holm
 from realgap.stats.paired import PairedEstimate, gap_change, own_change
 from realgap.stats.sample import WHOLE
 
@@ -33,9 +33,12 @@ def run(rivals, replications, state=0, metrics=DEFAULT_METRICS):
         [],
         [],
     )
+    cases = []
     for _ in range(replications):
         samples, sums = rivals.draw(rng)
-        *_, paired = measure_paired(samples, grouping, [sample.at_threshold(metrics) for sample in samples])
+        grouping = Grouping([rivals.baseline.attribute_of(samples[0])], [0])
+        old, _, paired = measure_paired(samples, grouping, [sample.at_threshold(metrics) for sample in samples])
+        cases.append(old.cases[np.array(domains)])
         found.append([paired[each, metric] for each in domains])
         truths.append([true_values(np.array([each, [each.sum(axis=0)] * n_groups]), metrics) for each in sums])
     overall, groups, references = map(PairedEstimate.concatenate, zip(*found, strict=True))
@@ -45,11 +48,18 @@ def run(rivals, replications, state=0, metrics=DEFAULT_METRICS):
         group=np.tile(group, replications), metric=np.tile(metric, replications)
     )
 
+    cases = np.hstack(cases)
+
     def rows(kind, chosen, sides, truth, judge):
         chosen &= ~np.isnan(sum(each.old.value + each.new.value for each in sides))
+        related = sides[0].related if len(sides) == 1 else sides[0].gap_related
+        own_cases = cases[0] if kind == "overall" else cases[1] if kind == "group" else cases[1:].min(axis=0)
+        subject = {"place": pl.col("metric"), "cases": own_cases[chosen], "correlation": pl.Series(related[chosen])}
         (low, high, p), truth = judge(*(each[chosen] for each in sides)), truth.ravel()[chosen]
         covered = (low <= truth + 1e-12) & (truth - 1e-12 <= high)
-        return keys.filter(chosen).with_columns(kind=pl.lit(kind), truth=truth, p=p, covered=covered, width=high - low)
+        return keys.filter(chosen).with_columns(
+            kind=pl.lit(kind), truth=truth, p=p, covered=covered, width=high - low, **subject
+        )
 
     def tested(contrast):
         return *contrast.interval(1 - ALPHA), contrast.p_value()
@@ -94,13 +104,11 @@ def coverage(trials):
 
 def false_alarms(trials):
     """How often any change that is truly 0 survives the correction for a comparison's whole family."""
-    family = trials.filter(pl.col("kind").is_in(["overall", "group", "size"])).select("replication", "p", "truth")
-    return np.mean(
-        [
-            ((holm(one["p"].to_numpy(), np.arange(len(one)))[0] < ALPHA) & (abs(one["truth"].to_numpy()) < 1e-9)).any()
-            for one in family.partition_by("replication")
-        ]
-    )
+    return audits.false_alarms(_family(trials), subject=("kind", "group"))
+
+
+def _family(trials):
+    return trials.filter(pl.col("kind").is_in(["overall", "group", "size"]))
 
 
 def halves(world):

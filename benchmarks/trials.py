@@ -1,20 +1,18 @@
 """Repeat the audit's own measuring and judging on samples whose truth is known."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from benchmarks.world import true_values
 from realgap.analysis.grouping import Grouping
-from realgap.analysis.measure import measure
+from realgap.analysis.measure import measure, tolerances
 from realgap.analysis.references import REST
 from realgap.metrics import DEFAULT_METRICS
-from realgap.stats.contrasts import gap, level, ratio_interval
+from realgap.stats.contrasts import beside, gap, gap_failures, level, ratio_interval
 from realgap.stats.estimate import Estimate
 from realgap.stats.inference import Hypotheses, infer
 from realgap.stats.intervals import critical_z
-from realgap.stats.multiplicity import holm
+from realgap.stats.multiplicity import Subjects, step_down
 
 LEVEL = 0.95
 FIVE = ("auc", "selection_rate", "tpr", "fpr", "ppv")
@@ -22,20 +20,24 @@ FIVE = ("auc", "selection_rate", "tpr", "fpr", "ppv")
 
 def run(world, replications, state=0, references=(REST, 0), metrics=DEFAULT_METRICS):
     """A row per replication, reference, group and metric."""
-    rng, attribute = np.random.default_rng(state), world.attribute
+    rng = np.random.default_rng(state)
 
     def draw():
         sample, sums = world.draw(rng)
         others = [sums.sum(axis=0) - sums if reference == REST else sums[[0] * len(sums)] for reference in references]
         truth = true_values(np.array([np.concatenate([sums] * len(references)), np.concatenate(others)]), metrics)
-        return sample, attribute, truth
+        return sample, world.attribute_of(sample), truth
 
     return repeat(draw, replications, references, metrics)
 
 
 def repeat(draw, replications, references=(REST, 0), metrics=DEFAULT_METRICS):
     """`draw` gives a sample, an attribute, and the true values of each group and of its reference."""
-    a, b, facts = [], [], []
+    return judge(*collect(draw, replications, references, metrics))
+
+
+def collect(draw, replications, references, metrics):
+    a, b, facts, related = [], [], [], []
     for replication in range(replications):
         sample, attribute, truth = draw()
         measured = measure(sample, Grouping([attribute] * len(references), references), sample.at_threshold(metrics))
@@ -44,16 +46,21 @@ def repeat(draw, replications, references=(REST, 0), metrics=DEFAULT_METRICS):
         a.append(measured.groups[at])
         b.append(measured.references[at])
         test = measured.tests(measured.grouping.pair[group], metric)
+        related.append(measured.gap_subjects[np.flatnonzero(defined) // len(metrics)])
         versus, group = np.divmod(group, len(attribute.groups))
         truth = np.broadcast_to(truth, (2, *measured.groups.value.shape))
         facts.append([np.full(len(group), replication), versus, group, metric, test, *truth[:, *at]])
-    replication, versus, group, metric, test, true_a, true_b = map(np.concatenate, zip(*facts, strict=True))
-    a, b = Estimate.concatenate(a), Estimate.concatenate(b)
+    facts = [*map(np.concatenate, zip(*facts, strict=True))]
+    return Estimate.concatenate(a), Estimate.concatenate(b), Subjects.concatenate(related), facts, references, metrics
 
+
+def judge(a, b, subjects, facts, references, metrics):
+    replication, versus, group, metric, test, true_a, true_b = facts
     gaps, truth, ratio = gap(a, b), true_a - true_b, true_a / true_b
-    # Holm's step spans the replications here, so families are formed again below.
-    (found,) = infer([Hypotheses(gaps, measured.tolerances(metric, {}, a.value, b.value), test)], LEVEL)
-    apart = gap(replace(a, correlation=0 * truth, shared_interaction=0 * truth), b).interval(LEVEL)
+    # As one test, since families are formed by `corrected`.
+    tolerance = tolerances(metrics, metric, {}, a.value, b.value)
+    (found,) = infer([Hypotheses(gaps, tolerance, 0 * test, gap_failures(a, b))], LEVEL)
+    apart = gap(beside(a, b), b).interval(LEVEL)
     with np.errstate(all="ignore"):
         by_logs = abs(np.log(a.value / b.value / ratio)) <= critical_z(1 - LEVEL) * _error_of_log_ratio(a, b)
         by_dividing = _inside(ratio, 1 + found.low / b.value, 1 + found.high / b.value)
@@ -64,12 +71,16 @@ def repeat(draw, replications, references=(REST, 0), metrics=DEFAULT_METRICS):
             "group": group,
             "metric": np.array([m.name for m in metrics])[metric],
             "test": test,
+            "place": metric,
+            "cases": subjects.cases,
+            "correlation": subjects.correlation[np.arange(len(metric)), metric],
             "truth": truth,
             "p": found.p_value,
             "covered": _inside(truth, found.low, found.high),
             "width": found.high - found.low,
-            "equivalent": found.verdict == "equivalent",
-            "beyond": abs(truth) >= measured.tolerances(metric, {}, true_a, true_b) - 1e-9,
+            "equivalent": found.equivalent,
+            "for_seeds": found.failures.scope(found.room, found.alpha) == "seeds",
+            "beyond": abs(truth) >= tolerances(metrics, metric, {}, true_a, true_b) - 1e-9,
             "group_covered": _inside(true_a, *level(a).interval(LEVEL)),
             "ratio_covered": _inside(ratio, *ratio_interval(a, b, LEVEL)),
             "ratio_covered_by_logs": by_logs,
@@ -112,21 +123,40 @@ def worst(trials, column="covered"):
     return trials.group_by("versus", "group", "metric").agg(pl.col(column).mean())[column].min()
 
 
-def false_alarms(trials):
-    """How often any gap that is truly 0 survives the Holm correction."""
-    alarms = [
-        ((holm(one["p"].to_numpy(), one["test"].to_numpy())[0] < 0.05) & (abs(one["truth"].to_numpy()) < 1e-9)).any()
-        for one in trials.select("replication", "p", "test", "truth").partition_by("replication")
-    ]
-    return np.mean(alarms)
+def corrected(trials, subject=("versus", "group")):
+    """With each replication's p-values adjusted as one family."""
+    if "correlation" not in trials.columns:  # a rival's
+        return holm(trials)
+    trials = trials.with_columns(subject=pl.struct(subject).rank("dense") - 1)
+    at, size = tuple(trials.select("replication", "subject", "place").to_numpy().T), trials["correlation"].dtype.size
+    p = np.full((at[0].max() + 1, at[1].max() + 1, size), np.nan)
+    cases, correlation = np.ones(p.shape[:2]), np.zeros((*p.shape, size))
+    p[at], cases[at[:2]], correlation[at] = (trials[name].to_numpy() for name in ("p", "cases", "correlation"))
+    adjusted = np.array([step_down(own, Subjects(*rest)) for own, *rest in zip(p, cases, correlation, strict=True)])
+    return trials.with_columns(adjusted=adjusted[at])
 
 
-def power(trials):
-    """How often the second group's AUC gap is flagged at the first of 20 Holm steps."""
-    flagged = trials.filter(versus="rest", group=1, metric="auc")["p"] < 0.05 / 20
-    return flagged.sum() / trials["replication"].n_unique()
+def holm(trials):
+    """The same with Holm's plain correction."""
+    left = pl.len() - pl.int_range(pl.len())
+    return trials.sort("p").with_columns(adjusted=(pl.col("p") * left).cum_max().over("replication"))
 
 
-def false_equivalence(trials):
+def how_often(trials, found):
+    """The share of replications in which any such gap survives the correction."""
+    return trials.filter(found, pl.col("adjusted") < 0.05)["replication"].n_unique() / trials["replication"].n_unique()
+
+
+def false_alarms(trials, **family):
+    """How often any gap that is truly 0 survives the correction."""
+    return how_often(corrected(trials, **family), pl.col("truth").abs() < 1e-9)
+
+
+def power(trials, group=1):
+    """How often a group's gap in AUC survives the correction."""
+    return how_often(corrected(trials), (pl.col("group") == group) & (pl.col("metric") == "auc"))
+
+
+def false_equivalence(trials, claimed=True):
     """The highest rate, in any cell, of calling a gap equivalent that is truly at or beyond the tolerance."""
-    return 1 - worst(trials.with_columns(right=~(pl.col("equivalent") & pl.col("beyond"))), "right")
+    return 1 - worst(trials.with_columns(right=~(pl.col("equivalent") & pl.col("beyond") & claimed)), "right")

@@ -4,7 +4,7 @@ score = the group's signal on positives + a row effect (variance 0.7) + seed-by-
         + a seed's offset (SD 0.1) + a seed-by-group shift on positives
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -12,6 +12,7 @@ from scipy.special import ndtr, ndtri
 from realgap.data.predictions import Attribute
 from realgap.metrics.rules import Threshold
 from realgap.stats.sample import Sample
+from realgap.stats.thresholds import top_share
 
 OFFSET_SD = 0.1
 MORTALITY, PHENOTYPE = (1860, 226, 84, 49), (3552, 451, 159, 95)  # the clinical paper's test sets
@@ -19,12 +20,14 @@ MORTALITY, PHENOTYPE = (1860, 226, 84, 49), (3552, 451, 159, 95)  # the clinical
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Flagged(Sample):
-    """A sample with its threshold."""
+    """A sample with its threshold or flag rate, and each row's group."""
 
     threshold: float
+    flag_rate: float | None = None
+    group: np.ndarray | None = None
 
     def at_threshold(self, metrics):
-        rule = Threshold(self.threshold)
+        rule = top_share(self.scores, self.flag_rate, self.weight) if self.flag_rate else Threshold(self.threshold)
         return [metric.at(rule) for metric in metrics]
 
 
@@ -63,12 +66,20 @@ class World:
         codes = np.repeat(groups, self.sizes).astype(np.int32)
         return Attribute("group", tuple(map(str, groups)), codes, (True,) * len(groups))
 
-    def draw(self, rng, noise=None, effects=None):
-        """A sample, and the truth: of the recipe for several seeds, and of that model for one.
+    def attribute_of(self, sample):
+        return replace(self.attribute, codes=sample.group)
 
-        Given `noise` and `effects`, `rng` draws only what belongs to the rows.
-        """
-        noise, effects = noise or rng, effects or rng
+    def draw(self, rng):
+        """A sample, and the truth: of the recipe for several seeds, and of that model for one."""
+        population, truth = self.population(rng, rng, rng)
+        return *self.observe([population], rng), truth
+
+    def observe(self, populations, rng):
+        """What a study sees of some models' scores on the same people."""
+        return populations
+
+    def population(self, rng, noise, effects):
+        """`rng` draws what belongs to the rows, `noise` what to a seed and a row, and `effects` what to a seed."""
         group = self.attribute.codes
         n, k = len(group), self.seeds
         cluster, sign = self._clusters(rng, group)
@@ -87,7 +98,7 @@ class World:
         scores = np.sqrt(1 - steady) * normal(k, rng=noise) + np.sqrt(steady) * normal() + offset
         scores[:, label] += (self.signal + shift)[:, group[label]]
         weight = rng.lognormal(0, self.weight_sd, n) if self.weight_sd else None
-        sample = Flagged(scores, label, weight, cluster, threshold=self.threshold)
+        sample = Flagged(scores, label, weight, cluster, threshold=self.threshold, group=group)
 
         if k == 1:
             signal, cut = self.signal + shift[0], self.threshold - offset[0, 0]
@@ -95,9 +106,15 @@ class World:
         else:
             tpr = ndtr((self.signal - self.threshold) / np.sqrt(1 + OFFSET_SD**2 + self.shift_sd**2))
             fpr, auc = self.fpr, self.auc
-        positives, negatives = prevalence * self.sizes, (1 - prevalence) * self.sizes
-        sums = positives * tpr, negatives * fpr, positives * (1 - tpr), negatives * (1 - fpr), positives * auc
-        return sample, np.array(sums).T
+        return sample, self.expected_sums(tpr, fpr, auc)
+
+    def expected_sums(self, tpr, fpr, auc):
+        """Groups × what `true_values` takes."""
+        positives = np.multiply(self.prevalence, self.sizes)
+        negatives = self.sizes - positives
+        return np.array(
+            [positives * tpr, negatives * fpr, positives * (1 - tpr), negatives * (1 - fpr), positives * auc]
+        ).T
 
     def _clusters(self, rng, group):
         if self.households:
@@ -125,8 +142,11 @@ class Rivals:
         rows, seeds = rng.integers(2**63, size=2)
         own = [np.random.default_rng([seeds, side * (not self.equal)]) for side in range(2)]
         worlds = self.baseline, self.candidate
-        drawn = [w.draw(np.random.default_rng(rows), rng, effects) for w, effects in zip(worlds, own, strict=True)]
-        return zip(*drawn, strict=True)
+        drawn = [
+            w.population(np.random.default_rng(rows), rng, effects) for w, effects in zip(worlds, own, strict=True)
+        ]
+        populations, truths = zip(*drawn, strict=True)
+        return self.baseline.observe(populations, rng), truths
 
 
 def true_values(sums, metrics):

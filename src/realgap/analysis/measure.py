@@ -13,16 +13,18 @@ from realgap.data.predictions import Attribute, Predictions
 from realgap.limits import check_size
 from realgap.metrics import Metric
 from realgap.metrics.classification import BASE_RATE
-from realgap.metrics.formulas import CONCORDANCE, Confusion, Terms
-from realgap.metrics.rules import Rule
+from realgap.metrics.formulas import CONCORDANCE, Confusion, Formula, Terms
+from realgap.metrics.rules import Rule, TopShare
+from realgap.stats.across_metrics import MetricCovariance, joint_products
 from realgap.stats.arrays import Floats, Ints, divide
 from realgap.stats.contrasts import gap, gap_failures
 from realgap.stats.estimate import Estimate, estimate
 from realgap.stats.inference import Hypotheses
-from realgap.stats.linearisation import evaluate
-from realgap.stats.paired import PairedEstimate, PairedSums, pair, sum_pairs
+from realgap.stats.linearisation import evaluate, linearise
+from realgap.stats.multiplicity import Subjects, correlations
+from realgap.stats.paired import PairedEstimate, PairedSums, across_metrics, pair, sum_pairs
 from realgap.stats.sample import WHOLE, Sample
-from realgap.stats.sums.domains import all_passes, sum_domains
+from realgap.stats.sums.domains import all_passes, domain_totals, sum_domains
 from realgap.stats.sums.sufficient import SufficientStatistics
 
 
@@ -39,15 +41,19 @@ class Measured:
     """Positive and negative rows."""
     label_weights: Floats
     totals: dict[Terms, Floats]
+    sums: Mapping[Terms, SufficientStatistics]
 
     @classmethod
     def of(
         cls, sample: Sample, grouping: Grouping, metrics: Sequence[Metric], sums: Mapping[Terms, SufficientStatistics]
     ) -> Self:
-        columns = [estimate(each, sums[each.formula.terms]) for each in metrics or [BASE_RATE]]
+        near_cut = {terms: _near_cut(sample, grouping, terms) for terms in sums}
+        columns = [
+            estimate(each, sums[each.formula.terms], near_cut[each.formula.terms]) for each in metrics or [BASE_RATE]
+        ]
         estimates, (first, *_) = Estimate.column_stack(columns)[:, : len(metrics)], sums.values()
         totals = {terms: each.mean for terms, each in sums.items()}
-        return cls(sample, grouping, metrics, estimates, first.counts, first.label_weights, totals)
+        return cls(sample, grouping, metrics, estimates, first.counts, first.label_weights, totals, sums)
 
     @property
     def names(self) -> list[str]:
@@ -105,15 +111,50 @@ class Measured:
         own, other = self.groups[at], self.references[at]
         tolerances = self.tolerances(metric, given, own.value, other.value)
         tests = self.tests(self.grouping.pair[group], metric)
-        return Hypotheses(gap(own, other), tolerances, tests, gap_failures(own, other))
+        return Hypotheses(gap(own, other), tolerances, tests, gap_failures(own, other), self.gap_subjects)
+
+    @cached_property
+    def gap_subjects(self) -> Subjects:
+        domains = self.compared_domains
+        return Subjects(self.cases[domains].min(axis=0), correlations(self.covariance.of_gaps(*domains)))
+
+    @property
+    def compared_domains(self) -> Ints:
+        """Those of the compared groups, and those of their references."""
+        return np.array([self.grouping.domain, self.grouping.reference_domain])[:, self.grouping.compared]
+
+    @cached_property
+    def cases(self) -> Floats:
+        """Each domain's fewest rows that a metric rests on, as far as the labels tell."""
+        by_label = [formula.cases @ formula.terms.complete(np.eye(2) / 2, np.eye(2)) > 0 for formula in self._formulas]
+        counts = self.counts @ np.vstack([np.ones((1, 2)), *by_label]).T
+        return np.asarray(np.where(counts > 0, counts, np.inf).min(axis=1))
+
+    @cached_property
+    def influence(self) -> Floats:
+        """Domains × metrics × kinds of terms × terms."""
+        kinds = list(self.sums)
+        found = np.zeros((len(self.counts), len(self.metrics), len(kinds), 4))
+        for m, metric in enumerate(self.metrics):
+            terms = metric.formula.terms
+            found[:, m, kinds.index(terms)] = linearise(metric, self.totals[terms]).influence
+        return np.nan_to_num(found)
+
+    @property
+    def covariance(self) -> MetricCovariance:
+        sums = list(self.sums.values())
+        rankings = [number for number, terms in enumerate(self.sums) if terms == CONCORDANCE.terms]
+        between = {(i, j): each.ranking_products for i in rankings for j, each in enumerate(sums) if i != j}
+        products = joint_products([each.products for each in sums], between)
+        return MetricCovariance.of(self.influence, products, self.estimates.per_seed)
+
+    @property
+    def _formulas(self) -> list[Formula]:
+        return [metric.formula for metric in self.metrics]
 
     def tolerances(self, metric: Ints, given: Mapping[str, float], *values: Floats) -> Floats:
         """For differences between these values of these metrics."""
-        tolerances = np.empty(len(metric))
-        for number, each in enumerate(self.metrics):
-            own = metric == number
-            tolerances[own] = given.get(each.name) or each.scale.default_tolerance(*(value[own] for value in values))
-        return tolerances
+        return tolerances(self.metrics, metric, given, *values)
 
     def tests(self, subject: Ints, metric: Ints) -> Ints:
         """A number for each test of a metric on something numbered. Mirror images share one."""
@@ -134,20 +175,33 @@ def measure_paired(
     for sample in samples:
         _check_size(sample, grouping)
     passes = [all_passes(sample, grouping.divisions, _terms(own)) for sample, own in zip(samples, metrics, strict=True)]
-    old_sums, new_sums, paired_sums = defaultdict(list), defaultdict(list), defaultdict(list)
+    old_sums, new_sums, paired_sums, joint = (defaultdict(list) for _ in range(4))
     for before, after in zip(*passes, strict=True):
         old_sums[before.terms].append(before.sums)
         new_sums[after.terms].append(after.sums)
+        joint[before.terms].append(before.layout.products_between(before.units, after.units))
         for metric in metrics[0]:
             if metric.formula.terms == before.terms:
                 paired_sums[metric].append(sum_pairs(metric, before, after))
     sums = [{terms: SufficientStatistics.concatenate(own[terms]) for terms in own} for own in (old_sums, new_sums)]
     old, new = (Measured.of(samples[side], grouping, metrics[side], sums[side]) for side in range(2))
-    paired = []
+    between = {(kind, len(joint) + kind): np.concatenate(each) for kind, each in enumerate(joint.values())}
+    products = joint_products([each.products for own in sums for each in own.values()], between)
+    reference = next(iter(sums[0].values())).reference
+    per_seed = old.estimates.per_seed, new.estimates.per_seed
+    related, paired = across_metrics((old.influence, new.influence), products, per_seed, reference), []
     for m, metric in enumerate(metrics[0]):
-        both, reference = PairedSums.concatenate(paired_sums[metric]), sums[0][metric.formula.terms].reference
-        paired.append(pair(metric, old.estimates[:, m], new.estimates[:, m], both, reference))
+        both = PairedSums.concatenate(paired_sums[metric])
+        paired.append(pair(metric, old.estimates[:, m], new.estimates[:, m], both, reference, related[:, :, m]))
     return old, new, PairedEstimate.column_stack(paired)
+
+
+def tolerances(metrics: Sequence[Metric], metric: Ints, given: Mapping[str, float], *values: Floats) -> Floats:
+    found = np.empty(len(metric))
+    for number, each in enumerate(metrics):
+        own = metric == number
+        found[own] = given.get(each.name) or each.scale.default_tolerance(*(value[own] for value in values))
+    return found
 
 
 def seed_aucs(rows: Predictions, attributes: Sequence[Attribute]) -> tuple[Floats, Floats, Ints]:
@@ -163,6 +217,16 @@ def seed_aucs(rows: Predictions, attributes: Sequence[Attribute]) -> tuple[Float
 def _terms(metrics: Sequence[Metric]) -> list[Terms]:
     """With no metric there are still rows to count."""
     return list(dict.fromkeys(each.formula.terms for each in metrics or [BASE_RATE]))
+
+
+def _near_cut(sample: Sample, grouping: Grouping, terms: Terms) -> Floats | None:
+    """Where the rows set their own threshold: the weight of each domain's positives and negatives that lie near it."""
+    if not (isinstance(terms, Confusion) and isinstance(terms.rule, TopShare)):
+        return None
+    near = sum(
+        terms.rule.near(sample.scores[[seed]], np.array([seed]))[0].astype(np.int32) for seed in sample.seed_index
+    )
+    return domain_totals(grouping.divisions, np.stack([sample.label, ~sample.label]) * (near * sample.relative_weight))
 
 
 def _check_size(sample: Sample, grouping: Grouping) -> None:

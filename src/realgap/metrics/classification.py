@@ -1,10 +1,23 @@
 """The metrics of a binary classifier. One that is listed here reaches every verb, output and common test."""
 
-from realgap.metrics.formulas import CONCORDANCE, FN, FP, TN, TP, mean_of, ratio, row_ratio
+from realgap.metrics.formulas import (
+    CONCORDANCE,
+    FEWEST_TO_FIT,
+    FN,
+    FP,
+    TN,
+    TP,
+    fitted,
+    mean_of,
+    observed_over,
+    ratio,
+    row_ratio,
+)
 from realgap.metrics.metric import Metric
-from realgap.metrics.scales import AREA
+from realgap.metrics.scales import AREA, EVENT_RATIO, SLOPE, SQUARED_ERROR
 
 _ALL = TP + FP + FN + TN
+_A_FIT = f"fit, which takes {FEWEST_TO_FIT} cases of each outcome and scores that overlap,"
 
 # fmt: off
 _LISTED = (
@@ -30,6 +43,13 @@ _LISTED = (
            cases="positive cases or flagged rows", follows_base_rate=True),
     Metric("balanced_accuracy", "balanced accuracy", "right decisions, each outcome alike",
            mean_of(ratio(TP, TP + FN), ratio(TN, FP + TN)), cases=None, gain=(1, 1)),
+    Metric("observed_over_expected", "observed over expected", "outcomes per outcome predicted",
+           observed_over(lambda _, risk: risk),
+           cases="risk above 0", better=0, ideal=1, needs_risks=True, scale=EVENT_RATIO),
+    Metric("calibration_slope", "calibration slope", "true spread of risks over the predicted", fitted("slope"),
+           cases=_A_FIT, better=0, ideal=1, needs_risks=True, scale=SLOPE),
+    Metric("brier", "Brier score", "squared error of the risks", row_ratio(lambda label, risk: (risk - label) ** 2),
+           better=-1, needs_risks=True, scale=SQUARED_ERROR, follows_base_rate=True),
 )
 # fmt: on
 METRICS = {metric.name: metric for metric in _LISTED}
@@ -38,4 +58,4 @@ DEFAULT_METRICS = tuple(metric for metric in _LISTED if metric.by_default)
 # These describe the data and the calibration. No audit tests them.
 BASE_RATE = Metric("base_rate", "base rate", "share with the outcome", ratio(TP + FN, _ALL), better=0)
 MEAN_RISK = Metric("expected", "mean risk", "outcomes expected", row_ratio(lambda _, risk: risk), better=0)
-BRIER = Metric("brier", "Brier score", "squared error", row_ratio(lambda label, risk: (risk - label) ** 2), better=-1)
+INTERCEPT = Metric("intercept", "intercept", "shift in log odds", fitted("intercept"), _A_FIT, better=0, scale=SLOPE)

@@ -6,9 +6,9 @@ the scores.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from realgap.metrics.rules import Rule
 Array = NDArray[Any]
 RowFunction = Callable[[Array, Array], Array]
 """From the labels, and some seeds' scores, to a number for each seed and row."""
+FEWEST_TO_FIT = 10
+"""With fewer cases of either outcome, a regression's standard errors do not hold."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Terms:
 
     loadings: ClassVar[Array] = np.eye(4, 2)
     """How all four move with the first two."""
+    every_row: ClassVar[Array] = np.array([0.0, 0, 1, 1])
+    """The terms that add up to a row's weight."""
 
     def complete(self, varying: Array, by_label: Array) -> Array:
         """All four, along the first axis."""
@@ -53,8 +57,17 @@ class RowValues(Terms):
     denominator: RowFunction
 
     def values(self, label: Array, scores: Array, seeds: Array) -> Array:
-        scores = scores.astype(np.float64)
         return np.stack([self.numerator(label, scores), self.denominator(label, scores)], dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Recalibration(Terms):
+    """A coefficient of the logistic regression of the outcome on the scores' log odds, fitted in each domain.
+
+    The second term marks the rarer outcome. The first is that times the coefficient, plus the row's influence on it.
+    """
+
+    coefficient: Literal["slope", "intercept"]
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,7 @@ class Confusion(Terms):
 
     rule: Rule | None = None
     loadings: ClassVar[Array] = np.vstack([np.eye(2), -np.eye(2)])
+    every_row: ClassVar[Array] = np.ones(4)
 
     def values(self, label: Array, scores: Array, seeds: Array) -> Array:
         flags = self.rule(scores, seeds) if self.rule else np.zeros(scores.shape, bool)
@@ -100,13 +114,20 @@ class Formula:
     """Ratios × terms."""
     degree: int = 1
     """2 for a U-statistic over pairs of rows, on which each row has twice the influence that it has on a mean."""
+    trials: Array | None = None
+    """Where the numerator counts events and the denominator is no count: the rows among which they occur."""
+
+    @property
+    def cases(self) -> Array:
+        """The denominators of the plain proportions."""
+        return self.denominators if self.trials is None else self.trials
 
     @cached_property
     def success_weight(self) -> float:
         """How many failures one success counts for, in a single ratio of cells."""
         if not isinstance(self.terms, Confusion) or len(self.numerators) > 1:
             return 1.0
-        return float(self.numerators.max() / (self.denominators - self.numerators).max())
+        return float(self.numerators.max() / (self.cases - self.numerators).max())
 
 
 def ratio(numerator: Array, denominator: Array) -> Formula:
@@ -122,6 +143,16 @@ def mean_of(*ratios: Formula) -> Formula:
 def row_ratio(numerator: RowFunction, denominator: RowFunction = lambda _, scores: np.ones_like(scores)) -> Formula:
     """One sum over rows divided by another, which by default makes a mean."""
     return Formula(RowValues(numerator, denominator), np.eye(4)[:1], np.eye(4)[1:2])
+
+
+def observed_over(expected: RowFunction) -> Formula:
+    """The outcomes over their expected number."""
+    formula = row_ratio(lambda label, scores: np.broadcast_to(label, scores.shape), expected)
+    return replace(formula, trials=Terms.every_row[None])
+
+
+def fitted(coefficient: Literal["slope", "intercept"]) -> Formula:
+    return Formula(Recalibration(coefficient), np.eye(4)[:1], np.eye(4)[1:2])
 
 
 CONCORDANCE = Formula(Placements(), np.eye(4)[:2], np.eye(4)[2:], degree=2)

@@ -26,6 +26,10 @@ class Metric:
     gain: tuple[int, int] = (0, 0)
     """Whether a group gains (1) or loses (-1) by a higher value, if a flag is a benefit and if it is a harm.
     Only errors that hurt count: missing a benefit, or suffering a harm. It is 0 where base rates alone make gaps."""
+    ideal: float | None = None
+    """The best value, where both higher and lower ones are worse."""
+    needs_risks: bool = False
+    """Whether the scores must be probabilities."""
     scale: Scale = RATE
     mirror_of: str | None = None
     """The metric that this is 1 minus. The two are one test."""

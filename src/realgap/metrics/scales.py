@@ -12,7 +12,7 @@ class Scale:
     """How a metric's limits are found, which of its gaps matter, and how its values are written."""
 
     is_proportion: bool = True
-    """A proportion lies from 0 to 1 and gets Clopper-Pearson limits. Any other number gets Student's."""
+    """A proportion, or a multiple of one, gets Clopper-Pearson limits. Any other number gets Student's."""
     tolerance: float = 0.05
     """The largest gap that does not matter, unless the user says otherwise."""
     relative_tolerance: float | None = None
@@ -46,3 +46,8 @@ RATE = Scale(
     gap_axis="percentage points",
 )
 AREA = Scale(tolerance_in_words="0.05 for the AUC")
+EVENT_RATIO = Scale(tolerance=0.1, tolerance_in_words="0.1 for observed over expected", digits=2)
+SLOPE = Scale(is_proportion=False, tolerance=0.2, tolerance_in_words="0.2 for the calibration slope", digits=2)
+SQUARED_ERROR = Scale(
+    tolerance=0.02, relative_tolerance=0.2, tolerance_in_words="0.02 for the Brier score (less below a score of 0.1)"
+)

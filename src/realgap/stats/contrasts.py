@@ -9,7 +9,8 @@ import numpy as np
 from realgap.stats.arrays import Floats, divide
 from realgap.stats.estimate import Estimate
 from realgap.stats.failures import Failures
-from realgap.stats.intervals import DOWN, UP, Difference, Direction, Uncertain, critical_z, mover_margin
+from realgap.stats.few_clusters import Sides
+from realgap.stats.intervals import DOWN, UP, Direction, Uncertain, critical_z, mover_margin
 from realgap.stats.roots import find_root
 from realgap.stats.seeds import SeedVariation
 
@@ -56,12 +57,19 @@ class Contrast(Uncertain):
 
 def level(estimate: Estimate) -> Contrast:
     """An estimate on its own."""
-    return Contrast(estimate.rows, estimate.seeds)
+    return Contrast(estimate.clustering.around(estimate.rows), estimate.seeds)
 
 
 def gap(group: Estimate, reference: Estimate) -> Contrast:
     """The group's value less its reference's."""
-    return Contrast(Difference(group.rows, reference.rows, group.correlation), _seed_variation(group, reference))
+    return Contrast(_sides(group, reference).difference, _seed_variation(group, reference))
+
+
+def without_gap(group: Estimate, reference: Estimate) -> tuple[Contrast, Floats]:
+    """The gap as it would be if both sides were at their pooled value, and that value."""
+    sizes = [each.rows.n_effective for each in (group, reference)]
+    pooled = (group.value * sizes[0] + reference.value * sizes[1]) / (sizes[0] + sizes[1])
+    return gap(*(replace(each, rows=each.rows.at(pooled)) for each in (group, reference))), pooled
 
 
 def level_failures(estimate: Estimate) -> Failures:
@@ -78,7 +86,8 @@ def beside(group: Estimate, other: Estimate) -> Estimate:
     own, others = (np.nan_to_num(each.per_seed - each.value[..., None]) for each in (group, other))
     covariance = (own * others).sum(axis=-1) / group.seeds.df
     bound, none = np.sqrt(group.seeds.observed * other.seeds.observed), np.zeros_like(covariance)
-    return replace(group, correlation=none, seed_covariance=covariance.clip(-bound, bound), shared_interaction=none)
+    apart = replace(group, correlation=none, clustering=replace(group.clustering, covariance=none, overlap=none))
+    return replace(apart, seed_covariance=covariance.clip(-bound, bound), shared_interaction=none)
 
 
 def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float) -> tuple[Floats, Floats]:
@@ -89,17 +98,26 @@ def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float
     z = critical_z(1 - confidence_level)
     defined = ~np.isnan(divide(group.value, reference.value))
     seen = divide(group.value, group.value + reference.value, 0.5)
+    sides = _sides(group, reference)
+    errors = np.sqrt([sides.first.variance, sides.second.variance])
 
     def limit(upward: np.bool_) -> Floats:
-        own_margin, other_margin = group.rows.margin(z, upward), reference.rows.margin(z, ~upward)
+        def margins(first: Uncertain, second: Uncertain) -> tuple[Floats, Floats]:
+            return first.margin(z, upward), second.margin(z, ~upward)
+
+        plain = margins(sides.first, sides.second)
 
         def beyond(share: Floats) -> Floats:  # share = r / (1 + r), so that 0 to 1 holds every ratio
             def combined(own: Floats, other: Floats) -> Floats:
-                return mover_margin((1 - share) * own, share * other, group.correlation)
+                return mover_margin((1 - share) * own, share * other, sides.correlation)
 
-            error = combined(group.rows.standard_error, reference.rows.standard_error)
+            margin, variance = combined(*plain), combined(*errors) ** 2
+            if sides.clustered:
+                clusters = sides.variation(1 - share, share)
+                fewer, variance = clusters.discount(variance, z), clusters.total(variance)
+                margin = combined(*margins(sides.first.with_more_rows(fewer), sides.second.with_more_rows(fewer)))
             seeds = _seed_variation(group, reference, 1 - share, share)
-            margin = seeds.widen(combined(own_margin, other_margin), error**2, z)
+            margin = seeds.widen(margin, variance, z)
             return share * reference.value - (1 - share) * group.value - (margin if upward else -margin)
 
         # Search only on the side of ratio 1 that the gap's own interval points to.
@@ -110,6 +128,10 @@ def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float
         return np.where(defined, divide(share, 1 - share, np.inf), np.nan)
 
     return limit(DOWN), limit(UP)
+
+
+def _sides(group: Estimate, reference: Estimate) -> Sides:
+    return Sides.of(group.rows, reference.rows, group.correlation, group.clustering, reference.clustering)
 
 
 def _seed_variation(a: Estimate, b: Estimate, on_a: Floats | float = 1.0, on_b: Floats | float = 1.0) -> SeedVariation:

@@ -4,6 +4,9 @@ A small domain cannot show its own, and is shrunk towards that of the whole test
 were checked by simulation.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from realgap.stats.arrays import Floats, divide
@@ -13,32 +16,80 @@ PRIOR_WEIGHT = 4.0
 """How much of the whole test set's dispersion a domain borrows, in units of a binomial sum of squares."""
 _WHOLE_PRIOR_WEIGHT = 0.5
 """And how much of a dispersion of 1 the whole test set does."""
+_TELLING_CASES = 10
+WHOLES = [WHOLE, WHOLE_UNCLUSTERED]
 
 
-def shrink_dispersion(
-    squares: Floats, binomial_squares: Floats, kish_n: Floats, cluster_size_ratio: Floats
-) -> tuple[Floats, Floats]:
-    """Each domain's dispersion and its prior one, from its sum of squares and that of 0/1 cases with the same mean."""
-    as_whole = (squares + _WHOLE_PRIOR_WEIGHT) / (binomial_squares + _WHOLE_PRIOR_WEIGHT)
-    prior = prior_from_whole(as_whole, cluster_size_ratio)
-    shrunk = (squares + PRIOR_WEIGHT * prior) / (binomial_squares + PRIOR_WEIGHT)
-    # A domain that plainly varies more keeps its own: from one standard error above the prior, and wholly from two.
-    own = divide(squares, binomial_squares, 0)
-    z = (own / prior - 1) * np.sqrt((kish_n - 1).clip(0) / 2)
-    shrunk += (own - shrunk) * (z - 1).clip(0, 1)
-    wholes = [WHOLE, WHOLE_UNCLUSTERED]
-    shrunk[wholes] = prior[wholes] = as_whole[wholes]
-    return shrunk, prior
+@dataclass(frozen=True)
+class Spread:
+    """Each domain's sums of squares, on a scale where each cluster is one case."""
+
+    observed: Floats
+    binomial: Floats
+    """What 0/1 cases with the same mean would give."""
+    averaged_away: Floats
+    """What one seed's would hold beyond `observed`, which is of the mean over seeds."""
+    agreement: Floats
+    """The share of one seed's spread that the mean over seeds keeps, taken over all of the domain's rows."""
+    n: Floats
+    size_ratio: Floats
+    """`n` over what it would be without clusters."""
+
+    @cached_property
+    def dispersion(self) -> Floats:
+        shrunk = (self.observed + PRIOR_WEIGHT * self.prior) / (self.binomial + PRIOR_WEIGHT)
+        # A domain that plainly varies more keeps its own: from one standard error above the prior, and wholly from two.
+        own = divide(self.observed, self.binomial, 0)
+        z = (own / self.prior - 1) * np.sqrt((self.n - 1).clip(0) / 2)
+        shrunk += (own - shrunk) * (z - 1).clip(0, 1)
+        shrunk[WHOLES] = self._of_wholes
+        return np.asarray(shrunk)
+
+    @cached_property
+    def prior(self) -> Floats:
+        """The whole set's dispersion. Where seeds agree more than they do overall, averaging them removes less."""
+        alone = standing_alone(self.size_ratio)
+        overall = np.interp(alone, [0, 1], self.agreement[WHOLES])
+        kept = divide(self.agreement - overall, 1 - overall - 1e-9, 0).clip(0, 1)
+        removed = (self.averaged_away / (self.binomial + _WHOLE_PRIOR_WEIGHT))[WHOLES]
+        as_independent = self.size_ratio[WHOLE] * self._of_wholes[1]  # by luck, a few clusters may vary less
+        lent = from_wholes(np.maximum(self._of_wholes, [as_independent, 0]), alone)
+        return np.asarray(lent + kept * np.interp(alone, [0, 1], removed))
+
+    @property
+    def intracluster_correlation(self) -> float:
+        """The whole set's."""
+        (of_clusters, of_rows), ratio = self._of_wholes, self.size_ratio[WHOLE]
+        return float(divide(of_clusters / of_rows - ratio, 1 - ratio - 1e-9, 1).clip(0, 1))
+
+    @cached_property
+    def _of_wholes(self) -> Floats:
+        """A cluster is taken for one case until rows are seen to differ within clusters."""
+        (clusters, rows), ratio = self.observed[WHOLES], max(self.size_ratio[WHOLE], 1e-100)
+        within = max(rows - clusters / ratio, 0)
+        expected = np.array([ratio + (1 - ratio) * doubt(within), 1])
+        return np.asarray(
+            (self.observed[WHOLES] + _WHOLE_PRIOR_WEIGHT * expected) / (self.binomial[WHOLES] + _WHOLE_PRIOR_WEIGHT)
+        )
 
 
-def prior_from_whole(values: Floats, cluster_size_ratio: Floats) -> Floats:
-    """The whole set's value, moved towards its unclustered one as far as each domain's rows stand alone.
+def doubt(cases: Floats | float) -> Floats:
+    """From 1, with no case that speaks against the worst, down to 0 with many."""
+    return np.asarray(np.exp(-cases / _TELLING_CASES))
+
+
+def standing_alone(size_ratio: Floats) -> Floats:
+    """From 0 for a domain whose rows are as clustered as the whole set's, to 1 for one with a row to a cluster."""
+    return divide(size_ratio - size_ratio[WHOLE], 1 - size_ratio[WHOLE] - 1e-9, 1).clip(0, 1)
+
+
+def from_wholes(of_wholes: Floats, alone: Floats) -> Floats:
+    """The whole set's value, raised towards its unclustered one as far as each domain's rows stand alone.
 
     A mean over a large cluster varies little. Lending that to a few rows from different clusters would make each of
     them count many times over.
     """
-    alone = divide(cluster_size_ratio - cluster_size_ratio[WHOLE], 1 - cluster_size_ratio[WHOLE], 1).clip(0, 1)
-    return np.asarray(values[WHOLE] + alone * np.maximum(values[WHOLE_UNCLUSTERED] - values[WHOLE], 0))
+    return np.asarray(of_wholes[0] + alone * max(of_wholes[1] - of_wholes[0], 0))
 
 
 def credibility(correlation: Floats, cases: Floats) -> Floats:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.failures import Failures
 from realgap.stats.intervals import significance_level
-from realgap.stats.multiplicity import holm
+from realgap.stats.multiplicity import Subjects, step_down
 
 
 class Testable(Protocol):
@@ -36,6 +36,8 @@ class Hypotheses:
     """Numbers the tests. Mirror images share a number, and count once."""
     failures: Failures | None = None
     """None where no recipe is judged."""
+    subjects: Subjects | None = None
+    """What the hypotheses are about, each with the same number of them in a row. None if they are unrelated."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,8 @@ def infer(family: Sequence[Hypotheses], confidence_level: float) -> list[Inferen
     """Judge hypotheses as one family. The p-values are corrected for it, and the intervals are not."""
     p_values = [each.contrast.p_value() for each in family]
     tests = [each.test * len(family) + number for number, each in enumerate(family)]
-    adjusted, n_tests = holm(np.concatenate(p_values), np.concatenate(tests))
+    subjects = [each.subjects or Subjects.unrelated(len(each.test)) for each in family]
+    adjusted, n_tests = adjust(np.concatenate(p_values), np.concatenate(tests), Subjects.concatenate(subjects))
     p_adjusted = np.split(adjusted, np.cumsum([len(each) for each in p_values[:-1]], dtype=int))
     alpha, results = significance_level(confidence_level), []
     for hypotheses, alone, together in zip(family, p_values, p_adjusted, strict=True):
@@ -104,3 +107,11 @@ def infer(family: Sequence[Hypotheses], confidence_level: float) -> list[Inferen
         failures = hypotheses.failures or Failures.among(value[:, None], value, abs(value))
         results.append(Inference(value, low, high, alone, together, tolerance, alpha, n_tests, failures))
     return results
+
+
+def adjust(p_values: Floats, test: Ints, subjects: Subjects) -> tuple[Floats, int]:
+    """Adjusted p-values, and the number of tests. Entries with the same `test` count once, and NaN not at all."""
+    _, first, same = np.unique(test, return_index=True, return_inverse=True)
+    distinct = np.full(subjects.correlation.shape[:2], np.nan)
+    distinct.flat[first] = p_values[first]
+    return step_down(distinct, subjects).ravel()[first][same], int((~np.isnan(distinct)).sum())

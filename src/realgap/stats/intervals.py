@@ -6,7 +6,7 @@ Donner 2008, Statistics in Medicine 27:1693).
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,8 @@ from realgap.stats.arrays import Arrays, Bools, Floats, divide
 from realgap.stats.roots import excess, find_root
 
 SMALLEST_P = 1e-15
+SMOOTH = 0.25
+"""The `smoothing` of a mean over pairs of rows, such as the AUC, which does not move in whole cases."""
 DOWN, UP = np.False_, np.True_
 Direction = Bools | np.bool_
 """True towards the upper limit."""
@@ -36,11 +38,15 @@ def student_t(z: Floats | float, df: Floats) -> Floats:
     return np.asarray(-special.stdtrit(df, special.ndtr(-z)))
 
 
-def clopper_pearson_margin(proportion: Floats, n: Floats, z: Floats | float) -> Floats:
-    """How far the lower limit lies below a proportion. For the upper, pass 1 minus it."""
-    successes = proportion * n
-    limit = special.betaincinv(np.maximum(successes, 1e-9), n - successes + 1, special.ndtr(-z))
-    return np.asarray(np.maximum(proportion - limit, 0))
+def clopper_pearson_margin(proportion: Floats, n: Floats, z: Floats | float, smoothing: Floats | float = 0.0) -> Floats:
+    """How far the lower limit lies below a proportion. For the upper, pass 1 minus it.
+
+    These limits add a whole case against the proportion, and Jeffreys' add half to each side. `smoothing` is the part
+    of the case that changes sides.
+    """
+    successes, failures = proportion * n, (1 - proportion) * n
+    a, b = successes + smoothing * np.minimum(successes, 1), failures + 1 - smoothing * np.minimum(failures, 1)
+    return np.asarray(np.maximum(proportion - special.betaincinv(np.maximum(a, 1e-9), b, special.ndtr(-z)), 0))
 
 
 def with_weight(proportion: Floats, success_weight: Floats) -> Floats:
@@ -106,21 +112,33 @@ class Statistic(Uncertain):
     is_proportion: Bools
     success_weight: Floats
     """How many failures one success counts for. The limits are found for the plain proportion, and then weighted."""
+    unit: Floats
+    """What the proportion is multiplied by, as the share with the outcome is by 1 / the mean risk."""
+    smoothing: Floats
 
     @classmethod
-    def proportion(cls, value: Floats, n: Floats, success_weight: Floats | float = 1.0) -> Self:
-        error = np.sqrt(divide(value * (1 - value) * weighting_slope(value, success_weight), n))
-        return cls(value, error, n, np.ones(value.shape, bool), np.full(value.shape, success_weight))
+    def proportion(
+        cls,
+        value: Floats,
+        n: Floats,
+        success_weight: Floats | float = 1.0,
+        unit: Floats | float = 1.0,
+        smoothing: float = 0.0,
+    ) -> Self:
+        share = (value / unit).clip(0, 1)
+        error = unit * np.sqrt(divide(share * (1 - share) * weighting_slope(share, success_weight), n))
+        ones = np.ones(value.shape)
+        return cls(value, error, n, ones > 0, ones * success_weight, ones * unit, ones * smoothing)
 
     @classmethod
     def student(cls, value: Floats, standard_error: Floats, df: Floats | float) -> Self:
-        return cls(
-            value,
-            standard_error,
-            np.broadcast_to(df + 1, value.shape),
-            np.zeros(value.shape, bool),
-            np.ones(value.shape),
-        )
+        ones = np.ones(value.shape)
+        return cls(value, standard_error, ones * (df + 1), ones < 0, ones, ones, 0 * ones)
+
+    def at(self, value: Floats) -> Self:
+        """As much evidence, for another value."""
+        moved = self.proportion(value, self.n_effective, self.success_weight, self.unit).standard_error
+        return replace(self, point=value, standard_error=np.where(self.is_proportion, moved, self.standard_error))
 
     @property
     def value(self) -> Floats:
@@ -131,22 +149,31 @@ class Statistic(Uncertain):
         return self.standard_error**2
 
     @property
+    def cases(self) -> Floats:
+        """A proportion's binomial sum of squares, which is about the count of its rarer outcome."""
+        plain = with_weight(np.nan_to_num(self.point / self.unit).clip(0, 1), 1 / self.success_weight)
+        return self.n_effective * plain * (1 - plain)
+
+    @property
     def bounds(self) -> tuple[Floats, Floats]:
-        return np.where(self.is_proportion, 0, -np.inf), np.where(self.is_proportion, 1, np.inf)
+        return np.where(self.is_proportion, 0, -np.inf), np.where(self.is_proportion, self.unit, np.inf)
 
     def margin(self, z: Floats | float, upward: Direction) -> Floats:
-        is_weighted = (self.success_weight != 1).any()
-        plain = with_weight(self.point, 1 / self.success_weight) if is_weighted else self.point
-        margin = clopper_pearson_margin(np.where(upward, 1 - plain, plain), self.n_effective, z)
+        share = (self.point / self.unit).clip(0, 1)
+        is_weighted = (abs(self.success_weight - 1) > 1e-12).any()
+        plain = with_weight(share, 1 / self.success_weight) if is_weighted else share
+        margin = clopper_pearson_margin(np.where(upward, 1 - plain, plain), self.n_effective, z, self.smoothing)
         if is_weighted:
-            margin = abs(with_weight(plain + np.where(upward, margin, -margin), self.success_weight) - self.point)
+            margin = abs(with_weight(plain + np.where(upward, margin, -margin), self.success_weight) - share)
+        margin *= self.unit
         if self.is_proportion.all():
             return margin
         return np.where(self.is_proportion, margin, student_t(z, self.n_effective - 1) * self.standard_error)
 
     def with_more_rows(self, factor: Floats) -> Self:
-        error, n = self.standard_error / np.sqrt(factor), self.n_effective * factor
-        return type(self)(self.point, error, n, self.is_proportion, self.success_weight)
+        error = self.standard_error / np.sqrt(factor)
+        n = self.n_effective * np.where(self.is_proportion, factor, np.maximum(factor, 1))
+        return replace(self, standard_error=error, n_effective=n)
 
     def p_value(self) -> Floats:
         if self.is_proportion.any():

@@ -9,7 +9,7 @@ import numpy as np
 
 from realgap.metrics import Metric
 from realgap.metrics.formulas import Formula
-from realgap.stats.arrays import Floats, divide
+from realgap.stats.arrays import Floats, Ints, divide
 
 _ROUNDING = 1e-10
 
@@ -20,7 +20,9 @@ class Linearisation:
 
     value: Floats
     ratios: Floats
-    """Ratios × domains: the parts of which the value is the mean."""
+    """Ratios × domains: the plain proportions, or other ratios, of which the value is the mean."""
+    unit: Floats
+    """What a proportion of 1 would be as a value. It is 1 unless the formula has `trials`."""
     influence: Floats
     """Domains × terms."""
     shares: Floats
@@ -34,13 +36,19 @@ def evaluate(formula: Formula, totals: Floats) -> Floats:
 
 def linearise(metric: Metric, totals: Floats) -> Linearisation:
     formula, ratios = metric.formula, _ratios(metric.formula, totals)
-    scale = divide(formula.degree / len(formula.denominators), totals @ formula.denominators.T, 0)
+    denominators, cases = totals @ formula.denominators.T, totals @ formula.cases.T
+    unit, part = divide(cases, denominators, 1), formula.degree / len(formula.denominators)
+    plain, scale = ratios / unit, divide(part, denominators, 0)
     # No unit moves a proportion of 0 or 1. What rounding leaves of its influence would pass for a correlation.
-    moving = scale * ((ratios > 0) & (ratios < 1)) if metric.scale.is_proportion else scale
+    moving = scale * ((plain > 0) & (plain < 1)) if metric.scale.is_proportion else scale
     influence = moving @ formula.numerators - (moving * np.nan_to_num(ratios)) @ formula.denominators
-    cases = formula.denominators - formula.numerators * (1 - 1 / formula.success_weight)
-    shares = divide(formula.degree / len(cases), totals @ cases.T, 0).T[:, :, None] * cases[:, None]
-    return Linearisation(ratios.mean(axis=-1), ratios.T, influence, shares)
+    shares = divide(part, cases, 0).T[:, :, None] * formula.cases[:, None]
+    return Linearisation(ratios.mean(axis=-1), plain.T, unit[:, 0], influence, shares)
+
+
+def sum_over_clusters(coefficients: Floats, products: Floats, reference: Ints) -> Floats:
+    """Of a linear form in the terms: its square, and its product with the reference's. 2 × domains."""
+    return np.asarray(np.einsum("di,dkij,kdj->kd", coefficients, products, [coefficients, coefficients[reference]]))
 
 
 def _ratios(formula: Formula, totals: Floats) -> Floats:

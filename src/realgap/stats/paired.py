@@ -5,18 +5,22 @@ counts, and the interval is that for paired proportions (Newcombe 1998, Statisti
 seeds, placements and clusters move by fractions of a case, and are counted in jumps of their typical size.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
 from realgap.metrics import Metric
+from realgap.stats.across_metrics import MetricCovariance
 from realgap.stats.arrays import Arrays, Floats, Ints, divide
 from realgap.stats.contrasts import Contrast, gap
-from realgap.stats.dispersion import credibility, prior_from_whole
+from realgap.stats.dispersion import WHOLES, credibility, doubt, from_wholes, standing_alone
 from realgap.stats.estimate import Estimate, correlation_with
+from realgap.stats.few_clusters import Clustering, Sides
 from realgap.stats.intervals import Difference, Statistic
 from realgap.stats.linearisation import linearise
+from realgap.stats.multiplicity import correlations
 from realgap.stats.sample import WHOLE, WHOLE_UNCLUSTERED
 from realgap.stats.seeds import SeedVariation, independent_sum
 from realgap.stats.sums.passes import Pass
@@ -42,24 +46,19 @@ class PairedEstimate(Arrays):
 
     old: Estimate
     new: Estimate
-    discordance: Floats
-    """Gains plus losses."""
-    n_effective: Floats
-    """How many 0/1 cases would make jumps of this size, with the same variance."""
+    change: Difference
+    """Gains less losses."""
+    clustering: Clustering
     correlation: Floats
     """Of the change with the reference's, through shared clusters."""
     mean: Statistic
     """Of the two models."""
+    mean_clustering: Clustering
     mean_correlation: Floats
-
-    @property
-    def change(self) -> Difference:
-        """Gains less losses, which are two cells of one multinomial."""
-        change = self.new.value - self.old.value
-        gains, losses = (((self.discordance + sign * change) / 2).clip(0, 1) for sign in (1, -1))
-        correlation = -np.sqrt(divide(gains * losses, (1 - gains) * (1 - losses), 1).clip(0, 1))
-        n = self.n_effective
-        return Difference(Statistic.proportion(gains, n), Statistic.proportion(losses, n), correlation)
+    related: Floats
+    """Along the last axis: the change's correlation with that of each metric."""
+    gap_related: Floats
+    """The same for the change in the size of the gap to the reference."""
 
 
 def sum_pairs(metric: Metric, old: Pass, new: Pass) -> PairedSums:
@@ -85,50 +84,107 @@ def sum_pairs(metric: Metric, old: Pass, new: Pass) -> PairedSums:
     return PairedSums(*np.array(sums).swapaxes(0, 1))
 
 
-def pair(metric: Metric, old: Estimate, new: Estimate, sums: PairedSums, reference: Ints) -> PairedEstimate:
-    """Pair two models' estimates of a proportion."""
-    change, (variance, covariance) = new.value - old.value, sums.of_change.T
-    cases = np.minimum(old.kish_n, new.kish_n).clip(1)
-    jump = _typical_jump(metric.formula.degree, sums, cases, np.minimum(old.cluster_size_ratio, new.cluster_size_ratio))
-    discordance = (variance * cases / jump + change**2).clip(abs(change), 1)
-    n = np.minimum(cases / jump, divide(np.maximum(discordance - change**2, 0) + _ROUNDING, variance, np.inf))
-    of_change = correlation_with(
-        reference, covariance, np.maximum(variance, (discordance - change**2) / n), n * discordance
+def across_metrics(
+    influence: Sequence[Floats], products: Floats, per_seed: Sequence[Floats], reference: Ints
+) -> Floats:
+    """`related` and `gap_related`, from the baseline's and the candidate's influences and values by seed.
+
+    Whichever of a gap's difference and sum is truly 0 decides its test, so it gets the lesser of their correlations.
+    """
+    (old, new), domain = influence, np.arange(len(reference))
+    change, total = (
+        MetricCovariance.of(np.concatenate([sign * old, new], axis=2), products, *per_seed) for sign in (-1, 1)
+    )
+    of_gaps = [abs(correlations(each.of_gaps(domain, reference))) for each in (change, total)]
+    return np.array([correlations(change.within(domain)), np.minimum(*of_gaps)])
+
+
+def pair(
+    metric: Metric, old: Estimate, new: Estimate, sums: PairedSums, reference: Ints, related: Floats
+) -> PairedEstimate:
+    """Pair two models' estimates. `related` is this metric's part of `across_metrics`."""
+    (variance, covariance), (total_variance, total_covariance) = sums.of_change.T, sums.of_total.T
+    if metric.scale.is_proportion:
+        change, changed = _gains_and_losses(metric.formula.degree, old, new, sums)
+        mean, information = _mean_of_both(old.rows, new.rows, sums)
+    else:
+        changed = information = np.minimum(old.rows.n_effective, new.rows.n_effective)
+        errors, none = (
+            np.sqrt(divide(np.array([variance, total_variance / 4]) * changed, changed - 1)),
+            np.zeros_like(changed),
+        )
+        moved = Statistic.student(new.value - old.value, errors[0], changed - 1)
+        change = Difference(moved, Statistic.student(none, none, changed - 1), none)
+        mean = Statistic.student((old.value + new.value) / 2, errors[1], changed - 1)
+    of_change = correlation_with(reference, covariance, np.fmax(variance, change.variance), changed)
+    of_mean = correlation_with(reference, total_covariance, np.fmax(total_variance, 4 * mean.variance), information)
+    both = old.clustering.paired_with(new.clustering)
+    return PairedEstimate(
+        old,
+        new,
+        change,
+        replace(both.seen_as(variance, covariance, change.variance, reference), design_effect=np.ones_like(variance)),
+        np.multiply(*of_change),
+        mean,
+        both.seen_as(total_variance / 4, total_covariance / 4, mean.variance, reference),
+        np.multiply(*of_mean),
+        *related,
     )
 
-    mean, information = _mean_of_both(old.rows, new.rows, sums)
-    total_variance, total_covariance = sums.of_total.T
-    of_mean = correlation_with(reference, total_covariance, np.maximum(total_variance, 4 * mean.variance), information)
-    return PairedEstimate(old, new, discordance, n, np.multiply(*of_change), mean, np.multiply(*of_mean))
+
+def _gains_and_losses(degree: int, old: Estimate, new: Estimate, sums: PairedSums) -> tuple[Difference, Floats]:
+    """The change as two cells of one multinomial, and the cases in those."""
+    unit = np.maximum(old.rows.unit, new.rows.unit)
+    change, variance = (new.value - old.value) / unit, sums.of_change[:, 0] / unit**2
+    jump = _typical_jump(degree, old, new, sums.of_jumps.T / [unit**2, unit**3], change, variance)
+    discordance = (variance / jump + change**2).clip(abs(change), 1)
+    n = np.minimum(1 / jump, divide(np.maximum(discordance - change**2, 0) + _ROUNDING, variance, np.inf))
+    gains, losses = (((discordance + sign * change) / 2).clip(0, 1) for sign in (1, -1))
+    correlation = -np.sqrt(divide(gains * losses, (1 - gains) * (1 - losses), 1).clip(0, 1))
+    gained, lost = (Statistic.proportion(each * unit, n, unit=unit) for each in (gains, losses))
+    return Difference(gained, lost, correlation), n * discordance
 
 
-def _typical_jump(degree: int, sums: PairedSums, cases: Floats, cluster_size_ratio: Floats) -> Floats:
-    """In whole cases. A domain that shows few jumps, or none, may yet make those that the whole set shows."""
-    squares, cubes = sums.of_jumps.T
-    jump, wholes = divide(cubes * cases, squares, 0), [WHOLE, WHOLE_UNCLUSTERED]
-    jump[wholes] = np.where(jump > 0, jump, cases ** (1 - degree))[wholes]  # one row, or one pair of rows
-    typical = np.maximum(jump, prior_from_whole(jump, cluster_size_ratio))
-    typical[wholes] = jump[wholes]
-    return typical
+def _typical_jump(degree: int, old: Estimate, new: Estimate, jumps: Floats, change: Floats, variance: Floats) -> Floats:
+    """A domain that shows few jumps, or none, may yet make those that the whole set shows.
+
+    A cluster jumps as one, unless the domain is in all the clusters there are and many of its rows have moved.
+    """
+    cases = np.minimum(old.heavy_n, new.heavy_n).clip(1)
+    size_ratio = np.minimum(old.clustering.size_ratio, new.clustering.size_ratio)
+    in_cases = divide(jumps[1] * cases, jumps[0], 0)
+    of_wholes = np.where(in_cases > 0, in_cases, cases ** (1 - degree))[WHOLES]  # one row, or one pair of rows
+    of_clusters = np.maximum(in_cases, from_wholes(of_wholes, standing_alone(size_ratio)))
+    of_clusters[WHOLES] = of_wholes
+    design_effect = max(float(divide(variance[WHOLE], variance[WHOLE_UNCLUSTERED], np.inf)), 1)
+    of_rows = np.minimum(of_wholes[1] * size_ratio * design_effect, of_clusters)
+    moved = np.fmax(variance * (cases / of_rows) ** 2, abs(change) * cases / of_rows)
+    trust = (
+        (1 - doubt(moved))
+        * (1 - size_ratio)
+        * divide(old.kish_n + new.kish_n, (old.kish_n + new.kish_n)[WHOLE], 0).clip(max=1)
+    )
+    return np.asarray((of_clusters * (of_rows / of_clusters) ** trust) / cases)
 
 
 def _mean_of_both(old: Statistic, new: Statistic, sums: PairedSums) -> tuple[Statistic, Floats]:
     """The two models' mean, and the cases behind it. The more alike the models, the more their mean varies, and few
     cases cannot show that they are unalike."""
     old_n, new_n = old.n_effective.clip(_ROUNDING), new.n_effective.clip(_ROUNDING)
-    mean = (old.value + new.value) / 2
-    cases = np.minimum(old_n, new_n) * mean * (1 - mean)
+    mean, unit, weight = ((getattr(old, name) + getattr(new, name)) / 2 for name in ("value", "unit", "success_weight"))
+    cases = Statistic.proportion(mean, np.minimum(old_n, new_n), weight, unit).cases
     unalike = divide(2 * sums.of_change[:, 0], sums.of_change[:, 0] + sums.of_total[:, 0], 0)
     correlation = 1 - np.minimum(unalike, 1) * credibility(unalike, cases)
     n = 4 / (1 / old_n + 1 / new_n + 2 * correlation / np.sqrt(old_n * new_n))
-    return Statistic.proportion(mean, n, old.success_weight), cases
+    return Statistic.proportion(mean, n, weight, unit), cases
 
 
 def own_change(domain: PairedEstimate, same_seeds: bool) -> Contrast:
     """With `same_seeds`, each of the candidate's seeds is made from the baseline's in the same place."""
+    rows = domain.clustering.around(domain.change)
     if same_seeds and domain.old.per_seed.shape[-1] > 1:
-        return Contrast(domain.change, _seed_by_seed(domain.new.per_seed - domain.old.per_seed))
-    return Contrast(domain.change, independent_sum(domain.old.seeds, domain.new.seeds))
+        return Contrast(rows, _seed_by_seed(domain.new.per_seed - domain.old.per_seed))
+    return Contrast(rows, independent_sum(domain.old.seeds, domain.new.seeds))
 
 
 @dataclass(frozen=True)
@@ -149,7 +205,8 @@ class SizeChange:
     def interval(self, confidence_level: float) -> tuple[Floats, Floats]:
         limits = product(self.difference.interval(confidence_level), self.mean.interval(confidence_level))
         corners = [_size_change(change, mean) for change, mean in limits]
-        return np.min(corners, axis=0).clip(-1, 1), np.max(corners, axis=0).clip(-1, 1)
+        widest = np.max(np.abs(self.mean.bounds), axis=0)
+        return np.min(corners, axis=0).clip(-widest, widest), np.max(corners, axis=0).clip(-widest, widest)
 
     def p_value(self) -> Floats:
         return np.maximum(self.difference.p_value(), self.mean.p_value())
@@ -168,10 +225,11 @@ def gap_change(group: PairedEstimate, reference: PairedEstimate, same_seeds: boo
             gap(group.old, reference.old).seeds, gap(group.new, reference.new).seeds
         )
     of_mean = SeedVariation(of_total.observed / 4, of_total.interaction / 4, of_total.n_seeds)
-    return SizeChange(
-        Contrast(Difference(group.change, reference.change, group.correlation), of_difference),
-        Contrast(Difference(group.mean, reference.mean, group.mean_correlation), of_mean),
+    changes = Sides(group.change, reference.change, group.correlation, (group.clustering, reference.clustering))
+    means = Sides.of(
+        group.mean, reference.mean, group.mean_correlation, group.mean_clustering, reference.mean_clustering
     )
+    return SizeChange(Contrast(changes.difference, of_difference), Contrast(means.difference, of_mean))
 
 
 def _seed_by_seed(values: Floats) -> SeedVariation:

@@ -22,6 +22,8 @@ class Sample:
     cluster: Ints | None = None
     seeds: Ints | None = None
     """Which rows of `scores` to use, if not all."""
+    certainty: float = 1.0
+    """The score that means certain, where scores are read as risks."""
 
     @property
     def seed_index(self) -> Ints:

@@ -44,7 +44,7 @@ class SeedVariation(Arrays):
     @cached_property
     def upper_bound(self) -> Floats:
         """For the variance of the mean over seeds. The fewer they are, the more cautious it is."""
-        chi_square = 2 * special.gammaincinv(self.df / 2, np.minimum(0.05 * self.df, 0.3))
+        chi_square = 2 * special.gammaincinv(self.df / 2, np.minimum(0.07 * self.df, 0.3))
         return np.asarray(self.df * self.observed / (self.n_seeds * chi_square))
 
     def widen(self, row_margin: Floats, row_variance: Floats, z: Floats | float) -> Floats:

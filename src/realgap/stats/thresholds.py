@@ -1,19 +1,35 @@
 """Thresholds chosen from one seed's scores."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.metrics.rules import TopShare, between
 from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.quota import bandwidth
 
 
 def for_flag_rate(scores: NDArray[Any], rate: float, weight: Floats | None = None) -> float:
     """The score at which the flagged share is nearest to `rate`. Tied rows are flagged together."""
+    return float(for_flag_rates(scores, [rate], weight)[0])
+
+
+def for_flag_rates(scores: NDArray[Any], rates: Sequence[float], weight: Floats | None = None) -> Floats:
     order, ends = _descending(scores)
     flagged = ends + 1.0 if weight is None else np.cumsum(weight[order])[ends]
-    miss = abs(flagged / flagged[-1] - rate).round(12)
-    return float(scores[order[ends[miss.argmin()]]])
+    above = flagged.searchsorted(np.multiply(rates, flagged[-1])).clip(max=len(ends) - 1)
+    nearest = np.array([flagged.searchsorted(flagged[(above - 1).clip(0)]), above])
+    miss = abs(flagged[nearest] / flagged[-1] - rates).round(12)
+    return np.asarray(scores[order[ends[np.choose(miss.argmin(axis=0), nearest)]]], np.float64)
+
+
+def top_share(scores: NDArray[Any], rate: float, weight: Floats | None = None) -> TopShare:
+    """The rule that flags this share of each seed's rows."""
+    width = bandwidth(rate, scores.shape[1])
+    low, cut, high = np.array([for_flag_rates(row, [rate + width, rate, rate - width], weight) for row in scores]).T
+    return TopShare(cut, near=between(low, high))
 
 
 def above_median(scores: NDArray[Any], weight: Floats | None = None) -> Floats:

@@ -26,6 +26,7 @@ from realgap.analysis.tables import (
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.contrasts import gap, gap_failures, level_failures
 from realgap.stats.inference import Hypotheses, Inference, infer
+from realgap.stats.multiplicity import Subjects
 from realgap.stats.paired import PairedEstimate, gap_change, own_change
 from realgap.stats.sample import WHOLE
 
@@ -74,7 +75,13 @@ class Changes:
         own = self.paired[domain, metric]
         tolerance = self.old.tolerances(metric, self.settings.tolerances, own.old.value, own.new.value)
         failures = level_failures(own.old).either(level_failures(own.new))
-        return Hypotheses(own_change(own, self.same_seeds), tolerance, self.old.tests(domain, metric), failures)
+        subjects = self._subjects(self.old.cases[domain[metric == 0]], own.related)
+        return Hypotheses(
+            own_change(own, self.same_seeds), tolerance, self.old.tests(domain, metric), failures, subjects
+        )
+
+    def _subjects(self, cases: Floats, related: Floats) -> Subjects:
+        return Subjects(cases, related.reshape(len(cases), len(self.old.metrics), len(self.old.metrics)))
 
     def _own_table(self, domain: Ints, metric: Ints, inference: Inference) -> pl.DataFrame:
         """A group's own loss is named however small."""
@@ -107,7 +114,8 @@ class Changes:
         old, new = (each.gap_hypotheses(self.settings.tolerances) for each in (self.old, self.new))
         (group, reference), tolerance = self._sides, np.maximum(old.tolerance, new.tolerance)
         failures = gap_failures(group.old, reference.old).either(gap_failures(group.new, reference.new))
-        return Hypotheses(gap_change(group, reference, self.same_seeds), tolerance, old.test, failures)
+        subjects = self._subjects(self.old.gap_subjects.cases, group.gap_related)
+        return Hypotheses(gap_change(group, reference, self.same_seeds), tolerance, old.test, failures, subjects)
 
     def _gap_table(self, inference: Inference) -> pl.DataFrame:
         (group, reference), level = self._sides, self.settings.confidence_level

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from realgap.metrics.formulas import Terms
+from realgap.metrics.formulas import Placements, Recalibration, Terms
+from realgap.stats.arrays import Floats, Ints
 from realgap.stats.sample import AgainstRest, Partition, Sample
+from realgap.stats.sums.layout import Layout
 from realgap.stats.sums.passes import Pass, is_large, make_passes
 from realgap.stats.sums.rest import sum_against_rest
 from realgap.stats.sums.sufficient import SufficientStatistics
@@ -23,15 +25,29 @@ def sum_domains(
     """Those divisions that are `AgainstRest` must come last."""
     pooled = [each for each in divisions if isinstance(each, AgainstRest)]
     n_pooled = sum(len(each.known) for each in pooled)
-    if n_pooled < MANY_GROUPS or not is_large(sample, n_pooled) or not all(each.known.any() for each in pooled):
+    refitted = any(isinstance(terms, Recalibration) for terms in all_terms)
+    if (
+        refitted
+        or n_pooled < MANY_GROUPS
+        or not is_large(sample, n_pooled)
+        or not all(each.known.any() for each in pooled)
+    ):
         pooled = []
     parts = defaultdict(list)
-    for each in all_passes(sample, divisions[: len(divisions) - len(pooled)], all_terms):
+    placed: dict[Layout, Floats] = {}
+    ranking_first = sorted(all_terms, key=lambda terms: not isinstance(terms, Placements))
+    for each in all_passes(sample, divisions[: len(divisions) - len(pooled)], ranking_first):
         parts[each.terms].append(each.sums)
+        if isinstance(each.terms, Placements):
+            if len(all_terms) > 1 and any(each.layout.partition is division for division in divisions):
+                placed[each.layout] = each.units
+        elif each.layout in placed:
+            units = placed.pop(each.layout) if each.terms == ranking_first[-1] else placed[each.layout]
+            each.sums.ranking_products[:] = each.layout.products_between(units, each.units)
     for groups in pooled:
         for terms, sums in zip(all_terms, sum_against_rest(sample, groups, all_terms), strict=True):
             parts[terms].append(sums)
-    return {terms: SufficientStatistics.concatenate(each) for terms, each in parts.items()}
+    return {terms: SufficientStatistics.concatenate(parts[terms]) for terms in all_terms}
 
 
 def all_passes(sample: Sample, divisions: Sequence[Division], all_terms: Sequence[Terms]) -> Iterator[Pass]:
@@ -44,6 +60,23 @@ def all_passes(sample: Sample, divisions: Sequence[Division], all_terms: Sequenc
         yield each
         if each.layout.partition is whole and sample.cluster is None:
             yield each
+
+
+def domain_totals(divisions: Sequence[Division], values: Floats) -> Floats:
+    """From … × rows to domains × …: plain totals, for what needs no variance."""
+
+    def by_code(codes: Ints, n_codes: int) -> Floats:
+        return np.array([np.bincount(codes, each, n_codes)[:n_codes] for each in values], np.float64).T
+
+    totals = [values.sum(axis=1)[None]] * 2
+    for each in divisions:
+        if isinstance(each, Partition):
+            totals.append(by_code(each.domain, each.n_domains))
+        else:
+            own = by_code(each.group, len(each.known))
+            inside = own * each.known[:, None]
+            totals.append(np.stack([own, inside.sum(axis=0) - inside], axis=1).reshape(-1, len(values)))
+    return np.concatenate(totals)
 
 
 def _partitions(division: Division) -> Iterator[Partition]:

@@ -8,6 +8,7 @@ import numpy as np
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.clusters import Clusters
 from realgap.stats.sample import Partition, rows_by_code
+from realgap.stats.sums.sufficient import POWERS
 
 ROW = np.dtype([("cell", np.uint32), ("unit", np.uint32), ("weight", np.float64)])
 """A row's cell is twice its domain, plus 1 for a negative. Packed, a visit in score order is one cache miss."""
@@ -46,6 +47,22 @@ class Layout:
     def units(self) -> Clusters:
         return Clusters(self.rows["unit"])
 
+    @cached_property
+    def squared_weights(self) -> Floats:
+        """Of each domain's positive and negative rows."""
+        squares = np.bincount(self.rows["cell"], self.weight**2, len(self.cell_weight))
+        return np.asarray(squares.reshape(-1, 2)[:-1], np.float64)
+
+    def row_products(self, by_row: Floats) -> Floats:
+        """From terms × rows to domains × terms × terms."""
+        return np.array([own @ own.T for own in (by_row.take(rows, 1) for rows in self.members)])
+
+    @cached_property
+    def size_powers(self) -> Floats:
+        if not self.clustered:
+            return np.zeros((self.n_domains, len(POWERS)))
+        return np.array([powers(own) for own, _, _ in self.by_domain(self.unit_weight.sum(axis=0))])
+
     def by_domain(self, values: Floats) -> Iterator[tuple[Floats, Floats, Floats]]:
         """Of values whose last axis is the units: each domain's, those of its pairs, and those of their partners."""
         for domain in range(self.n_domains):
@@ -53,9 +70,20 @@ class Layout:
             own = values[..., self.starts[domain] : self.starts[domain + 1]]
             yield own, values.take(shared, -1), values.take(partners, -1)
 
+    def products_between(self, first: Floats, second: Floats) -> Floats:
+        """Of two sets of terms × units, as domains × 3 × terms × terms: within each unit, then the first with the
+        partner's second, and the partner's first with the second."""
+        both = zip(self.by_domain(first), self.by_domain(second), strict=True)
+        return np.array([(a[0] @ b[0].T, a[1] @ b[2].T, a[2] @ b[1].T) for a, b in both])
+
     def cross_products(self, values: Floats) -> Floats:
         """From … × terms × units to domains × 2 × … × terms × terms: with themselves, and with their partners."""
         return np.array([(own @ own.mT, shared @ partners.mT) for own, shared, partners in self.by_domain(values)])
+
+
+def powers(sizes: Floats) -> Floats:
+    """The sum of each of their `POWERS`."""
+    return np.array([sizes.sum(), sizes @ sizes, (sizes * sizes) @ sizes])
 
 
 def _units(partition: Partition, cluster: Ints | None) -> tuple[Ints, Ints, Ints]:

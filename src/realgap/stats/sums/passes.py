@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice, pairwise, product, repeat, starmap
 from typing import Any
@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.metrics.formulas import Confusion, RowValues, Terms
-from realgap.stats.arrays import Floats, Ints, blocks
+from realgap.metrics.formulas import Confusion, Placements, Recalibration, RowValues, Terms
+from realgap.stats.arrays import Floats, Ints, blocks, divide
+from realgap.stats.calibration import log_odds, recalibration_terms
 from realgap.stats.ranking import placements, rank
 from realgap.stats.sample import Partition, Sample
 from realgap.stats.sums.layout import Layout
@@ -66,6 +67,10 @@ def make_passes(
     @lru_cache(maxsize=2 if len(seed_blocks) == 1 else 0)  # a lone block's ranking and flags serve every batch
     def prepare(terms: Terms, number: int) -> _Block:
         scores = np.ascontiguousarray(sample.scores[seed_blocks[number]])
+        if isinstance(terms, RowValues | Recalibration):
+            scores = scores.astype(np.float64) / sample.certainty
+        if isinstance(terms, Recalibration):
+            return _Block(log_odds(scores[:, rows]))
         if isinstance(terms, Confusion | RowValues):
             values = terms.values(sample.label, scores, seed_blocks[number])
             return _Block(scores, np.ascontiguousarray(values[..., rows]))
@@ -83,15 +88,9 @@ def make_passes(
             layouts = list(each(Layout, batch, repeat(label), repeat(weight), repeat(cluster)))
             for terms in all_terms:
                 running = [(_CompiledSums if large else _Sums)(layout, terms) for layout in layouts]
-                row_sums = np.zeros((2, len(label)))
                 for block in islice(prepared, len(seed_blocks)):
                     list(each(_Sums.add, running, repeat(block)))
-                    if cluster is not None and block.values is not None:
-                        row_sums += block.values.sum(axis=1)
-                by_row = None
-                if cluster is not None:
-                    by_row = terms.complete(row_sums / len(sample.seed_index), np.stack([label, ~label])) * weight
-                yield from each(_Sums.finish, running, repeat(by_row))
+                yield from each(_Sums.finish, running)
             del layouts, running
 
 
@@ -108,28 +107,38 @@ class _Sums:
         self.unit_sums = np.zeros((layout.n_units, 2))
         self.products = np.zeros((layout.n_domains, 2, 2, 2))
         self.totals: list[Floats] = []
+        self.row_sums: Floats | int = 0
+        """The varying terms of each row. Only clusters need them, and placements do without."""
 
     def add(self, block: _Block) -> None:
+        if not block.ranking and block.values is None:
+            block = replace(block, values=self._within_domains(block.scores))
+        if self.layout.clustered and block.values is not None and not isinstance(self.terms, Placements):
+            self.row_sums += block.values.sum(axis=1)
         self.totals.append(self._totals(block))
 
     def _totals(self, block: _Block) -> Floats:
         """Add a block to the running sums, and give its totals: domains × seeds × 2."""
         layout = self.layout
-        values = self._placements(block.scores) if block.values is None else block.values
-        units = layout.units.sum(values * layout.weight).swapaxes(0, 1)
+        assert block.values is not None
+        units = layout.units.sum(block.values * layout.weight).swapaxes(0, 1)
         self.unit_sums += units.sum(axis=0).T
         self.products += layout.cross_products(units).sum(axis=2)
         return np.array([own.sum(axis=-1) for own, _, _ in layout.by_domain(units)])
 
-    def _placements(self, scores: NDArray[Any]) -> Floats:
-        by_label = np.stack([self.layout.label, ~self.layout.label])
-        weights, found = by_label * self.layout.weight, np.zeros(scores.shape)
-        for rows in filter(len, self.layout.members):
-            found[:, rows] = placements(scores.take(rows, 1), *weights.take(rows, 1))
-        return np.asarray(found * by_label[:, None])
+    def _within_domains(self, scores: NDArray[Any]) -> Floats:
+        """The terms that depend on the other rows of a row's domain."""
+        layout, found = self.layout, np.zeros((2, *scores.shape))
+        for rows in filter(len, layout.members):
+            own, label, weight = scores.take(rows, 1), layout.label[rows], layout.weight[rows]
+            if isinstance(self.terms, Recalibration):
+                found[..., rows] = recalibration_terms(self.terms, own, label, weight)
+            else:
+                by_label = np.stack([label, ~label])
+                found[..., rows] = placements(own, *by_label * weight) * by_label[:, None]
+        return found
 
-    def finish(self, by_row: Floats | None) -> Pass:
-        """`by_row` holds each row's terms, averaged over seeds. Only clusters need it."""
+    def finish(self) -> Pass:
         layout, terms, totals = self.layout, self.terms, np.concatenate(self.totals, axis=1)
         n_seeds, label_weights = totals.shape[1], layout.cell_weight.reshape(-1, 2)[:-1]
         self.unit_sums /= n_seeds
@@ -138,8 +147,11 @@ class _Sums:
         products = layout.cross_products(units)
         over_seeds = (self.products - n_seeds * products[..., :2, :2]) / max(n_seeds - 1, 1)
         row_products = products[:, 0]
-        if by_row is not None and layout.clustered:
-            row_products = np.array([own @ own.T for own in (by_row.take(rows, 1) for rows in layout.members)])
+        if isinstance(self.row_sums, np.ndarray):
+            by_row = terms.complete(self.row_sums / n_seeds, np.stack([layout.label, ~layout.label]))
+            row_products = layout.row_products(by_row * layout.weight)
+        elif layout.clustered:
+            row_products = as_if_shared(layout.squared_weights, row_products)
         sums = SufficientStatistics(
             to_reference=layout.partition.reference - np.arange(layout.n_domains),
             counts=layout.counts,
@@ -148,8 +160,16 @@ class _Sums:
             products=products,
             seed_products=terms.loadings @ over_seeds @ terms.loadings.T,
             row_products=row_products,
+            ranking_products=np.zeros((layout.n_domains, 3, 4, 4)),
+            size_powers=layout.size_powers,
         )
         return Pass(terms, layout, sums, units)
+
+
+def as_if_shared(squared_weights: Floats, products: Floats) -> Floats:
+    """The rows' products, for placements, which are known by unit only: the weights', and the others in proportion."""
+    of_rows, of_units = squared_weights[:, [0, 1, 0, 1]], products.diagonal(axis1=1, axis2=2)[:, [2, 3, 2, 3]]
+    return np.asarray(products * divide(of_rows, of_units, 0)[:, None] * np.tile(np.eye(2), (2, 2)))
 
 
 class _CompiledSums(_Sums):

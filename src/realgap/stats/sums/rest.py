@@ -13,7 +13,8 @@ import numpy as np
 from realgap.metrics.formulas import Placements, Terms
 from realgap.stats.arrays import Bools, Floats, Ints, divide
 from realgap.stats.sample import AgainstRest, Partition, Sample, rows_by_code
-from realgap.stats.sums.passes import make_passes
+from realgap.stats.sums.layout import Layout, powers
+from realgap.stats.sums.passes import as_if_shared, make_passes
 from realgap.stats.sums.sufficient import SufficientStatistics
 
 _NEARLY_ALL = 0.999
@@ -30,8 +31,13 @@ def sum_against_rest(sample: Sample, groups: AgainstRest, all_terms: Sequence[Te
     found = []
     for each in make_passes(clustered, [with_pool], all_terms, large=True, rows=np.append(np.arange(n_rows), pool)):
         sums = _less_each_group(each.sums, groups.known)
+        sums.size_powers[1::2] = _size_powers_of_rest(each.layout, groups.known)
+        if sample.cluster is None:
+            sums.size_powers[:] = 0
         if isinstance(each.terms, Placements):
             _place_in_rest(sums, sample, groups, pool)
+            as_rows = as_if_shared(sums.row_products.diagonal(axis1=1, axis2=2)[:, 2:], sums.products[:, 0])
+            sums.row_products[:] = as_rows
         squares = each.sums.products[:, 0].diagonal(axis1=1, axis2=2)
         for group in np.flatnonzero(groups.known & (squares[:-1] > _NEARLY_ALL * squares[-1]).any(axis=1)).tolist():
             (exact,) = make_passes(sample, [groups.partition(group)], [each.terms], large=True)
@@ -53,6 +59,16 @@ def _less_each_group(with_pool: SufficientStatistics, known: Bools) -> Sufficien
         products[0::2, 1] -= own
         products[1::2, 0], products[1::2, 1] = pooled[-1, 0] - shared - shared.mT + own, 0
     return sums
+
+
+def _size_powers_of_rest(layout: Layout, known: Bools) -> Floats:
+    """The pool's, with each of the group's clusters made smaller by the group's part in it."""
+    pooled = layout.by_domain(layout.unit_weight.sum(axis=0))
+    lost = [
+        powers(whole) - powers(whole - part * is_known)
+        for is_known, (_, part, whole) in zip(known, pooled, strict=False)
+    ]
+    return np.asarray(layout.size_powers[-1] - lost)
 
 
 def _place_in_rest(sums: SufficientStatistics, sample: Sample, groups: AgainstRest, pool: Ints) -> None:

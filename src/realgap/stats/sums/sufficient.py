@@ -7,6 +7,8 @@ import numpy as np
 
 from realgap.stats.arrays import Arrays, Floats, Ints
 
+POWERS = np.arange(1, 4)
+
 
 @dataclass(frozen=True)
 class SufficientStatistics(Arrays):
@@ -30,6 +32,11 @@ class SufficientStatistics(Arrays):
     """The same of units' covariances over seeds."""
     row_products: Floats
     """Domains × terms × terms: `products` of each row with itself, as if there were no clusters."""
+    ranking_products: Floats
+    """Domains × 3 × terms × terms, of the placements' terms with these: within a unit, with the reference's unit,
+    and the reference's placements with the unit. 0 where they were not worked out."""
+    size_powers: Floats
+    """Domains × `POWERS`: the sums of those powers of the units' weights. 0 without clusters."""
 
     @property
     def n_seeds(self) -> int:
