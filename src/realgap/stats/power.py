@@ -13,7 +13,7 @@ from scipy import special
 
 from realgap.stats.arrays import Arrays, Bools, Floats, divide
 from realgap.stats.contrasts import Contrast
-from realgap.stats.intervals import DOWN, Direction, Statistic, critical_z, student_t
+from realgap.stats.intervals import DOWN, Direction, critical_z, student_t
 from realgap.stats.roots import excess, find_root
 
 POWER = 0.8
@@ -109,15 +109,6 @@ class Goal(Arrays):
         most, present = np.full(self.distance.shape, MOST_SEEDS**-0.5), seeds.n_seeds**-0.5
         shrink = find_root(shortfall, most, present, precision=1e-6)
         return np.ceil(divide(1.0, shrink**2 * ((shrink > most) & (shrink < present))))
-
-
-def pooled(first: Statistic, second: Statistic) -> tuple[Statistic, Statistic]:
-    """Two proportions with no gap between them: both at their pooled value."""
-    first_n, second_n = first.n_effective, second.n_effective
-    value = (first.value * first_n + second.value * second_n) / (first_n + second_n)
-    return Statistic.proportion(value, first_n, first.success_weight), Statistic.proportion(
-        value, second_n, first.success_weight
-    )
 
 
 def auc_dispersion(auc: Floats) -> Floats:
