@@ -32,6 +32,7 @@ def from_pairs(tolerance=None, **groups):
         baseline=baseline,
         candidate=candidate,
         metrics="tpr",
+        flag_is="benefit",
         tolerance=tolerance,
     )
 

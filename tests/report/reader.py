@@ -65,7 +65,9 @@ def untrue(tables, result):
     for name, rows in tables.items():
         own = getattr(result, name)
         keys = [key for key in KEYS if key in own.columns]
-        if name == "worst_group":  # among the groups that are shown
+        if name == "worst_group" and result.kind != "audit":
+            own = result._worst_group(result.publish().withheld)
+        elif name == "worst_group":  # among the groups that are shown
             own = replace(result, source=replace(result.source, withhold_below=11)).worst_group
             keys.remove("group")
         truths = {tuple(str(row[key]) for key in keys): row for row in own.to_dicts()}

@@ -8,6 +8,7 @@ import polars as pl
 from realgap.analysis.chance import about_chance
 from realgap.analysis.measure import Measured
 from realgap.analysis.model import Model
+from realgap.analysis.probabilities import PERCENT
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
@@ -131,6 +132,8 @@ def _about_scores(model: Model, measured: Measured, settings: Settings) -> Itera
             f"{'Every' if flagged else 'No'} row is flagged, so the rates reflect the groups' base rates and say "
             f"nothing about the model. Check {suspect}.",
         )
+    if model.certainty == PERCENT:
+        yield Note("percentages", "The scores were read as percentages: 100 means that the outcome is certain.")
     scores = predictions.scores
     if predictions.kind == "score" and scores[0].min() == scores[0].max() and not np.ptp(scores, axis=1).any():
         yield Note(

@@ -1,4 +1,4 @@
-"""Release gates: one pass or fail from the gaps and the required levels, or from changes in gaps."""
+"""An audit's release gate: one pass or fail from the gaps and the required levels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -40,23 +40,7 @@ class Gate:
     seeds_for_recipe: int | None
 
 
-@dataclass(frozen=True)
-class ChangeGate:
-    """The outcome of a comparison's `fail_on`, with the count of each verdict."""
-
-    fail_on: str
-    passed: bool
-    narrowed: int
-    widened: int
-    unchanged: int
-    inconclusive: int
-    undefined: int
-    flipped: int
-    reason: str | None
-    """Why it failed, if not for its verdicts."""
-
-
-_FAILING = {"gap": {"gap"}, "not-equivalent": {"gap", "inconclusive", "undefined"}, "widened": {"widened"}}
+_FAILING = {"gap": {"gap"}, "not-equivalent": {"gap", "inconclusive", "undefined"}}
 """The verdicts that fail each kind of gate."""
 _USELESS = "Equal treatment by a model that is no better than chance shows nothing."
 _APART = "Two groups are each within tolerance of their reference, but not shown to be so of each other."
@@ -69,13 +53,13 @@ def run_gate(source: Source, gaps: pl.DataFrame, requirements: pl.DataFrame, not
         return None
     excluded, named = excluded_groups(source.grouping.attributes, source.settings.exclude)
     if fail_on:
-        _refuse_constant(notes)
+        refuse_constant(notes)
     gaps = _gaps_to_check(source, gaps, excluded, named) if fail_on else gaps.clear()
     if required and requirements.is_empty():
         raise RealgapError("--exclude leaves --require no known group to check.")
     verdicts, reason, pair = Counter(gaps["verdict"]), None, None
     claims: list[scope.Scope] = requirements.select(scope.COLUMNS).rows()
-    if fail_on == "not-equivalent" and _lacks_skill(notes):
+    if fail_on == "not-equivalent" and lacks_skill(notes):
         reason = _USELESS
     elif fail_on == "not-equivalent" and verdicts.keys() == {"equivalent"}:
         found = _over_pairs(source, ~excluded)
@@ -86,8 +70,8 @@ def run_gate(source: Source, gaps: pl.DataFrame, requirements: pl.DataFrame, not
     tripped = [fail_on] if fail_on and (reason or _FAILING[fail_on] & verdicts.keys()) else []
     tripped += requirements.remove(verdict="met")["requirement"].unique(maintain_order=True).to_list()
     if not tripped:
-        _refuse_constant(notes)
-        _refuse_pooled(notes)
+        refuse_constant(notes)
+        refuse_pooled(notes)
     holds_for, seeds = scope.NO_CLAIM if tripped else scope.weakest(claims)
     return Gate(
         fail_on,
@@ -129,33 +113,17 @@ def _over_pairs(source: Source, included: Bools) -> Pair | list[scope.Scope]:
     return scopes
 
 
-def run_change_gate(
-    changes: pl.DataFrame, old_notes: Sequence[Note], notes: Sequence[Note], fail_on: str
-) -> ChangeGate:
-    _refuse_constant(notes, " of the candidate")
-    verdicts = Counter(changes["verdict"])
-    if verdicts.keys() <= {"undefined"}:
-        raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
-    broken = _lacks_skill(notes) and not _lacks_skill(old_notes)
-    reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
-    counts = {each: verdicts[each] for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
-    counts["flipped"] = int(changes["flipped"].sum())
-    if passed := not (reason or _FAILING[fail_on] & verdicts.keys()):
-        _refuse_pooled(notes)
-    return ChangeGate(fail_on, passed, **counts, reason=reason)
-
-
-def _refuse_pooled(notes: Sequence[Note]) -> None:
+def refuse_pooled(notes: Sequence[Note]) -> None:
     for note in notes:
         if note.code == "pooled-runs":  # two models' opposite gaps cancel, so a pass would be true of neither
             raise RealgapError(f"The gate cannot pass on pooled runs, whose gaps may cancel. {note.message}")
 
 
-def _lacks_skill(notes: Sequence[Note]) -> bool:
+def lacks_skill(notes: Sequence[Note]) -> bool:
     return any(note.code in NO_SKILL for note in notes)
 
 
-def _refuse_constant(notes: Sequence[Note], of_whom: str = "") -> None:
+def refuse_constant(notes: Sequence[Note], of_whom: str = "") -> None:
     """A model that treats every row alike would pass a gate on its errors, or trip one on the base rates."""
     for note in notes:
         if note.code in ("constant-flags", "constant-scores"):

@@ -82,6 +82,7 @@ def run_remedies(run: Predictions, attribute: str, names: Sequence[str], setting
     offered = [name for name in tried if names or name not in choices or choices[name].groups]
     candidates = {name: fitter.apply(name, choices.get(name)) for name in offered}
     metrics = tuple(dict.fromkeys((*(settings.metrics or _RATES), METRICS["accuracy"])))
+    settings.check_tolerances([each.name for each in metrics])
 
     def matchup(name: str) -> Matchup:
         # A threshold changes no ranking.

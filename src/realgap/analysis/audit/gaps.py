@@ -30,9 +30,8 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
     return table(
         **tables.gap_columns(measured, inference),
         estimate=own.value - other.value,
-        ratio=divide(own.value, other.value),
-        ratio_low=ratio_low,
-        **only(np.isfinite(ratio_high), ratio_high=ratio_high),
+        **only(own.rows.is_proportion, ratio=divide(own.value, other.value), ratio_low=ratio_low),
+        **only(own.rows.is_proportion & np.isfinite(ratio_high), ratio_high=ratio_high),
         verdict=text(inference.verdict),
         reason=text(_reasons(measured, inference)),
         **tables.scope_columns(inference, inference.equivalent, inference.room),

@@ -18,7 +18,7 @@ def worst_group(source: Source) -> pl.DataFrame:
     if not (len(groups) and source.measured.metrics):
         return pl.DataFrame()
     group, metric = source.measured.table_rows(groups)
-    two_sided = np.array([_ideal(each) is not None for each in source.measured.metrics])[metric]
+    two_sided = np.array([each.ideal is not None for each in source.measured.metrics])[metric]
     tables = [_worst(source, group[own], metric[own]) for own in (~two_sided, two_sided) if own.any()]
     return concat(tables, "attribute") if len(tables) > 1 else tables[0]
 
@@ -31,7 +31,7 @@ def _worst(source: Source, group: Ints, metric: Ints) -> pl.DataFrame:
     worst_is = np.array([_worst_is(each, source.settings.flag_is) for each in measured.metrics])[metric[first]]
     values = level(measured.groups[group, metric])
     if worst_is[0] == "furthest":
-        found = furthest(values, np.array([_ideal(measured.metrics[m]) for m in metric[first]]), confidence_level, sets)
+        found = furthest(values, np.array([measured.metrics[m].ideal for m in metric[first]]), confidence_level, sets)
     else:
         found = extremes(values, (worst_is == "highest")[sets], confidence_level, sets)
 
@@ -55,12 +55,8 @@ def _worst(source: Source, group: Ints, metric: Ints) -> pl.DataFrame:
     )
 
 
-def _ideal(metric: Metric) -> float | None:
-    return getattr(metric, "ideal", None)
-
-
 def _worst_is(metric: Metric, flag_is: str | None) -> str:
     """Where errors give no direction, a flag is taken as the good outcome unless it is said to be a harm."""
-    if _ideal(metric) is not None:
+    if metric.ideal is not None:
         return "furthest"
     return "highest" if metric.better < 0 or (not metric.better and flag_is == "harm") else "lowest"

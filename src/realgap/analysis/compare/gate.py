@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from realgap.analysis import scope
-from realgap.analysis.gate import _lacks_skill, _refuse_constant, _refuse_pooled
+from realgap.analysis.gate import lacks_skill, refuse_constant, refuse_pooled
 from realgap.errors import RealgapError
 from realgap.notes import Note
 
@@ -35,16 +35,16 @@ class ChangeGate:
 def run_change_gate(
     changes: pl.DataFrame, old_notes: Sequence[Note], notes: Sequence[Note], fail_on: str
 ) -> ChangeGate:
-    _refuse_constant(notes, " of the candidate")
+    refuse_constant(notes, " of the candidate")
     verdicts = Counter(changes["verdict"])
     if verdicts.keys() <= {"undefined"}:
         raise RealgapError("The gate would check nothing: no gap is defined under both the baseline and the candidate.")
-    broken = _lacks_skill(notes) and not _lacks_skill(old_notes)
+    broken = lacks_skill(notes) and not lacks_skill(old_notes)
     reason = "Unlike the baseline, the candidate is no better than chance, which closes any gap." if broken else None
     counts = {each: verdicts[each] for each in ("narrowed", "widened", "unchanged", "inconclusive", "undefined")}
     counts["flipped"] = int(changes["flipped"].sum())
     if passed := not (reason or verdicts[fail_on]):
-        _refuse_pooled(notes)
+        refuse_pooled(notes)
     holds_for, seeds = (
         scope.weakest(changes.select(scope.COLUMNS).drop_nulls("scope").rows()) if passed else scope.NO_CLAIM
     )
