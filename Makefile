@@ -24,6 +24,10 @@ bench: .venv/.installed-bench
 
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate
+	$(BIN)/python -m benchmarks.harder_simulate
+	$(BIN)/python -m benchmarks.level_simulate
+	$(BIN)/python -m benchmarks.calibration_simulate
+	$(BIN)/python -m benchmarks.change_simulate
 	$(BIN)/python -m benchmarks.study_simulate
 	$(BIN)/python -m benchmarks.compare_simulate
 	$(BIN)/python -m benchmarks.cluster_simulate

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import ndtr
+from scipy.special import expit, logit, ndtr
 
 from benchmarks.world import Flagged, World
 
@@ -142,3 +143,40 @@ class Failing(Plain):
         fpr = ndtr(-self.threshold)
         truth[-1] += self.failure_rate * (self.expected_sums(fpr, fpr, 0.5) - truth)[-1]
         return sample, truth
+
+
+@dataclass(frozen=True)
+class Risks(Subsampled):
+    """Probabilities. A row's true log odds is normal around that of `prevalence`, and the model's is a line in it."""
+
+    slope: float | tuple = 1
+    """The true calibration slope: one value, or one for each group."""
+    threshold = 0.2
+
+    def _risks(self, x, group):
+        """The true and the stated."""
+        centre, slope = (np.broadcast_to(each, len(self.sizes))[group] for each in (logit(self.prevalence), self.slope))
+        return expit(centre + x), expit(centre + x / slope)
+
+    def population(self, rng, noise, effects):
+        group = self.attribute.codes
+        cluster = rng.integers(0, self.sites, len(group)) if self.sites else None
+        x = rng.standard_normal(len(group))
+        if self.sites:
+            x = (1 - self.correlation) ** 0.5 * x + self.correlation**0.5 * rng.standard_normal(self.sites)[cluster]
+        true, stated = self._risks(x, group)
+        sample = Flagged(
+            stated[None], rng.random(len(group)) < true, None, cluster, threshold=self.threshold, group=group
+        )
+        return sample, self.truth
+
+    def observe(self, populations, rng):
+        return super().observe(populations, rng) if self.chance else populations
+
+    @cached_property
+    def truth(self):
+        """Groups × observed over expected, slope and Brier score, by quadrature."""
+        x, weight = np.polynomial.hermite_e.hermegauss(80)
+        true, stated = self._risks(x[:, None], np.arange(len(self.sizes)))
+        brier = weight @ (true * (1 - stated) ** 2 + (1 - true) * stated**2) / weight.sum()
+        return np.array([weight @ true / (weight @ stated), np.broadcast_to(self.slope, len(self.sizes)), brier]).T

@@ -10,7 +10,7 @@ from benchmarks.world import World
 
 def all_flagged_and(share):
     """A chart review labels every flagged row, and this share of the rest, or one share for each group."""
-    return lambda above, _, group: np.where(above >= 0, 1, np.broadcast_to(share, 4)[group])
+    return lambda above, _, group: np.where(above >= 0, 1, np.resize(share, 4)[group])
 
 
 CHART_REVIEW = Subsampled((6000, 1500, 700, 400), 0.1, 0.9, chance=all_flagged_and(0.05))

@@ -6,7 +6,7 @@ from scipy import stats
 
 from benchmarks.trials import FIVE
 from benchmarks.world import true_values
-from realgap.metrics import METRICS
+from realgap.metrics import DEFAULT_METRICS, METRICS
 
 
 def t_test(trials):
@@ -14,7 +14,7 @@ def t_test(trials):
     gaps = np.ma.masked_invalid(trials["seed_gaps"].to_numpy())
     mean, count = gaps.mean(axis=1).filled(0), gaps.count(axis=1).clip(2)
     error = (gaps.std(axis=1, ddof=1).filled(0) / np.sqrt(count)).clip(1e-12)
-    return trials.with_columns(
+    return trials.drop("correlation").with_columns(
         p=2 * stats.t.sf(abs(mean) / error, count - 1),
         covered=abs(mean - trials["truth"].to_numpy()) <= stats.t.isf(0.025, count - 1) * error,
     )
@@ -86,3 +86,62 @@ def fairlearn_coverage(world, replications, state=0, draws=200):
         truth = true_values(sums, [METRICS["tpr"]])[:, 0]
         covered.append(np.where(np.isnan(low), np.nan, (low <= truth) & (truth <= high)))
     return np.nanmean(covered, axis=0)
+
+
+def permutation_max_t(world, replications, state=0, draws=199):
+    """Westfall and Young's step-down on the default family of one model, with the groups' names permuted.
+
+    Each gap is divided by its standard error in the pooled rows. A row per replication, group and metric.
+    """
+    rng, tables = np.random.default_rng(state), []
+    for replication in range(replications):
+        sample, sums = world.draw(rng)
+        order = sample.scores[0].argsort()
+        group = np.vstack(
+            [sample.group[order], rng.permuted(np.tile(sample.group.astype(np.int8), (draws, 1)), axis=1)]
+        )
+        t = _studentised_gaps(group, sample.label[order], sample.scores[0, order] >= world.threshold)
+        rank = t[0].argsort()
+        p = (np.maximum.accumulate(t[:, rank], axis=1) >= t[0, rank]).mean(axis=0)
+        truth = true_values(sums, DEFAULT_METRICS)
+        own, metric = np.divmod(rank, len(DEFAULT_METRICS))
+        found = {"group": own + 1, "metric": np.array([each.name for each in DEFAULT_METRICS])[metric]}
+        found |= {"truth": (truth[1:] - truth[0]).ravel()[rank], "adjusted": np.maximum.accumulate(p[::-1])[::-1]}
+        tables.append(pl.DataFrame({"replication": replication, **found}))
+    return pl.concat(tables).with_columns(pl.col("adjusted") - 1e-9)  # a p-value of exactly 0.05 is exact here
+
+
+def _studentised_gaps(group, label, flagged):
+    """Draws × tests, for rows in the order of their scores."""
+    cells = np.array([label & flagged, ~label & flagged, label & ~flagged, ~label & ~flagged], np.float32).T
+
+    def sums(member):
+        counts = member @ cells
+        pairs = (np.cumsum(member & ~label, axis=1, dtype=np.int16)[:, label] * member[:, label]).sum(axis=1)
+        return np.column_stack([counts, pairs / (counts[:, 1] + counts[:, 3])])
+
+    with np.errstate(all="ignore"):
+        own, whole = np.stack([sums(group == each) for each in range(group.max() + 1)], 1), sums(group[:1] >= 0)
+        tp, fp, fn, tn, _ = np.moveaxis(own, -1, 0)
+        n, pooled, values = tp + fp + fn + tn, true_values(whole, DEFAULT_METRICS), true_values(own, DEFAULT_METRICS)
+        cases = np.stack([(tp + fn) * (fp + tn) / n, n, tp + fn, fp + tn, tp + fp, fn + tn, n], axis=-1)
+        spread = pooled * (1 - pooled)
+        spread[:, 0] = (np.cumsum(~label)[label] / (~label).sum()).var()
+        t = abs(values[:, 1:] - values[:, :1]) / np.sqrt(spread * (1 / cases[:, 1:] + 1 / cases[:, :1]))
+    return np.nan_to_num(t, posinf=0).reshape(len(group), -1)
+
+
+def jackknife_width(values):
+    """Of Student's 95% interval, from the values with each site left out in turn, along the first axis."""
+    n_sites = len(values)
+    return 2 * stats.t.isf(0.025, n_sites - 1) * values.std(axis=0) * np.sqrt(n_sites - 1)
+
+
+def without_each_site(sample):
+    """Sites × groups × the five metrics, of one model."""
+    kept = (sample.cluster != np.unique(sample.cluster)[:, None]).astype(np.float32)
+    groups = (sample.group == each for each in np.unique(sample.group))
+    return np.stack(
+        [resampled_metrics(sample.scores[0, own], sample.label[own], sample.threshold, kept[:, own]) for own in groups],
+        1,
+    )

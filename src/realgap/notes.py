@@ -88,7 +88,9 @@ CATALOGUE = {
     "few-clusters": Caveat("The rows fall into few clusters, which is little evidence however many rows they hold."),
     "one-group": Caveat("An attribute has one group only, so it has no gaps."),
     "weights": Caveat("Rows carry sampling weights."),
-    **dict.fromkeys(("repeated-seeds", "constant-flags", "constant-scores", "near-perfect", "percentages"), _ALERT_AS_IT_IS),
+    **dict.fromkeys(
+        ("repeated-seeds", "constant-flags", "constant-scores", "near-perfect", "percentages"), _ALERT_AS_IT_IS
+    ),
     **dict.fromkeys(("one-seed", "few-seeds", "rough-shares", "identical-seeds", "crossed-seeds"), _AS_IT_IS),
     **dict.fromkeys(("no-label", "no-threshold"), _AS_IT_IS),
     "simulated": _ALERT_AS_IT_IS,
