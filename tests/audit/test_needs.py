@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.stats import chi2
 from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
 import realgap
@@ -70,6 +71,13 @@ def test_large_clusters_are_asked_for_in_the_place_of_rows():
     for text in (str(result), result.to_markdown()):
         assert re.search(r"about \d+ clusters like these \(now 12\)", " ".join(text.split()))
         assert "x rows" not in text
+
+
+def test_the_clusters_needed_follow_from_the_spread_of_their_own_gaps():
+    result = in_clusters(12, 200)
+    spread = np.diff(result.source.predictions.scores.reshape(12, 2, -1).mean(axis=2)).var(ddof=1)
+    cautious = spread * 11 / chi2.ppf(0.3, 11)
+    assert one(result.gaps)["clusters_to_rule_out"] == pytest.approx(cautious * (3.24 / 0.05) ** 2, rel=0.1)
 
 
 def test_small_clusters_are_counted_beside_the_rows():

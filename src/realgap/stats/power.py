@@ -111,6 +111,12 @@ class Goal(Arrays):
         return np.ceil(divide(1.0, shrink**2 * ((shrink > most) & (shrink < present))))
 
 
+def allowance_for_clusters(n_clusters: int) -> float:
+    """A factor on what is needed, since few clusters may happen to agree: from their variance to its 70% limit."""
+    df = max(n_clusters - 1, 2)
+    return float(df / special.chdtri(df, 0.7))
+
+
 def auc_dispersion(auc: Floats) -> Floats:
     """The variance of a placement over that of a 0/1 case, for normal scores with equal spread."""
     return np.asarray(1 - divide(2 * special.owens_t(special.ndtri(auc), 3**-0.5), auc * (1 - auc), 0.9))

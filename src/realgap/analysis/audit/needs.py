@@ -11,7 +11,7 @@ from realgap.analysis.tables import Columns, text, whole
 from realgap.stats.arrays import Bools, Floats
 from realgap.stats.contrasts import gap, without_gap
 from realgap.stats.inference import Inference
-from realgap.stats.power import Goal
+from realgap.stats.power import Goal, allowance_for_clusters
 from realgap.stats.sample import WHOLE
 
 _LARGE_CLUSTER = 10
@@ -51,6 +51,8 @@ def _sizes(measured: Measured, growth: Floats, undecided: Bools) -> Columns:
     """More rows in the same clusters settle little, so few or large clusters are asked for in the place of rows."""
     n_rows, cluster = measured.n[WHOLE], measured.sample.cluster
     n_clusters = np.nan if cluster is None else np.count_nonzero(np.bincount(cluster))
+    if n_clusters < n_rows:
+        growth = growth * allowance_for_clusters(int(n_clusters))
     by_cluster = n_rows >= _LARGE_CLUSTER * n_clusters or n_clusters < min(FEW_CLUSTERS, n_rows)
     return {
         **_named("rows", growth * (np.nan if by_cluster else n_rows)),
