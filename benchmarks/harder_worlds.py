@@ -27,6 +27,7 @@ KNOWN = {
     "5 shared sites, gap differs by site": replace(SHARED_SITES, sites=5, gap_sd=0.3),
     "12 shared sites, gap differs by site": replace(SHARED_SITES, site_sd=0.3, gap_sd=0.3),
     "Top 10% flagged at AUC 0.98": QUOTA,
+    "Weak for the small groups, 20 seeds": World(auc=(0.8, 0.55, 0.55, 0.55), seeds=20),
 }
 
 FURTHER = {

@@ -12,7 +12,7 @@ from benchmarks.trials import default_family, false_alarms, spec_family, worst
 from benchmarks.world import World, edge_worlds, paper_worlds
 from realgap.metrics import METRICS
 
-REPLICATIONS = {1: 2000, 5: 2000, 20: 2000, 200: 1200}
+REPLICATIONS = {1: 2000, 5: 2000, 20: 1500, 200: 600}
 
 
 def each(function, worlds, *arguments):
@@ -20,7 +20,7 @@ def each(function, worlds, *arguments):
 
 
 def summarise(world, replications, state):
-    results, has_gap = trials.run(world, replications, state), isinstance(world.auc, tuple)
+    results = trials.run(world, replications, state)
     five, others = (results.filter(pl.col("metric").is_in(trials.FIVE) == chosen) for chosen in (True, False))
     summary = {
         "Coverage, five metrics": worst(five),
@@ -32,7 +32,6 @@ def summarise(world, replications, state):
         "Coverage, ratios by dividing the gap's interval": worst(results, "ratio_covered_by_dividing"),
         "False alarms, 20 tests against the rest": false_alarms(spec_family(results)),
         "False alarms, the default 21 tests": false_alarms(default_family(results)),
-        "Power": trials.power(results) if has_gap else None,
     }
     if world.seeds > 1:
         naive = rivals.t_test(five)
@@ -63,7 +62,7 @@ def paper(scale):
     columns = {}
     for seeds, replications in REPLICATIONS.items():
         worlds = pl.DataFrame(each(summarise, paper_worlds(seeds), int(replications * scale)))
-        combine = {"Coverage": pl.min, "False": pl.max, "Power": pl.mean}
+        combine = {"Coverage": pl.min, "False": pl.max}
         columns[seeds] = worlds.select(combine[name.split()[0].strip(",")](name) for name in worlds.columns).to_dicts()[
             0
         ]
@@ -121,11 +120,9 @@ def stress(scale):
         "2 seeds": replace(base, seeds=2),
         "3 seeds": replace(base, seeds=3),
         "Seeds dominate: shift SD 0.5, 5 seeds, groups of 600": replace(large, shift_sd=0.5),
+        "The same with shift SD 0.25 and 3 seeds": replace(large, shift_sd=0.25, seeds=3),
         "AUC 0.99, FPR 0.02": replace(base, auc=0.99, fpr=0.02),
         "Prevalence 0.05 to 0.6 by group": replace(base, prevalence=(0.05, 0.6, 0.3, 0.1)),
-        "Seeds agree on the small groups only (row effect 95% against 30%)": replace(
-            base, seeds=20, row_share=(0.3, 0.95, 0.95, 0.95)
-        ),
         "190 rows": replace(base, sizes=(100, 50, 25, 15), prevalence=0.3),
         "Log-normal weights, SD 1": replace(base, weight_sd=1),
         "Heavy-tailed weights, SD 2": replace(base, weight_sd=2),
@@ -136,7 +133,7 @@ def stress(scale):
         "10 sites, correlation 0.3": replace(base, sites=10, correlation=0.3),
         "About 6 clusters a group": replace(large, stays=120, correlation=0.3),
     }
-    results = each(trials.run, worlds.values(), int(2000 * scale))
+    results = each(trials.run, worlds.values(), int(1500 * scale))
     rows = [[name, worst(r), false_alarms(default_family(r))] for name, r in zip(worlds, results, strict=True)]
     print_table(["Setting", "Coverage", "False alarms"], rows)
 

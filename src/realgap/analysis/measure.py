@@ -20,7 +20,8 @@ from realgap.stats.arrays import Floats, Ints, divide
 from realgap.stats.contrasts import gap, gap_failures
 from realgap.stats.estimate import Estimate, estimate
 from realgap.stats.inference import Hypotheses
-from realgap.stats.linearisation import evaluate, linearise
+from realgap.stats.linearisation import evaluate
+from realgap.stats.moments import Moments, moments
 from realgap.stats.multiplicity import Subjects, correlations
 from realgap.stats.paired import PairedEstimate, PairedSums, across_metrics, pair, sum_pairs
 from realgap.stats.sample import WHOLE, Sample
@@ -42,6 +43,8 @@ class Measured:
     label_weights: Floats
     totals: dict[Terms, Floats]
     sums: Mapping[Terms, SufficientStatistics]
+    influence_on_terms: Floats
+    """Domains × metrics × each one's own terms."""
 
     @classmethod
     def of(
@@ -49,11 +52,14 @@ class Measured:
     ) -> Self:
         near_cut = {terms: _near_cut(sample, grouping, terms) for terms in sums}
         columns = [
-            estimate(each, sums[each.formula.terms], near_cut[each.formula.terms]) for each in metrics or [BASE_RATE]
+            moments(each, sums[each.formula.terms], near_cut[each.formula.terms]) for each in metrics or [BASE_RATE]
         ]
-        estimates, (first, *_) = Estimate.column_stack(columns)[:, : len(metrics)], sums.values()
+        found, (first, *_) = Moments.column_stack(columns)[:, : len(metrics)], sums.values()
+        estimates = estimate(found, first)
         totals = {terms: each.mean for terms, each in sums.items()}
-        return cls(sample, grouping, metrics, estimates, first.counts, first.label_weights, totals, sums)
+        return cls(
+            sample, grouping, metrics, estimates, first.counts, first.label_weights, totals, sums, found.influence
+        )
 
     @property
     def names(self) -> list[str]:
@@ -133,12 +139,8 @@ class Measured:
     @cached_property
     def influence(self) -> Floats:
         """Domains × metrics × kinds of terms × terms."""
-        kinds = list(self.sums)
-        found = np.zeros((len(self.counts), len(self.metrics), len(kinds), 4))
-        for m, metric in enumerate(self.metrics):
-            terms = metric.formula.terms
-            found[:, m, kinds.index(terms)] = linearise(metric, self.totals[terms]).influence
-        return np.nan_to_num(found)
+        has_kind = np.array([[formula.terms == terms for terms in self.sums] for formula in self._formulas])
+        return np.asarray(np.nan_to_num(self.influence_on_terms[:, :, None] * has_kind.reshape(-1, len(self.sums), 1)))
 
     @property
     def covariance(self) -> MetricCovariance:

@@ -19,6 +19,12 @@ class Arrays:
     def __getitem__(self, index: Any) -> Self:
         return type(self)(*(getattr(self, name)[index] for name in self.__dataclass_fields__))
 
+    def where(self, keep: Bools, other: Self) -> Self:
+        """Its own entries where they are to be kept, and elsewhere the other's. All fields must be arrays."""
+        return type(self)(
+            *(np.where(keep, getattr(self, name), getattr(other, name)) for name in self.__dataclass_fields__)
+        )
+
     @classmethod
     def concatenate(cls, parts: Sequence[Self], axis: int = 0) -> Self:
         columns = ([getattr(part, name) for part in parts] for name in cls.__dataclass_fields__)

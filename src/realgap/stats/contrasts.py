@@ -95,39 +95,34 @@ def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float
 
     It excludes 1 exactly when the gap's interval excludes 0. An unbounded upper limit is infinite.
     """
-    z = critical_z(1 - confidence_level)
-    defined = ~np.isnan(divide(group.value, reference.value))
-    seen = divide(group.value, group.value + reference.value, 0.5)
-    sides = _sides(group, reference)
-    errors = np.sqrt([sides.first.variance, sides.second.variance])
+    z, sides = critical_z(1 - confidence_level), _sides(group, reference)
+    upward = np.array([DOWN, UP]).reshape(2, *[1] * group.value.ndim)
 
-    def limit(upward: np.bool_) -> Floats:
-        def margins(first: Uncertain, second: Uncertain) -> tuple[Floats, Floats]:
-            return first.margin(z, upward), second.margin(z, ~upward)
+    def margins(first: Uncertain, second: Uncertain) -> tuple[Floats, Floats]:
+        return first.margin(z, upward), second.margin(z, ~upward)
 
-        plain = margins(sides.first, sides.second)
+    plain, errors = margins(sides.first, sides.second), np.sqrt([sides.first.variance, sides.second.variance])
 
-        def beyond(share: Floats) -> Floats:  # share = r / (1 + r), so that 0 to 1 holds every ratio
-            def combined(own: Floats, other: Floats) -> Floats:
-                return mover_margin((1 - share) * own, share * other, sides.correlation)
+    def beyond(share: Floats) -> Floats:  # share = r / (1 + r), so that 0 to 1 holds every ratio
+        def combined(own: Floats, other: Floats) -> Floats:
+            return mover_margin((1 - share) * own, share * other, sides.correlation)
 
-            margin, variance = combined(*plain), combined(*errors) ** 2
-            if sides.clustered:
-                clusters = sides.variation(1 - share, share)
-                fewer, variance = clusters.discount(variance, z), clusters.total(variance)
-                margin = combined(*margins(sides.first.with_more_rows(fewer), sides.second.with_more_rows(fewer)))
-            seeds = _seed_variation(group, reference, 1 - share, share)
-            margin = seeds.widen(margin, variance, z)
-            return share * reference.value - (1 - share) * group.value - (margin if upward else -margin)
+        margin, variance = combined(*plain), combined(*errors) ** 2
+        if sides.clustered:
+            clusters = sides.variation(1 - share, share)
+            fewer, variance = clusters.discount(variance, z), clusters.total(variance)
+            margin = combined(*margins(sides.first.with_more_rows(fewer), sides.second.with_more_rows(fewer)))
+        margin = _seed_variation(group, reference, 1 - share, share).widen(margin, variance, z)
+        return share * reference.value - (1 - share) * group.value - np.where(upward, margin, -margin)
 
-        # Search only on the side of ratio 1 that the gap's own interval points to.
-        low, high = (seen, np.ones_like(seen)) if upward else (np.zeros_like(seen), seen)
-        even = np.clip(0.5, low, high)
-        above = beyond(even) > 0
-        share = find_root(beyond, np.where(above, low, even), np.where(above, even, high), precision=1e-11)
-        return np.where(defined, divide(share, 1 - share, np.inf), np.nan)
-
-    return limit(DOWN), limit(UP)
+    # Search only on the side of ratio 1 that the gap's own interval points to.
+    seen = divide(group.value, group.value + reference.value, 0.5).clip(0, 1)
+    low, high = np.where(upward, seen, 0), np.where(upward, 1, seen)
+    even = np.clip(0.5, low, high)
+    above = beyond(even) > 0
+    share = find_root(beyond, np.where(above, low, even), np.where(above, even, high), precision=1e-11)
+    lower, upper = np.where(np.isnan(divide(group.value, reference.value)), np.nan, divide(share, 1 - share, np.inf))
+    return lower, upper
 
 
 def _sides(group: Estimate, reference: Estimate) -> Sides:

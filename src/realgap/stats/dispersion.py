@@ -49,25 +49,26 @@ class Spread:
     def prior(self) -> Floats:
         """The whole set's dispersion. Where seeds agree more than they do overall, averaging them removes less."""
         alone = standing_alone(self.size_ratio)
-        overall = np.interp(alone, [0, 1], self.agreement[WHOLES])
+        overall = _between(self.agreement[WHOLES], alone)
         kept = divide(self.agreement - overall, 1 - overall - 1e-9, 0).clip(0, 1)
         removed = (self.averaged_away / (self.binomial + _WHOLE_PRIOR_WEIGHT))[WHOLES]
-        as_independent = self.size_ratio[WHOLE] * self._of_wholes[1]  # by luck, a few clusters may vary less
-        lent = from_wholes(np.maximum(self._of_wholes, [as_independent, 0]), alone)
-        return np.asarray(lent + kept * np.interp(alone, [0, 1], removed))
+        clusters, rows = self._of_wholes
+        at_least = self.size_ratio[WHOLE] * rows  # by luck, a few clusters may vary less than independent rows would
+        lent = from_wholes(np.array([np.maximum(clusters, at_least), rows]), alone)
+        return np.asarray(lent + kept * _between(removed, alone))
 
     @property
-    def intracluster_correlation(self) -> float:
+    def intracluster_correlation(self) -> Floats:
         """The whole set's."""
         (of_clusters, of_rows), ratio = self._of_wholes, self.size_ratio[WHOLE]
-        return float(divide(of_clusters / of_rows - ratio, 1 - ratio - 1e-9, 1).clip(0, 1))
+        return divide(of_clusters / of_rows - ratio, 1 - ratio - 1e-9, 1).clip(0, 1)
 
     @cached_property
     def _of_wholes(self) -> Floats:
         """A cluster is taken for one case until rows are seen to differ within clusters."""
-        (clusters, rows), ratio = self.observed[WHOLES], max(self.size_ratio[WHOLE], 1e-100)
-        within = max(rows - clusters / ratio, 0)
-        expected = np.array([ratio + (1 - ratio) * doubt(within), 1])
+        (clusters, rows), ratio = self.observed[WHOLES], self.size_ratio[WHOLE]
+        within = np.maximum(rows - clusters / ratio, 0)
+        expected = np.array([ratio + (1 - ratio) * doubt(within), np.ones_like(ratio)])
         return np.asarray(
             (self.observed[WHOLES] + _WHOLE_PRIOR_WEIGHT * expected) / (self.binomial[WHOLES] + _WHOLE_PRIOR_WEIGHT)
         )
@@ -89,7 +90,11 @@ def from_wholes(of_wholes: Floats, alone: Floats) -> Floats:
     A mean over a large cluster varies little. Lending that to a few rows from different clusters would make each of
     them count many times over.
     """
-    return np.asarray(of_wholes[0] + alone * max(of_wholes[1] - of_wholes[0], 0))
+    return np.asarray(of_wholes[0] + alone * np.maximum(of_wholes[1] - of_wholes[0], 0))
+
+
+def _between(of_wholes: Floats, alone: Floats) -> Floats:
+    return np.asarray(of_wholes[0] + alone * (of_wholes[1] - of_wholes[0]))
 
 
 def credibility(correlation: Floats, cases: Floats) -> Floats:

@@ -7,15 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from realgap.metrics import Metric
-from realgap.metrics.formulas import Formula, Terms
 from realgap.stats.arrays import Arrays, Floats, Ints, divide
-from realgap.stats.case_weights import case_weights
 from realgap.stats.dispersion import Spread, credibility
 from realgap.stats.few_clusters import FEWEST_DF, Clustering, sandwich_corrections
-from realgap.stats.intervals import SMOOTH, Statistic, weighting_slope
-from realgap.stats.linearisation import Linearisation, evaluate, linearise, sum_over_clusters
-from realgap.stats.quota import added_variance
+from realgap.stats.intervals import Statistic, weighting_slope
+from realgap.stats.moments import Moments
 from realgap.stats.sample import WHOLE
 from realgap.stats.seeds import SeedVariation
 from realgap.stats.sums.sufficient import SufficientStatistics
@@ -53,145 +49,82 @@ class Estimate(Arrays):
         return self.rows.value
 
 
-def estimate(metric: Metric, sums: SufficientStatistics, near_cut: Floats | None = None) -> Estimate:
-    """Estimate a metric in every domain. A ratio is pooled over seeds, so it is defined if any seed has it.
-
-    `near_cut` is for a threshold that these rows have set: see `quota`.
-    """
-    linear, reference = linearise(metric, sums.mean), sums.reference
-    variance, covariance = sum_over_clusters(linear.influence, sums.products, reference)
-    overlaps = np.array([sum_over_clusters(share, sums.products, reference) for share in linear.shares])
-    overlap = overlaps.sum(axis=0)
-    kish_n = divide(1.0, overlap[0], 0)
-    size_ratio = kish_n * np.einsum("rdi,dij,rdj->d", linear.shares, sums.row_products, linear.shares)
+def estimate(found: Moments, sums: SufficientStatistics) -> Estimate:
+    """From domains × metrics. Of the `sums`, only what is the same for all terms is read."""
+    reference, kish_n = sums.reference, divide(1.0, found.overlap[..., 0], 0)
+    size_ratio = kish_n * found.row_overlap
     size_ratio = np.where((kish_n > 0) & (size_ratio < 1 - 1e-9), size_ratio, 1)
-    within_clusters = sum_over_clusters(linear.influence, sums.seed_products, reference)
+    rows, spread = _proportion(found, size_ratio, sums.n_seeds)
+    if not found.is_proportion.all():
+        rows = rows.where(found.is_proportion, _mean(found))
+    rows = rows.with_more_rows(divide(rows.variance, rows.variance + found.from_quota, 1))
 
-    variance = variance.clip(0)
-    if len(linear.ratios) > 1 and metric.formula.degree == 1:  # the AUC's two ratios are one and the same mean
-        variance += _pseudo_case_variance(linear.ratios, overlaps[:, 0])
-    if metric.scale.is_proportion:
-        weights = case_weights(metric.formula, sums)
-        heavy_n = divide(size_ratio, np.maximum(*weights), 0)
-        rows, spread = _proportion(metric.formula, linear, sums, weights, variance, within_clusters[0], size_ratio)
-        prior, alike = spread.prior, spread.intracluster_correlation
-        cases: Floats = rows.cases
-    else:
-        n = kish_n / size_ratio
-        rows = Statistic.student(linear.value, np.sqrt(divide(variance * n, n - 1)), n - 1)
-        cases, heavy_n, prior, alike = kish_n, kish_n, np.ones_like(kish_n), 0.0
-    if near_cut is not None:
-        added = added_variance(linear.influence, sums, near_cut)
-        rows, variance = rows.with_more_rows(divide(rows.variance, rows.variance + added, 1)), variance + added
-
+    variance, covariance = found.sandwich[..., 0] + found.from_quota, found.sandwich[..., 1]
+    cases = np.where(found.is_proportion, rows.cases, kish_n)
     correlation, credible = correlation_with(reference, covariance, np.fmax(rows.variance, variance), cases)
-    observed, interaction = _over_seeds(linear, metric.formula.degree, sums, overlap, within_clusters)
-    own_interaction = interaction[0].clip(0)
+    interaction = divide(found.within_clusters - found.overlap * found.over_seeds, 1 - found.overlap, 0)
+    interaction *= found.overlap < _MOST_OVERLAP
+    own_interaction = interaction[..., 0].clip(0)
     bound = np.sqrt(own_interaction * own_interaction[reference])
-    no_skill = np.array(metric.formula.terms.without_skill(sums.mean))
+    clustering = _clustering(found, sums, size_ratio, spread.intracluster_correlation * found.is_proportion)
     return Estimate(
         rows=rows,
-        seeds=SeedVariation(observed[0], own_interaction, np.full(len(kish_n), float(sums.n_seeds))),
-        per_seed=evaluate(metric.formula, sums.per_seed),
-        collapse=np.fmax.reduce(abs(evaluate(metric.formula, no_skill) - linear.value)),
+        seeds=SeedVariation(found.over_seeds[..., 0], own_interaction, np.full(kish_n.shape, float(sums.n_seeds))),
+        per_seed=found.per_seed,
+        collapse=found.collapse,
         kish_n=kish_n,
-        heavy_n=heavy_n,
-        clustering=_clustering(
-            sums,
-            rows,
-            np.array([variance, covariance]),
-            overlaps / (metric.formula.degree / len(overlaps)) ** 2,
-            size_ratio,
-            alike,
-        ),
-        prior_dispersion=prior,
+        heavy_n=divide(size_ratio, found.case_weights.max(axis=-1), 0),
+        clustering=clustering.seen_as(variance, covariance, rows.variance, reference),
+        prior_dispersion=spread.prior,
         correlation=correlation * credible,
-        seed_covariance=observed[1],
-        shared_interaction=interaction[1].clip(-bound, bound) * credible,
+        seed_covariance=found.over_seeds[..., 1],
+        shared_interaction=interaction[..., 1].clip(-bound, bound) * credible,
     )
 
 
-def _proportion(
-    formula: Formula,
-    linear: Linearisation,
-    sums: SufficientStatistics,
-    weights: tuple[Floats, Floats],
-    variance: Floats,
-    over_seeds: Floats,
-    size_ratio: Floats,
-) -> tuple[Statistic, Spread]:
+def _proportion(found: Moments, size_ratio: Floats, n_seeds: int) -> tuple[Statistic, Spread]:
     """The value as so many 0/1 cases, of which the successes may weigh more or less than the failures."""
-    share = np.nan_to_num(linear.value / linear.unit).clip(0, 1)
-    success, failure = weights
-    success_weight, n = (
-        divide(success, failure, 1),
-        size_ratio * (divide(share, success, 0) + divide(1 - share, failure, 0)),
-    )
+    share = np.nan_to_num(found.value / found.unit).clip(0, 1)
+    success, failure = np.moveaxis(found.case_weights, -1, 0)
+    success_weight = divide(success, failure, 1)
+    n = size_ratio * (divide(share, success, 0) + divide(1 - share, failure, 0))
     slope = weighting_slope(share, success_weight)
-    to_cases = (n / (slope * linear.unit)) ** 2
+    to_cases = (n / (slope * found.unit)) ** 2
     spread = Spread(
-        observed=to_cases * variance,
+        observed=to_cases * found.sandwich[..., 0],
         binomial=(n - 1).clip(0) * share * (1 - share) / slope,
-        averaged_away=to_cases * over_seeds.clip(0) * (1 - 1 / sums.n_seeds),
-        agreement=_agreement(formula.terms, sums),
+        averaged_away=to_cases * found.within_clusters[..., 0].clip(0) * (1 - 1 / n_seeds),
+        agreement=found.agreement,
         n=n,
         size_ratio=size_ratio,
     )
-    smoothing = SMOOTH if formula.degree > 1 else 0
-    return Statistic.proportion(linear.value, n / spread.dispersion, success_weight, linear.unit, smoothing), spread
+    return Statistic.proportion(found.value, n / spread.dispersion, success_weight, found.unit, found.smoothing), spread
 
 
-def _agreement(terms: Terms, sums: SufficientStatistics) -> Floats:
-    """How far seeds agree on all of each domain's rows: on which are flagged, or on how they are ranked."""
-    if sums.n_seeds == 1:
-        return np.ones(len(sums.counts))
-    varying = np.array([1, 1, 0, 0])
-    centred = varying - divide(sums.mean @ varying, sums.mean @ terms.every_row, 0)[:, None] * terms.every_row
-    steady, unsteady = (
-        np.einsum("di,dij,dj->d", centred, each[:, 0], centred).clip(0) for each in (sums.products, sums.seed_products)
-    )
-    return divide(steady, steady + unsteady * (1 - 1 / sums.n_seeds), 1)
+def _mean(found: Moments) -> Statistic:
+    """It varies more than it shows if it lacks the heavy cases that the whole set has."""
+    n = divide(1.0, np.maximum(found.row_overlap, found.case_weights[..., 0]), 0)
+    variance = divide(found.sandwich[..., 0], found.row_overlap * (n - 1))
+    return Statistic.student(found.value, np.sqrt(variance), n - 1)
 
 
-def _clustering(
-    sums: SufficientStatistics, rows: Statistic, sandwich: Floats, overlaps: Floats, size_ratio: Floats, alike: float
-) -> Clustering:
-    """A domain in a single cluster shows no spread, and has the one that it borrowed, on the whole set's terms."""
-    n_clusters, overlap = divide(1.0, overlaps[:, 0].max(axis=0), 0), overlaps.sum(axis=0)
-    correction, df = sandwich_corrections(sums.size_powers, n_clusters)
-    single = n_clusters < 1 + 1e-6
+def _clustering(found: Moments, sums: SufficientStatistics, size_ratio: Floats, alike: Floats) -> Clustering:
+    """A domain in a single cluster has the whole set's degrees of freedom, as it has its spread."""
+    correction, df = sandwich_corrections(sums.size_powers, found.n_clusters)
+    single, (own, shared) = found.n_clusters < 1 + 1e-6, np.moveaxis(found.overlap, -1, 0)
     return Clustering(
-        variance=sandwich[0],
-        covariance=sandwich[1],
+        variance=found.sandwich[..., 0],
+        covariance=found.sandwich[..., 1],
         correction=np.where(single, 1, correction),
-        df=np.where(single, FEWEST_DF if single[WHOLE] else df[WHOLE], df),
+        df=np.where(single, np.where(single, FEWEST_DF, df)[WHOLE], df),
         size_ratio=size_ratio,
         design_effect=1 + (1 / size_ratio - 1) * alike,
-        overlap=divide(2 * overlap[1], overlap[0] + overlap[0, sums.reference], 0).clip(0, 1),
+        overlap=divide(2 * shared, own + own[sums.reference], 0).clip(0, 1),
         single=single,
-    ).seen_as(sandwich[0], sandwich[1], rows.variance, sums.reference)
+    )
 
 
 def correlation_with(reference: Ints, covariance: Floats, variance: Floats, cases: Floats) -> tuple[Floats, Floats]:
     """Each domain's correlation with its reference, and how far the cases of the two bear that out."""
     correlation = divide(covariance, np.sqrt(variance * variance[reference]), 0).clip(-1, 1)
     return correlation, credibility(correlation, np.minimum(cases, cases[reference]))
-
-
-def _pseudo_case_variance(ratios: Floats, squared_shares: Floats) -> Floats:
-    """What two more successes and failures in each proportion add to the variance of their mean (Agresti and Coull
-    1998, The American Statistician 52:119). Limits on the mean cannot see that one part rests on a few cases."""
-    n = divide(1.0, squared_shares * len(ratios) ** 2, 0)
-    adjusted = (ratios * n + 2) / (n + 4)
-    return np.asarray(np.nansum(squared_shares * (adjusted * (1 - adjusted) - ratios * (1 - ratios)), axis=0))
-
-
-def _over_seeds(
-    linear: Linearisation, degree: int, sums: SufficientStatistics, overlap: Floats, within_clusters: Floats
-) -> tuple[Floats, Floats]:
-    """The variance over seeds and the seed-by-row interaction, each with its counterpart shared with the reference."""
-    # A pooled ratio varies by its linear part, which exists even for a seed that flags nobody.
-    deviation = ((sums.per_seed - sums.mean[:, None]) @ linear.influence[:, :, None])[..., 0] / degree
-    observed = (deviation * [deviation, deviation[sums.reference]]).sum(axis=-1) / max(sums.n_seeds - 1, 1)
-    interaction = divide(within_clusters - overlap * observed, 1 - overlap, 0)
-    return observed, interaction * (overlap < _MOST_OVERLAP) * (sums.n_seeds > 1)

@@ -122,8 +122,9 @@ def sandwich_corrections(size_powers: Floats, n_clusters: Floats) -> tuple[Float
     """The factor on a sandwich variance, and its degrees of freedom, for clusters whose means vary alike.
 
     They are taken from the clusters' sizes, or from the effective number of those with cases, whichever is worse.
+    That number is domains × metrics.
     """
-    _, s2, s3 = divide(size_powers, size_powers[:, :1] ** POWERS, 0).T
+    _, s2, s3 = divide(size_powers, size_powers[:, :1] ** POWERS, 0).T[..., None]
     correction = np.maximum(divide(s2, s2 - 2 * s3 + s2**2, 1), divide(n_clusters, n_clusters - 1, 1))
     return correction, (np.minimum(divide(1.0, s2, np.inf), n_clusters) - 1).clip(1)
 

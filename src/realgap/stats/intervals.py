@@ -123,7 +123,7 @@ class Statistic(Uncertain):
         n: Floats,
         success_weight: Floats | float = 1.0,
         unit: Floats | float = 1.0,
-        smoothing: float = 0.0,
+        smoothing: Floats | float = 0.0,
     ) -> Self:
         share = (value / unit).clip(0, 1)
         error = unit * np.sqrt(divide(share * (1 - share) * weighting_slope(share, success_weight), n))

@@ -47,8 +47,8 @@ def linearise(metric: Metric, totals: Floats) -> Linearisation:
 
 
 def sum_over_clusters(coefficients: Floats, products: Floats, reference: Ints) -> Floats:
-    """Of a linear form in the terms: its square, and its product with the reference's. 2 × domains."""
-    return np.asarray(np.einsum("di,dkij,kdj->kd", coefficients, products, [coefficients, coefficients[reference]]))
+    """Of a linear form in the terms: its square, and its product with the reference's. Domains × 2."""
+    return np.asarray(np.einsum("di,dkij,kdj->dk", coefficients, products, [coefficients, coefficients[reference]]))
 
 
 def _ratios(formula: Formula, totals: Floats) -> Floats:
