@@ -10,7 +10,7 @@ from scipy.special import expit, logit, ndtr
 
 import realgap
 from benchmarks.markdown import main, print_table
-from realgap.analysis.audit.calibration_test import calibration_criterion
+from realgap.analysis.audit.same_risk import calibration_criterion
 from realgap.analysis.audit.source import Source
 from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import measure

@@ -10,7 +10,7 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 
 import realgap
 from benchmarks.calibration_simulate import AT_TOLERANCE, LARGE, NO_GAP, POWER, SITES, World, shifted, sloped, verdicts
-from realgap.analysis.audit.calibration_test import _Attribute, calibration_criterion
+from realgap.analysis.audit.same_risk import _Attribute, calibration_criterion
 from realgap.data.predictions import Attribute, Predictions
 from realgap.stats import strata
 from realgap.stats.strata import LEVEL, SLOPE, Strata

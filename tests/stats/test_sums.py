@@ -36,7 +36,8 @@ def both_ways(monkeypatch, make):
 @pytest.mark.parametrize("design", DESIGNS)
 def test_a_compiled_audit_is_the_plain_one(monkeypatch, design, reference):
     data = people(1, 300, **DESIGNS[design])
-    assert both_ways(monkeypatch, lambda: realgap.audit(**data, metrics=list(METRICS), reference=reference)) == []
+    metrics = [name for name in METRICS if not (reference and name == "calibration_slope")]  # it has no short way
+    assert both_ways(monkeypatch, lambda: realgap.audit(**data, metrics=metrics, reference=reference)) == []
 
 
 def test_a_compiled_comparison_is_the_plain_one(monkeypatch):

@@ -5,8 +5,6 @@ import numpy as np
 from realgap.data.predictions import Predictions
 from realgap.stats.arrays import Floats
 
-CALIBRATION_METRICS = ("observed_over_expected", "calibration_slope", "brier")
-"""Whoever asks for one of these says that the scores are probabilities."""
 PERCENT = 100.0
 _TOP_GRADE = 10
 """Whole numbers that end here are deciles or grades."""

@@ -12,7 +12,7 @@ from realgap.metrics import Metric
 from realgap.results.base import Result
 from realgap.stats.arrays import Floats
 from realgap.stats.contrasts import Contrast
-from realgap.stats.intervals import Difference, Statistic, significance_level
+from realgap.stats.intervals import SMOOTH, Difference, Statistic, significance_level
 from realgap.stats.power import Goal, auc_dispersion
 from realgap.stats.roots import find_root
 from realgap.stats.seeds import SeedVariation
@@ -78,9 +78,9 @@ class _Design:
         )
 
     def _statistic(self, value: Floats, cases: float) -> Statistic:
-        return Statistic.proportion(
-            value, cases / (np.ones(1) if self.asked.metric.needs_flags else auc_dispersion(value))
-        )
+        if self.asked.metric.needs_flags:
+            return Statistic.proportion(value, np.full(1, cases))
+        return Statistic.proportion(value, cases / auc_dispersion(value), smoothing=SMOOTH)
 
     def need(self, gap: float, *, real: bool) -> tuple[int | None, int | None]:
         """The rows and the seeds."""
@@ -100,6 +100,10 @@ class _Design:
 
 def _cases_per_row(metric: Metric, prevalence: float | None, flag_rate: float | None) -> float:
     """Kish's size for each row. For the AUC that is 1 / (1/positives + 1/negatives)."""
+    if metric.needs_risks:
+        raise RealgapError(
+            f"A plan for the {metric.title} needs the spread of the risks. Audit a pilot, which gives the rows."
+        )
     formula = metric.formula
     # What a denominator counts of a flagged and of an unflagged row, for each label.
     flagged, unflagged = (

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from realgap.analysis import scope
-from realgap.analysis.audit.calibration_test import calibration_criterion
 from realgap.analysis.audit.pairs import AllPairs, Pair
+from realgap.analysis.audit.same_risk import calibration_criterion
 from realgap.analysis.audit.source import Source
 from realgap.analysis.schemas import empty_table
 from realgap.options.amounts import shared_name

@@ -9,7 +9,7 @@ import numpy as np
 from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import Measured, measure
 from realgap.analysis.model import Model
-from realgap.analysis.probabilities import CALIBRATION_METRICS, certainty
+from realgap.analysis.probabilities import certainty
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import limits
 from realgap.data.predictions import Predictions
@@ -63,12 +63,8 @@ class Source:
         """The score that means certain, if the scores are probabilities."""
         if self.real:
             return self.real.certainty
-        asked = any(metric.name in CALIBRATION_METRICS for metric in self.settings.metrics)
+        asked = any(metric.needs_risks for metric in self.settings.metrics)
         return certainty(self.predictions, asked=asked)
-
-    @property
-    def has_probabilities(self) -> bool:
-        return self.certainty is not None
 
     def measure(self, metrics: Sequence[Metric], references: Sequence[int] | None = None) -> Measured:
         """Without `references`, each attribute gets one that, unlike the rest, costs nothing."""

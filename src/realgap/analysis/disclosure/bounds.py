@@ -20,7 +20,7 @@ DOWN, NEAREST, UP = -1, 0, 1
 _LEAST, _MOST = " at least", " at most"
 _FINEST = 1e-12
 _MAIN_FIGURES = ("estimate", "conf_low", "conf_high", "base_rate", "baseline", "candidate", "rate", "ratio")
-_NEEDS = ("rows_to_", "seeds_to_")
+_NEEDS = ("rows_to_", "seeds_to_", "clusters_to_")
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def _meanings(view: View) -> dict[str, str]:
     return {
         "gap": 'Real means "not noise". Whether it is unfair depends on what the model is used for.',
         "inconclusive": "Too little evidence either way. "
-        "The rows needed are for a fresh test set with the same mix of groups.",
+        "The rows or clusters needed are for a fresh test set with the same mix of groups.",
         "equivalent": f"A gap beyond the tolerance is ruled out{on_average}.{scope}",
     }
 

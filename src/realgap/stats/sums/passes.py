@@ -151,7 +151,7 @@ class _Sums:
             by_row = terms.complete(self.row_sums / n_seeds, np.stack([layout.label, ~layout.label]))
             row_products = layout.row_products(by_row * layout.weight)
         elif layout.clustered:
-            row_products = as_if_shared(layout.squared_weights, row_products)
+            row_products = placements_by_row(layout.squared_weights, row_products, label_weights)
         sums = SufficientStatistics(
             to_reference=layout.partition.reference - np.arange(layout.n_domains),
             counts=layout.counts,
@@ -166,10 +166,14 @@ class _Sums:
         return Pass(terms, layout, sums, units)
 
 
-def as_if_shared(squared_weights: Floats, products: Floats) -> Floats:
-    """The rows' products, for placements, which are known by unit only: the weights', and the others in proportion."""
-    of_rows, of_units = squared_weights[:, [0, 1, 0, 1]], products.diagonal(axis1=1, axis2=2)[:, [2, 3, 2, 3]]
-    return np.asarray(products * divide(of_rows, of_units, 0)[:, None] * np.tile(np.eye(2), (2, 2)))
+def placements_by_row(squared_weights: Floats, products: Floats, label_weights: Floats) -> Floats:
+    """The rows' products with their weights, for placements, which are known by unit only: each row has its unit's."""
+    per_case = divide(1.0, label_weights, 0)[:, None]
+    placed = divide((per_case @ products[:, :2, 2:])[:, 0], (per_case @ products[:, 2:, 2:])[:, 0], 0)
+    found, own, weights = np.zeros_like(products), [0, 1], [2, 3]
+    found[:, weights, weights] = squared_weights
+    found[:, own, weights] = found[:, weights, own] = placed * squared_weights
+    return found
 
 
 class _CompiledSums(_Sums):

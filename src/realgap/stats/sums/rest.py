@@ -14,7 +14,7 @@ from realgap.metrics.formulas import Placements, Terms
 from realgap.stats.arrays import Bools, Floats, Ints, divide
 from realgap.stats.sample import AgainstRest, Partition, Sample, rows_by_code
 from realgap.stats.sums.layout import Layout, powers
-from realgap.stats.sums.passes import as_if_shared, make_passes
+from realgap.stats.sums.passes import make_passes, placements_by_row
 from realgap.stats.sums.sufficient import SufficientStatistics
 
 _NEARLY_ALL = 0.999
@@ -36,8 +36,8 @@ def sum_against_rest(sample: Sample, groups: AgainstRest, all_terms: Sequence[Te
             sums.size_powers[:] = 0
         if isinstance(each.terms, Placements):
             _place_in_rest(sums, sample, groups, pool)
-            as_rows = as_if_shared(sums.row_products.diagonal(axis1=1, axis2=2)[:, 2:], sums.products[:, 0])
-            sums.row_products[:] = as_rows
+            squared_weights = sums.row_products[:, [2, 3], [2, 3]]
+            sums.row_products[:] = placements_by_row(squared_weights, sums.products[:, 0], sums.label_weights)
         squares = each.sums.products[:, 0].diagonal(axis1=1, axis2=2)
         for group in np.flatnonzero(groups.known & (squares[:-1] > _NEARLY_ALL * squares[-1]).any(axis=1)).tolist():
             (exact,) = make_passes(sample, [groups.partition(group)], [each.terms], large=True)
@@ -79,23 +79,28 @@ def _place_in_rest(sums: SufficientStatistics, sample: Sample, groups: AgainstRe
     pool, cluster = pool[np.argsort(clusters)], np.unique(np.sort(clusters), return_inverse=True)[1].astype(np.uint32)
     weights, n_seeds = sample.label_weights(pool), len(sample.seed_index)
     by_cluster = np.array([np.bincount(cluster, each) for each in weights], np.float64)
-    ranking = Ranking(*_pooled_ranking(sample, pool), weights.sum(axis=0), cluster, by_cluster)
+    ranking = Ranking(
+        *_pooled_ranking(sample, pool), weights.sum(axis=0), 1.0 * sample.label[pool], cluster, by_cluster
+    )
 
     def place(group: int, own: Ints) -> None:
         rest, step_type = 2 * group + 1, np.uint16 if len(own) < 2**15 - 1 else np.uint32
-        totals, means, over_seeds = leave_out(ranking, own, np.empty(2 * len(pool), step_type))
-        # The kernel gives the weight of concordant pairs. A placement is a share of the other label's weight, and the
-        # rest's pairs are counted half among its positives and half among its negatives, as the AUC weighs both alike.
+        found = leave_out(ranking, own, np.empty(2 * len(pool), step_type))
+        # The kernel gives the weight of concordant pairs, and a placement is a share of the other label's weight.
         of_group = np.append(divide(1.0, sums.label_weights[rest - 1, ::-1], 0), [1, 1])
-        of_rest = divide(0.5, sums.label_weights[rest, ::-1], 0)
-        with_own_weights = np.outer(of_rest, means[5:] - means[3:5])
-        spread = (over_seeds - n_seeds * means[:3]) / max(n_seeds - 1, 1)
-        sums.per_seed[rest, :, :2] = np.outer(totals, of_rest)
-        sums.products[rest, 0, :2, :2] = means[0] * np.outer(of_rest, of_rest)
-        sums.products[rest, 0, :2, 2:], sums.products[rest, 0, 2:, :2] = with_own_weights, with_own_weights.T
-        sums.products[rest - 1, 1, :, :2] = np.outer(means[1:5] * of_group, of_rest)
-        sums.seed_products[rest, 0, :2, :2] = spread[0] * np.outer(of_rest, of_rest)
-        sums.seed_products[rest - 1, 1, :2, :2] = np.outer(spread[1:] * of_group[:2], of_rest)
+        of_rest, seed_df = divide(1.0, sums.label_weights[rest, ::-1], 0), max(n_seeds - 1, 1)
+        to_terms = np.array([[0, 1], [1, -1]]) * of_rest[:, None]
+        sums.per_seed[rest, :, :2] = np.outer(found.totals, of_rest / 2)
+        sums.products[rest, 0, :2, :2] = to_terms @ found.means[:, :2] @ to_terms.T
+        over_seeds = (found.squares - n_seeds * found.means[:, :2]) / seed_df
+        sums.seed_products[rest, 0, :2, :2] = to_terms @ over_seeds @ to_terms.T
+        with_weights = to_terms @ found.means[:, 2:]
+        sums.products[rest, 0, :2, 2:], sums.products[rest, 0, 2:, :2] = with_weights, with_weights.T
+        # Beside the group, the rest's pairs count half among its positives and half among its negatives: only the
+        # AUC reads these sums, and it weighs both alike.
+        shared = (found.with_own_by_seed - n_seeds * found.with_own[:2]) / seed_df
+        sums.products[rest - 1, 1, :, :2] = np.outer(found.with_own * of_group, of_rest / 2)
+        sums.seed_products[rest - 1, 1, :2, :2] = np.outer(shared * of_group[:2], of_rest / 2)
 
     members, known = rows_by_code(groups.group[pool], len(groups.known)), np.flatnonzero(groups.known)
     with ThreadPoolExecutor(4) as threads:

@@ -17,50 +17,74 @@ class Ranking(NamedTuple):
     beaten: Floats
     """Seeds × rows: the weight of those rows."""
     weight: Floats
+    positive: Floats
+    """1 or 0."""
     cluster: Ints
     cluster_weights: Floats
     """The weight of each cluster's positives and of its negatives."""
 
 
-@vectorised
-def leave_out(ranking: Ranking, own: Ints, step_at: Ints) -> tuple[Floats, Floats, Floats]:
-    """Sums of the weight of concordant pairs that each cluster has among the rest, once the `own` rows have left.
+class LeftOut(NamedTuple):
+    """Sums over the rest's clusters of the weight of concordant pairs: of all their rows, and of their positives."""
 
-    They are each seed's total; the products of the mean over seeds with itself, with the own rows' four terms and with
-    the pool's two weights; and the first three of those products for each seed, added up.
-    """
+    totals: Floats
+    """Each seed's, of all rows."""
+    means: Floats
+    """2 × 4: the two means over seeds, times themselves and the cluster's weight of positives and of negatives."""
+    squares: Floats
+    """2 × 2: the same with themselves for each seed, added up."""
+    with_own: Floats
+    """The first mean, times the four terms of the own rows in the cluster."""
+    with_own_by_seed: Floats
+    """The first two of those for each seed, added up."""
+
+
+@vectorised
+def leave_out(ranking: Ranking, own: Ints, step_at: Ints) -> LeftOut:
+    """Once the `own` rows have left."""
     (n_seeds, n_rows), cluster, by_label = ranking.place.shape, ranking.cluster, ranking.cluster_weights
     own_weight, is_negative = ranking.weight[own], ranking.place[0][own] // n_rows
-    weight, n_clusters = ranking.weight.copy(), by_label.shape[1]
+    weight, positive, n_clusters = ranking.weight.copy(), ranking.positive, by_label.shape[1]
     weight[own] = 0
-    pairs, summed, own_summed = np.zeros(n_clusters), np.zeros(n_clusters), np.zeros(len(own))
-    totals, means, over_seeds = np.empty(n_seeds), np.zeros(7), np.zeros(3)
+    pairs, of_positives = np.zeros(n_clusters), np.zeros(n_clusters)
+    summed, summed_positives, own_summed = np.zeros(n_clusters), np.zeros(n_clusters), np.zeros(len(own))
+    found = LeftOut(np.empty(n_seeds), np.zeros((2, 4)), np.zeros((2, 2)), np.zeros(4), np.zeros(2))
     for seed in range(n_seeds):
-        place, beaten, total, squares = ranking.place[seed], ranking.beaten[seed], 0.0, 0.0
+        place, beaten = ranking.place[seed], ranking.beaten[seed]
         lost = _weight_before(2 * n_rows - 1 - place[own].astype(np.int64), own_weight, step_at)
+        total = xx = xy = yy = 0.0
         if n_clusters == n_rows:
             for i in range(n_rows):
-                held = weight[i] * (beaten[i] - lost[step_at[place[i]]])
-                total, squares, summed[i] = total + held, squares + held * held, summed[i] + held
+                x = weight[i] * (beaten[i] - lost[step_at[place[i]]])
+                total, xx, yy, summed[i] = total + x, xx + x * x, yy + x * x * positive[i], summed[i] + x
+            xy = yy
         else:
             for i in range(n_rows):
-                pairs[cluster[i]] += weight[i] * (beaten[i] - lost[step_at[place[i]]])
+                x = weight[i] * (beaten[i] - lost[step_at[place[i]]])
+                pairs[cluster[i]] += x
+                of_positives[cluster[i]] += x * positive[i]
             for j, i in enumerate(own):
-                over_seeds[1 + is_negative[j]] += own_weight[j] * lost[step_at[place[i]]] * pairs[cluster[i]]
+                found.with_own_by_seed[is_negative[j]] += own_weight[j] * lost[step_at[place[i]]] * pairs[cluster[i]]
                 own_summed[j] += lost[step_at[place[i]]]
             for c in range(n_clusters):
-                held, pairs[c] = pairs[c], 0.0
-                total, squares, summed[c] = total + held, squares + held * held, summed[c] + held
-        totals[seed], over_seeds[0] = total, over_seeds[0] + squares
+                x, y, pairs[c], of_positives[c] = pairs[c], of_positives[c], 0.0, 0.0
+                total, xx, xy, yy = total + x, xx + x * x, xy + x * y, yy + y * y
+                summed[c], summed_positives[c] = summed[c] + x, summed_positives[c] + y
+        found.totals[seed] = total
+        found.squares[:] += np.array([[xx, xy], [xy, yy]])
     for j, i in enumerate(own):
-        means[1 + is_negative[j]] += own_weight[j] * own_summed[j] / n_seeds * summed[cluster[i]]
-        means[3 + is_negative[j]] += own_weight[j] * summed[cluster[i]]
-    squares = with_positives = with_negatives = 0.0
-    for c, held in enumerate(summed):
-        squares += held * held
-        with_positives, with_negatives = with_positives + held * by_label[0, c], with_negatives + held * by_label[1, c]
-    means[0], means[5], means[6] = squares / n_seeds, with_positives, with_negatives
-    return totals, means / n_seeds, over_seeds
+        found.with_own[is_negative[j]] += own_weight[j] * own_summed[j] * summed[cluster[i]] / n_seeds**2
+        found.with_own[2 + is_negative[j]] += own_weight[j] * summed[cluster[i]] / n_seeds
+    both = (summed / n_seeds, (summed * positive if n_clusters == n_rows else summed_positives) / n_seeds)
+    for row, mean in enumerate(both):
+        for column, other in enumerate((both[0], both[1], by_label[0], by_label[1])):
+            product = 0.0
+            for c in range(n_clusters):
+                product += mean[c] * other[c]
+            found.means[row, column] = product
+        for j, i in enumerate(own):
+            found.means[row, 2 + is_negative[j]] -= own_weight[j] * mean[cluster[i]]
+    return found
 
 
 @compiled

@@ -13,6 +13,7 @@ from realgap.options.amounts import read_tolerances
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.design_effects import ClusterResiduals
 from realgap.stats.inference import Hypotheses, infer
+from realgap.stats.multiplicity import Subjects
 from realgap.stats.same_score import RiskGaps, risk_gaps
 from realgap.stats.sample import WHOLE
 from realgap.stats.strata import BANDS, LEVEL, SLOPE, Strata
@@ -65,6 +66,13 @@ class _Attribute:
     def compared(self) -> Ints:
         return self.known[self.known != self.reference] if len(self.known) > 1 else self.known[:0]
 
+    @property
+    def cases(self) -> Floats:
+        """Each compared group's rows with its rarer outcome."""
+        grouping = self.source.grouping
+        domains = grouping.domain[grouping.by_attribute[self.number][self.compared]]
+        return np.asarray(self.source.measured.counts[domains].min(axis=1), float)
+
     def gaps(self, groups: Ints, other: int | None) -> RiskGaps:
         own = self._sums[:, :, groups]
         theirs = self._sums[:, :, self.known if other is None else [other]].sum(axis=2, keepdims=True)
@@ -93,7 +101,9 @@ def _verdicts(source: Source, attributes: list[_Attribute]) -> Iterator[tuple[_A
     pair, summary = np.indices(gaps.first.shape).reshape(2, -1)
     tested = np.isin(summary, (LEVEL, SLOPE))
     tests = np.arange(tested.sum())
-    family = Hypotheses(gaps.contrast[pair[tested], summary[tested]], np.zeros(len(tests)), tests)
+    cases = np.concatenate([each.cases for each in attributes])
+    subjects = Subjects(cases, np.tile(np.eye(2), (len(cases), 1, 1)))
+    family = Hypotheses(gaps.contrast[pair[tested], summary[tested]], np.zeros(len(tests)), tests, subjects=subjects)
     (found,) = infer([family], source.settings.confidence_level)
     defined, significant = np.asarray(np.reshape([found.defined, found.significant], (2, -1, 2)).any(axis=2))
     close = _within_tolerance(source, gaps)
