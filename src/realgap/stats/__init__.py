@@ -2,12 +2,16 @@
 
 One path leads from scores to verdicts:
 
-| Module        | Step                                                                                    |
-|---------------|-----------------------------------------------------------------------------------------|
-| `sums`        | Sufficient statistics for each domain: a group, the rest, or the whole test set         |
-| `estimate`    | A metric's value in each domain, with its variance over rows and over seeds             |
-| `contrasts`   | An estimate, a gap or a ratio, with the limits of `intervals` widened by `seeds`        |
-| `paired`      | The same for the change from one model to another                                       |
-| `inference`   | Intervals, p-values corrected by `multiplicity`, and verdicts for a family of contrasts |
-| `power`       | The rows and seeds that would settle an open verdict                                    |
+| Module      | Step                                                                                           |
+|-------------|------------------------------------------------------------------------------------------------|
+| `sums`      | Sufficient statistics for each domain: a group, the rest, or the whole test set                |
+| `moments`   | What a metric's influences add up to there, with its `case_weights` and any `quota`            |
+| `estimate`  | Its value and variance, with the `dispersion` that a small domain borrows                      |
+| `contrasts` | A level, a gap or a ratio, with the limits of `intervals` widened by `few_clusters` and `seeds` |
+| `paired`    | The same for the change from one model to another                                              |
+| `inference` | Verdicts for a family, corrected by `multiplicity`, and scoped by the seeds' `failures`        |
+| `power`     | The rows, clusters and seeds that would settle an open verdict                                 |
+
+On it stand `extremes` and `worst_change` for the worst group, `same_score` for the criterion of calibration (with
+`strata` and `design_effects`), and `narrowing` and `own_line` for whether a remedy will help.
 """

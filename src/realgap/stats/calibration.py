@@ -23,6 +23,7 @@ def recalibration_terms(terms: Recalibration, logit: Floats, label: Bools, weigh
         return np.zeros((2, *logit.shape))
     weight, rarer = weight / weight.sum(), outcomes[cases.argmin()]
     value, influence = (_slope if terms.coefficient == "slope" else _intercept)(logit, label, weight)
+    influence -= (influence @ weight)[:, None]  # the last step is in the value already
     found = np.stack([rarer * value + influence * (rarer @ weight), np.broadcast_to(rarer, logit.shape)])
     return np.where(np.isnan(value), 0, found)
 
