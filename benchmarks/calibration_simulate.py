@@ -102,7 +102,7 @@ def verdicts(world, replications, state=0):
         model = Model.of(world.draw(rng), settings)
         grouping = Grouping(model.predictions.attributes, [world.reference] * world.attributes)
         source = Source(model, measure(replace(model.sample, seeds=model.seeds[:1]), grouping, []), settings)
-        each = [verdict for _, verdict, _, _ in calibration_criterion(source)]
+        each = [found.verdict for *_, found in calibration_criterion(source)]
         found["gap" if "gap" in each else each[0]] += 1
     return {verdict: found[verdict] / replications for verdict in ("gap", "equivalent", "inconclusive", "undefined")}
 

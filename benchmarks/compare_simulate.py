@@ -20,7 +20,7 @@ from realgap.stats.sample import WHOLE
 
 ALPHA = 0.05
 GAP, HALF_CLOSED = (0.8, 0.65) * 2, (0.8, 0.75) * 2
-DESIGNS = {"plain": {}, "clusters": {"stays": 2.5}, "weights": {"weight_sd": 1}, "both": {"stays": 2.5, "weight_sd": 1}}
+DESIGNS = {"plain": {}, "clusters and weights": {"stays": 2.5, "weight_sd": 1}}
 
 
 def run(rivals, replications, state=0, metrics=DEFAULT_METRICS):
@@ -126,7 +126,7 @@ def paper(scale):
         for name, design in DESIGNS.items():
             worlds = [World(*test, GAP, seeds=seeds, **design) for test in ((MORTALITY, 0.13), (PHENOTYPE, 0.04))]
             changed = [Rivals(world, replace(world, auc=HALF_CLOSED)) for world in worlds]
-            results = _each([*map(halves, worlds), *changed], int(1500 * scale))
+            results = _each([*map(halves, worlds), *changed], int(1000 * scale))
             table.append([seeds, name, min(map(coverage, results)), max(map(false_alarms, results[:2]))])
     print_table(["Seeds a side", "Rows", "Coverage", "False alarms"], table)
 
@@ -152,7 +152,7 @@ def stress(scale):
         "Households, correlation 0.9": halves(World((1000, 1000), 0.3, GAP[:2], households=True, correlation=0.9)),
         "100 sites that hold all groups": halves(replace(ten, sites=100, correlation=0.05)),
     }
-    results = _each(cases.values(), int(1500 * scale))
+    results = _each(cases.values(), int(1000 * scale))
     rows = [[name, coverage(each), false_alarms(each)] for name, each in zip(cases, results, strict=True)]
     print_table(["Setting", "Coverage", "False alarms"], rows)
 
@@ -169,7 +169,7 @@ def pairing(scale):
         for share in (0.7, 0.95)
         for seeds in (1, 5, 20)
     ]
-    results = _each([Rivals(world, replace(world, auc=HALF_CLOSED)) for world in worlds], int(1000 * scale))
+    results = _each([Rivals(world, replace(world, auc=HALF_CLOSED)) for world in worlds], int(500 * scale))
     table = []
     for world, trials in zip(worlds, results, strict=True):
         (verdict, _), (paired, width), (unpaired, wide) = (

@@ -127,6 +127,7 @@ def calibrated(world, replications, state=0):
 RISK_WORLDS = {
     "The paper's groups": Risks(MORTALITY, 0.1),
     "A 1% outcome in 500 rows": Risks((5000, 500), 0.0062),
+    "A 1% outcome in 300 rows, beside one of 40%": Risks((5000, 300), (0.38, 0.0062)),
     "Base rates of 30 and 47%": Risks((3000, 2000), (0.265, 0.465)),
     "A slope of 0.4 in one group": Risks((3000, 500, 150), 0.2, slope=(1, 0.4, 1)),
     "Chart review: 10% of the unflagged": Risks((6000, 1500, 700), 0.1, chance=all_flagged_and(0.1)),

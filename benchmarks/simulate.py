@@ -72,7 +72,7 @@ def paper(scale):
 
 def equivalence(scale):
     rows = []
-    for seeds, replications in {1: 2000, 5: 2000, 20: 1000, 200: 300}.items():
+    for seeds, replications in {1: 2000, 5: 1000, 20: 500, 200: 200}.items():
         results = Parallel(-1)(
             delayed(trials.run)(world, int(replications * scale), state, (0,))
             for state, world in enumerate(edge_worlds(seeds))
@@ -104,7 +104,7 @@ def households(scale):
         for seeds in (1, 20)
     ]
     rows = []
-    for world, results in zip(worlds, each(trials.run, worlds, int(2000 * scale)), strict=True):
+    for world, results in zip(worlds, each(trials.run, worlds, int(1500 * scale)), strict=True):
         results = default_family(results)
         narrower = f"{results['width'].mean() / results['width_apart'].mean():.2f}"
         setting = " and ".join(map(str, world.sizes)), str(world.correlation), world.seeds

@@ -86,11 +86,11 @@ CATALOGUE = {
     "flag-rate-missed": Alert("Tied scores are flagged together, so the share flagged is not quite the one asked for."),
     "few-cases": Caveat("Some groups have only a handful of positive or negative cases, and say almost nothing."),
     "few-clusters": Caveat("The rows fall into few clusters, which is little evidence however many rows they hold."),
+    "confined-groups": Caveat("Some groups lie in one or two clusters, and cannot be told from those."),
     "one-group": Caveat("An attribute has one group only, so it has no gaps."),
     "weights": Caveat("Rows carry sampling weights."),
-    **dict.fromkeys(
-        ("repeated-seeds", "constant-flags", "constant-scores", "near-perfect", "percentages"), _ALERT_AS_IT_IS
-    ),
+    **dict.fromkeys(("repeated-seeds", "constant-flags", "constant-scores", "near-perfect"), _ALERT_AS_IT_IS),
+    **dict.fromkeys(("percentages", "miscalibrated"), _ALERT_AS_IT_IS),
     **dict.fromkeys(("one-seed", "few-seeds", "rough-shares", "identical-seeds", "crossed-seeds"), _AS_IT_IS),
     **dict.fromkeys(("no-label", "no-threshold"), _AS_IT_IS),
     "simulated": _ALERT_AS_IT_IS,

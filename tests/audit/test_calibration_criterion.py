@@ -23,7 +23,8 @@ def draw(world, state=0):
 
 
 def criterion(predictions, **options):
-    return calibration_criterion(realgap.audit(predictions, **options).source)
+    found = calibration_criterion(realgap.audit(predictions, **options).source)
+    return [(name, each.verdict, n_groups, each.n_groups_with_gap) for name, n_groups, each in found]
 
 
 def contrasts(predictions, other=0):

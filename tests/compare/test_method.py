@@ -107,7 +107,7 @@ def test_swapping_the_sides_mirrors_every_change(state, seeds, weights, clusters
     np.testing.assert_allclose(audit["conf_low"], audit["candidate_gap_low"])
 
 
-@pytest.mark.parametrize(("seeds", "design"), [(1, "plain"), (5, "both")])
+@pytest.mark.parametrize(("seeds", "design"), [(1, "plain"), (5, "clusters and weights")])
 def test_coverage_and_false_alarms(seeds, design):
     world = World(auc=simulate.GAP, seeds=seeds, **simulate.DESIGNS[design])
     halves = simulate.run(simulate.halves(world), 300)

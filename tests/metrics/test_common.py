@@ -11,7 +11,8 @@ from sklearn import metrics as sk
 
 import realgap
 from realgap.metrics import METRICS
-from tests.helpers import one, simulated
+from tests import helpers
+from tests.helpers import one
 
 FIGURES = "estimate", "conf_low", "conf_high", "p_value", "seed_sd"
 
@@ -19,6 +20,12 @@ FIGURES = "estimate", "conf_low", "conf_high", "p_value", "seed_sd"
 @pytest.fixture(params=METRICS)
 def metric(request):
     return request.param
+
+
+def simulated(*size, **design):
+    """With probabilities, which every metric takes."""
+    data = helpers.simulated(*size, **design)
+    return data | {"score": special.expit(data["score"] - 0.5)}
 
 
 def figures(result):
@@ -39,7 +46,12 @@ def test_the_order_of_rows_and_seeds_changes_nothing(metric):
 def test_names_and_the_scales_of_weights_and_scores_change_nothing(metric):
     data = simulated(2, 300, 3, ties=True, weights=True) | {"metrics": metric}
     other = {"groups": np.char.add("group ", data["groups"]), "weight": data["weight"] * 1e9}
-    same(realgap.audit(**data), realgap.audit(**data | other | {"score": 2 ** data["score"], "threshold": 2**0.5}))
+    scale = (
+        {"score": 100 * data["score"], "threshold": 50}
+        if METRICS[metric].needs_risks
+        else {"score": 2 ** data["score"], "threshold": 2**0.5}
+    )
+    same(realgap.audit(**data), realgap.audit(**data | other | scale))
 
 
 def test_pandas_and_polars_agree(metric):
@@ -101,7 +113,7 @@ def test_a_group_of_one_kind_has_a_wide_interval_or_a_reason(metric, label, scor
 
 def test_its_direction_is_as_declared(metric):
     data = simulated(9, 4000)
-    sharper = data["score"] + 2 * (data["label"] - 0.5)
+    sharper = special.expit(special.logit(data["score"]) + 2 * (data["label"] - 0.5))
     changed = realgap.compare(baseline=data.pop("score"), candidate=sharper, metrics=metric, **data).overall.row(
         0, named=True
     )
@@ -112,7 +124,7 @@ def test_its_direction_is_as_declared(metric):
 
 
 def test_it_reaches_every_output(metric, cli, tmp_path):
-    data, title = simulated(10, 3000), METRICS[metric].title
+    data, title = helpers.simulated(10, 3000), METRICS[metric].title
     risks = {"old": special.expit(data["score"][0]), "new": special.expit(data["score"][0] + data["label"])}
     pl.DataFrame({"label": data["label"], "group": data["groups"], **risks}).write_csv("t.csv")
     shared = f"t.csv --label label --group group --threshold 0.6 --metric {metric} --json out.json --html out.html"

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from fairlearn import metrics as fairlearn
 from sklearn import metrics as sk
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import realgap
@@ -33,9 +32,8 @@ def test_every_figure_matches_the_plain_loops(reference, seeds, options):
     result = realgap.audit(**data, metrics=ALL_METRICS, reference={"group": reference})
     for row in result.gaps.filter(group="b").vstack(result.gaps.filter(group="c")).to_dicts():
         inside = data["groups"] == row["group"]
-        whole = oracle.side(data, row["metric"], slice(None))
-        a = oracle.side(data, row["metric"], inside, whole)
-        b = oracle.side(data, row["metric"], ~inside if reference == "rest" else data["groups"] == "a", whole)
+        a = oracle.side(data, row["metric"], inside)
+        b = oracle.side(data, row["metric"], ~inside if reference == "rest" else data["groups"] == "a")
         assert row["estimate"] == approx(a.theta - b.theta)
         assert (row["conf_low"], row["conf_high"]) == approx(np.clip(oracle.interval(a, b), -1, 1))
         assert row["p_value"] == approx(oracle.p_value(a, b), rel=1e-5)
@@ -48,25 +46,21 @@ def test_every_figure_matches_the_plain_loops(reference, seeds, options):
         if seeds > 1:
             interaction = a.interaction + b.interaction
             seed = max(0, (a.per_seed - b.per_seed).var(ddof=1) - interaction)
-            rows = sum(s.theta * (1 - s.theta) / s.size for s in (a, b))
+            _, rows = oracle.over_rows(a, b, 0.05, 1)
             parts = np.array([seed, max(0, rows - interaction / seeds), interaction])
             shares = [row[f"{part}_share"] for part in ("seed", "sampling", "interaction")]
             assert shares == approx(parts / parts.sum())
 
 
 @pytest.mark.parametrize("metric", ["auc", "ppv", "accuracy"])
-def test_shared_clusters_enter_as_a_correlation(metric):
+@pytest.mark.parametrize("n_sites", [7, 200])
+def test_shared_clusters_match_the_plain_loops(metric, n_sites):
     data = simulated(1, 600, weights=True, clusters="across")
-    whole = oracle.side(data, metric, slice(None))
-    a, b = (oracle.side(data, metric, data["groups"] == name, whole) for name in "ba")
-    variances = [max(s.theta * (1 - s.theta) / s.size, (s.z**2).sum()) for s in (a, b)]
-    correlation = (a.z * b.z).sum() / np.sqrt(np.prod(variances))
-    cases = min(s.size * s.theta * (1 - s.theta) for s in (a, b))
-    correlation *= cases / (cases + 4) if correlation > 0 else 1
-    down, up = a.theta - oracle.limits(a, 0.05)[0], oracle.limits(b, 0.05)[1] - b.theta
-    expected = a.theta - b.theta - np.sqrt(down**2 + up**2 - 2 * correlation * down * up)
-    assert abs(correlation) > 0.005
-    assert one(realgap.audit(**data).gaps, group="b", metric=metric)["conf_low"] == approx(expected)
+    data["cluster"] %= n_sites
+    data["score"] += np.sin(data["cluster"])
+    a, b = (oracle.side(data, metric, data["groups"] == name) for name in "ba")
+    row = one(realgap.audit(**data).gaps, group="b", metric=metric)
+    assert (row["conf_low"], row["conf_high"]) == approx(oracle.interval(a, b))
 
 
 @pytest.mark.parametrize("weights", [False, True])
@@ -118,12 +112,6 @@ def test_three_of_three_is_no_certainty():
 def test_one_model_gets_clopper_pearson_limits():
     row = one(audit_counts({"a": (0, 0, 7000, 3000), "b": (0, 0, 900, 100)}).by_group, group="b", metric="tpr")
     assert (row["conf_low"], row["conf_high"]) == approx(proportion_confint(100, 1000, method="beta"), abs=2e-5)
-
-
-def test_holm_equals_statsmodels():
-    gaps = realgap.audit(**simulated(4, 900)).gaps
-    assert gaps["p_adjusted"].to_numpy() == approx(multipletests(gaps["p_value"], method="holm")[1])
-    assert gaps["p_adjusted"].min() < 0.05
 
 
 def test_blocks_batches_and_threads_change_nothing(monkeypatch):

@@ -12,7 +12,9 @@ from realgap.analysis.probabilities import PERCENT
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.notes import Note
+from realgap.stats.arrays import divide
 from realgap.stats.clusters import kish_n
+from realgap.stats.contrasts import level
 from realgap.stats.sample import WHOLE
 from realgap.stats.seed_checks import count_distinct, failed_seeds
 from realgap.wording import count, listing
@@ -21,6 +23,7 @@ ADVISED_SEEDS = 10
 SEEDS_FOR_SHARES = 20
 FEW_CASES = 5
 FEW_CLUSTERS = 20
+_A_FEW_SITES, _ROWS_OF_A_SITE = 2, 30
 _OF_SKILL = ("auc", "accuracy", "balanced_accuracy")
 _MOVES_SMOOTHLY = 30 - 1e-9
 """With fewer cases a group's values move in jumps from seed to seed, which would look like failures."""
@@ -45,6 +48,8 @@ def caveats(model: Model, measured: Measured, gaps: pl.DataFrame | None, setting
         yield Note("no-label", "Without a --label only selection rates can be compared, not errors.")
     yield from _about_scores(model, measured, settings)
     yield from _about_ranking(measured)
+    yield from _about_risks(measured, settings)
+    yield from _about_clusters(predictions, measured)
     yield from _about_rows(predictions, measured)
 
 
@@ -152,6 +157,43 @@ def _about_ranking(measured: Measured) -> Iterator[Note]:
             yield Note("near-perfect", "The ranking is all but perfect. Check that no feature gives the outcome away.")
 
 
+def _about_risks(measured: Measured, settings: Settings) -> Iterator[Note]:
+    """Risks that are equally wrong for every group leave no gap."""
+    for m, metric in enumerate(measured.metrics):
+        if metric.ideal is None:
+            continue
+        low, high = level(measured.overall[[m]]).interval(settings.confidence_level)
+        tolerance = settings.tolerances.get(metric.name, metric.scale.tolerance)
+        if high < metric.ideal - tolerance or low > metric.ideal + tolerance:
+            yield Note(
+                "miscalibrated",
+                f"The risks are wrong for everyone together: the {metric.title} is well "
+                f"{'below' if high < metric.ideal else 'above'} {metric.ideal:g}. Small gaps then show only that "
+                "groups are served equally badly.",
+            )
+
+
+def _about_clusters(predictions: Predictions, measured: Measured) -> Iterator[Note]:
+    if (cluster := predictions.cluster) is None:
+        return
+    n_clusters = int(np.count_nonzero(np.bincount(cluster)))
+    if n_clusters < FEW_CLUSTERS:
+        yield Note(
+            "few-clusters",
+            f"The rows fall into {count(n_clusters, 'cluster')} only, which is little evidence about others like "
+            "them, however many rows they hold. For verdicts about just these, use --cluster none.",
+        )
+    if n_clusters > _A_FEW_SITES and measured.metrics:
+        sites = next(iter(measured.sums.values())).size_powers[measured.grouping.domain]
+        effective, rows = divide(sites[:, 0] ** 2, sites[:, 1]), measured.n[measured.grouping.domain]
+        if confined := np.flatnonzero((effective < _A_FEW_SITES + 0.01) & (rows >= _ROWS_OF_A_SITE)).tolist():
+            yield Note(
+                "confined-groups",
+                f"Nearly all rows of {listing([*map(measured.grouping.name, confined)], 5)} lie in one or two "
+                "clusters, so the group cannot be told from its clusters. Expect no verdict.",
+            )
+
+
 def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:
     def names(chosen: Sequence[int]) -> str:
         return listing([measured.grouping.name(group) for group in chosen], 5)
@@ -166,14 +208,6 @@ def _about_rows(predictions: Predictions, measured: Measured) -> Iterator[Note]:
             f"Fewer than {FEW_CASES} positive or negative cases in {names(thin)}. Such a group says almost "
             "nothing, and with a single case its intervals can be a little too narrow.",
         )
-    if predictions.cluster is not None:
-        n_clusters = np.count_nonzero(np.bincount(predictions.cluster))
-        if n_clusters < FEW_CLUSTERS:
-            yield Note(
-                "few-clusters",
-                f"The rows fall into {count(int(n_clusters), 'cluster')} only, which is little "
-                "evidence however many rows they hold. Expect wide intervals.",
-            )
     if predictions.weight is not None:
         yield Note(
             "weights",

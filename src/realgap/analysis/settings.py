@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
-from realgap.checks import FRACTION, between, check_choice, whole
+from realgap.checks import FRACTION, between, whole
 from realgap.errors import RealgapError
 from realgap.metrics import METRICS, Metric
 from realgap.options.amounts import (
     Requirement,
+    check_metric,
     is_out_of_one,
     metric_key,
     read_requirements,
@@ -166,7 +167,7 @@ def find_metrics(names: str | Iterable[str] | None) -> tuple[Metric, ...]:
         raise RealgapError(f"metrics takes names, not functions of your own. Choose from: {', '.join(METRICS)}.")
     keys = dict.fromkeys(map(metric_key, typed))
     for key in keys:
-        check_choice("--metric", key, METRICS)
+        check_metric("--metric", key, METRICS)
     return tuple(METRICS[key] for key in keys)
 
 

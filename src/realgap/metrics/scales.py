@@ -17,6 +17,8 @@ class Scale:
     """The largest gap that does not matter, unless the user says otherwise."""
     relative_tolerance: float | None = None
     """A tighter bound near 0 or 1, as a share of the distance from there: 1% against 4% is no small gap."""
+    is_ratio: bool = False
+    """Whether it is a factor, which has no upper end and whose gaps grow with it."""
     tolerance_in_words: str = ""
     factor: int = 1
     """What a value is multiplied by for print."""
@@ -30,7 +32,7 @@ class Scale:
 
     def default_tolerance(self, *values: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
         """For gaps between these values."""
-        distance = np.max([np.minimum(each, 1 - each) for each in values], axis=0)
+        distance = np.max([abs(each) if self.is_ratio else np.minimum(each, 1 - each) for each in values], axis=0)
         if self.relative_tolerance is None:
             return np.full(distance.shape, self.tolerance)
         return np.asarray(np.minimum(self.tolerance, self.relative_tolerance * distance))
@@ -46,8 +48,21 @@ RATE = Scale(
     gap_axis="percentage points",
 )
 AREA = Scale(tolerance_in_words="0.05 for the AUC")
-EVENT_RATIO = Scale(tolerance=0.1, tolerance_in_words="0.1 for observed over expected", digits=2)
-SLOPE = Scale(is_proportion=False, tolerance=0.2, tolerance_in_words="0.2 for the calibration slope", digits=2)
+EVENT_RATIO = Scale(
+    tolerance=0.1,
+    relative_tolerance=0.1,
+    is_ratio=True,
+    tolerance_in_words="0.1 for observed over expected (less below 1)",
+    digits=2,
+)
+SLOPE = Scale(
+    is_proportion=False,
+    tolerance=0.2,
+    relative_tolerance=0.2,
+    is_ratio=True,
+    tolerance_in_words="0.2 for the calibration slope (less below 1)",
+    digits=2,
+)
 SQUARED_ERROR = Scale(
     tolerance=0.02, relative_tolerance=0.2, tolerance_in_words="0.02 for the Brier score (less below a score of 0.1)"
 )

@@ -16,6 +16,12 @@ from realgap.metrics import METRICS
 from realgap.metrics.scales import AREA, RATE
 
 IMPACT_RATIO = "impact_ratio"
+_ELSEWHERE = {
+    **dict.fromkeys(("sensitivity", "recall"), "Did you mean tpr?"),
+    "precision": "Did you mean ppv?",
+    "calibration": "That is a criterion, which every audit of scores reports and no gate takes. For probabilities "
+    "there are the metrics observed_over_expected, calibration_slope and brier.",
+}
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?)\s*(%?)", re.IGNORECASE)
 
@@ -44,6 +50,13 @@ def metric_key(name: object) -> str:
     return re.sub(r"[-\s]+", "_", str(name).strip().lower())
 
 
+def check_metric(option: str, name: str | None, choices: Iterable[str]) -> None:
+    """By its spelling, the nearest name to "sensitivity" would be "specificity"."""
+    if name in _ELSEWHERE:
+        raise RealgapError(f'{option} cannot be "{name}". {_ELSEWHERE[name]}')
+    check_choice(option, name, choices)
+
+
 def shared_name(metric: str) -> str:
     """The name that a metric has in common with its mirror image."""
     return METRICS[metric].mirror_of or metric
@@ -61,7 +74,7 @@ def read_tolerances(given: object) -> dict[str | None, float]:
     shared: dict[str | None, float] = {}
     for typed, amount in pairs:
         name, number = None if typed is None else metric_key(typed), _number(amount)
-        check_choice("--tolerance", name, METRICS)
+        check_metric("--tolerance", name, METRICS)
         if number is None or isinstance(number, str):
             raise RealgapError(
                 f'--tolerance takes a number, such as 0.05, or a metric and one, such as "tpr=0.03", not {amount!r}.'
@@ -94,11 +107,11 @@ def _requirement(text: str) -> Requirement:
         raise RealgapError(
             f'--require takes a metric, one of >=, >, <= and <, and a number, such as "tpr>=0.7", not "{text}".'
         )
-    check_choice("--require", metric, names)
+    check_metric("--require", metric, names)
     requirement = Requirement(metric, "".join(rest[0].split()), level)
     if metric == IMPACT_RATIO and requirement.is_ceiling:
         raise RealgapError('The most selected group has an impact ratio of 1, so give a floor: "impact_ratio>=0.8".')
-    is_fraction = metric == IMPACT_RATIO or is_out_of_one(metric)
+    is_fraction = metric == IMPACT_RATIO or not METRICS[metric].scale.is_ratio
     if is_fraction and not 0 < level < 1:
         hint = f" For {level:g}%, write {level:g}% or {level / 100:g}." if 1 < level < 100 else ""
         raise RealgapError(f'--require needs a level between 0 and 1 for {metric}, which "{text}" lacks.{hint}')
@@ -111,6 +124,8 @@ def _each(given: object) -> list[object]:
 
 
 def _name_and_amount(item: object) -> tuple[object, object]:
+    if isinstance(item, str) and item.count("=") > 1:
+        raise RealgapError(f'--tolerance takes one metric at a time, not "{item}". Give it once for each.')
     name, equals, amount = item.rpartition("=") if isinstance(item, str) else ("", "", item)
     return name if equals else None, amount
 

@@ -96,6 +96,10 @@ def criterion(row: Row, settings: Row) -> str:
         return f"{words.VERDICTS[verdict]}: {pair} may differ"
     if verdict != "gap":
         return ("met, " if verdict == "equivalent" else "") + words.VERDICTS[verdict]
+    if row["criterion"] == "calibration" and pair and row["metrics"]:
+        how = "at the same score, the risk is higher" if row["metrics"] == "risk" else "risk rises more with the score"
+        more = f", and {least(gaps) - 1:,.0f} more" if least(gaps) > 1 else ""
+        return f"not met: {how} for {row['higher']} than {row['lower']}{more}"
     if not most(gaps):
         return f"not met: a real gap between {pair or 'two groups'}"
     if isinstance(gaps, Bounded) or isinstance(row["n_groups"], Bounded):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from math import isnan, nan
 
-from realgap.analysis.compare.changes import UNSTEADY
+from realgap.analysis.compare.changes import RESCALED, UNSTEADY
 from realgap.analysis.disclosure.bounds import WITHHELD, most
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, SEED_FAILED
 from realgap.metrics import METRICS
@@ -62,6 +62,8 @@ def headline(view: View) -> Iterator[str]:
     yield f"Of {count(len(verdicts), 'gap')} between these {whom}, {found}."
     if rest := words.tally({v: verdicts.count(v) for v in ("unchanged", "inconclusive", "undefined", WITHHELD)}):
         yield f"The rest: {rest}."
+    if worse := [row["metric"] for row in view.rows("overall", verdict="worse") if METRICS[row["metric"]].needs_risks]:
+        yield f"The risks became less accurate overall ({', '.join(METRICS[name].title for name in worse)})."
     if degraded := changes["degraded"].count():
         yield f"{count(degraded, 'gap')} narrowed because the model got worse for one side."
     yield _flips(int(changes["flipped"].sum()))
@@ -74,14 +76,14 @@ def scope(view: View) -> str:
         return ""
     recipes, all_of_it = "the recipes" if n_recipes > 1 else "the recipe", "What is narrowed, unchanged or better"
     if not (limited := [row for row in good if row["scope"] != "recipe"]):
-        return f"{all_of_it} holds for {recipes}, allowing for trainings that fail now and then."
+        return f"{all_of_it} holds for {recipes} on average, allowing for trainings that fail now and then."
     mixed = len(limited) < len(good)
     needed = [nan if row["seeds_for_recipe"] is None else most(row["seeds_for_recipe"]) for row in limited]
     enough = "more" if isnan(sum(needed)) else numbers.span(min(needed), max(needed), ",.0f")
     return words.sentences(
         f"{'A verdict marked *' if mixed else all_of_it} holds for these seeds only: a training that fails now and "
         f"then could undo it. To speak for {recipes} would take {enough} seeds, none failing.",
-        f"Any other holds for {recipes}." if mixed else "",
+        f"Any other holds for {recipes} on average." if mixed else "",
     )
 
 
@@ -127,7 +129,9 @@ def asides(row: Row) -> Iterator[str]:
     if row["flipped"]:
         yield "the gap has changed sides, which does not close it"
     yield from (
-        each for each in (REAL_BUT_SMALL, LOST_TO_CORRECTION, SEED_FAILED, UNSTEADY) if each in (row["reason"] or "")
+        each
+        for each in (REAL_BUT_SMALL, LOST_TO_CORRECTION, SEED_FAILED, UNSTEADY, RESCALED)
+        if each in (row["reason"] or "")
     )
 
 
@@ -178,13 +182,13 @@ def gate_outcome(gate: Row) -> Iterator[str]:
         )
         yield f"What is narrowed or unchanged holds for these seeds only: {needed}."
     elif gate["passed"] and gate["scope"] == "recipe":
-        yield "What is narrowed or unchanged holds for the recipe."
+        yield "What is narrowed or unchanged holds for the recipe, on average over seeds."
 
 
 def remedies_headline(view: View) -> str:
     tried, left_out = (len(view.settings[each]) for each in ("remedies", "not_offered"))
     if not tried:
-        return "No remedy is offered: the validation rows do not show that any is likely to help."
+        return "No remedy is offered: the validation rows do not show that any is likely to narrow a gap."
     narrowing, widening = (view["changes"].filter(verdict=v)["remedy"].n_unique() for v in ("narrowed", "widened"))
     found = f"{narrowing} narrowed a gap" if narrowing else "none is shown to narrow a gap"
     harm = f", and {widening} widened one" if widening else ""
@@ -193,7 +197,7 @@ def remedies_headline(view: View) -> str:
 
 
 def prospects(view: View, remedy: str) -> Iterator[str]:
-    """For each group, whether a remedy is likely to help it. Those that read alike share a line."""
+    """For each group, whether a remedy is likely to narrow its gap. Those that read alike share a line."""
     alike: dict[str, list[str]] = {}
     for row in view.rows("chances", remedy=remedy):
         alike.setdefault(_prospect(row, offered=remedy in view.settings["remedies"]), []).append(row["group"])
@@ -234,7 +238,7 @@ def consequences(view: View, remedy: str) -> dict[str, list[str]]:
         "Overall accuracy": [
             f"{value_moved(accuracy)}: {numbers.gap(accuracy)}, {words.VERDICTS[accuracy['verdict']]}{mark(accuracy)}"
         ],
-        "Whom it is likely to help, by the validation rows": [*prospects(view, remedy)],
+        "Whose gap it is likely to narrow, by the validation rows": [*prospects(view, remedy)],
         "Gaps narrowed": listed("changes", gap_story, "narrowed") or ["none is shown"],
         "Gaps widened": listed("changes", gap_story, "widened"),
         "Who gains": listed("by_group", _value_story, *REAL, effect="gains"),

@@ -11,6 +11,8 @@ _TO_FIND = {"confirm": "may confirm it", "detect": "to find a gap at the toleran
 
 def needs(row: Row, settings: Row) -> str:
     """What it would take to settle an inconclusive gap: to find one, and to rule one out."""
+    if row["clusters_now"] is not None and most(row["clusters_now"]) == 1:
+        return "one cluster cannot show how many more it would take"
     goal = _way_to_find(row)
     rule_out = _need(row, "rule_out", settings, now=goal is None or _cost(row, goal)[0])
     if row["rule_out_if"] == "as seen":
@@ -45,7 +47,7 @@ def _need(row: Row, goal: str, settings: Row, *, now: bool) -> str:
         return f"{enough} rows" if fewest == enough else f"up to {enough} rows"
     if clusters is not None:
         return f"about {about(most(clusters))}" + (f" {_like_these(row)}" if now else "")
-    return "no number of rows" if seeds is None else f"{about(most(seeds))}+ seeds"
+    return "no number of rows" if seeds is None else f"{about(most(seeds))}+ seeds and far more rows"
 
 
 def _like_these(row: Row) -> str:
@@ -64,7 +66,7 @@ def to_rule_out(rows: Sequence[Row], settings: Row) -> str:
     elif clusters:
         needed.append(f"about {_span(clusters, about)} {_like_these(rows[0])}")
     if seeds:
-        needed.append(f"{about(max(seeds))} or more seeds")
+        needed.append(f"{about(max(seeds))} or more seeds, with far more rows")
     return f"ruling out would take {' and '.join(needed)}" if needed else "see below for what it would take"
 
 

@@ -17,7 +17,8 @@ _ROUNDING = 1e-12
 
 
 def case_weights(metric: Metric, sums: SufficientStatistics) -> Floats:
-    """Domains × 2: the typical row among the successes and among the failures, as a share of the metric's cases.
+    """Domains × 2 × 2: the typical row among the successes and among the failures, as a share of the metric's cases.
+    First come those with the borrowed cases, and then the domain's own.
 
     Typical is the mean by weight, Σw²/Σw. With equal rows both are 1/n, and for the AUC 1/positives + 1/negatives.
     What is no proportion has only one kind of case.
@@ -38,5 +39,6 @@ def case_weights(metric: Metric, sums: SufficientStatistics) -> Floats:
     lent = divide(whole[1], whole[0] * seen * any_row[WHOLE_UNCLUSTERED], 0).max(axis=-1)
     borrowed = any_row[:, None, None] * np.where(lent > 0, lent, np.array([[formula.success_weight], [1]]))
 
-    typical = divide(squares + borrowed**2, (weight + borrowed) * cases[:, None], 0)
+    added = np.stack([borrowed, 0 * borrowed], axis=1)
+    typical = divide(squares[:, None] + added**2, (weight[:, None] + added) * cases[:, None, None], 0)
     return np.asarray(typical.sum(axis=-1) * (formula.degree / len(formula.cases)) ** 2)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from realgap.stats.arrays import Floats, divide
+from realgap.stats.arrays import Bools, Floats, divide
 from realgap.stats.sample import WHOLE, WHOLE_UNCLUSTERED
 
 PRIOR_WEIGHT = 4.0
@@ -31,6 +31,8 @@ class Spread:
     """What one seed's would hold beyond `observed`, which is of the mean over seeds."""
     agreement: Floats
     """The share of one seed's spread that the mean over seeds keeps, taken over all of the domain's rows."""
+    lends: Bools
+    """False where a domain's rows may be 0/1 cases although the whole set's vary less."""
     n: Floats
     size_ratio: Floats
     """`n` over what it would be without clusters."""
@@ -42,7 +44,7 @@ class Spread:
         own = divide(self.observed, self.binomial, 0)
         z = (own / self.prior - 1) * np.sqrt((self.n - 1).clip(0) / 2)
         shrunk += (own - shrunk) * (z - 1).clip(0, 1)
-        shrunk[WHOLES] = self._of_wholes
+        shrunk[WHOLES] = self.of_wholes
         return np.asarray(shrunk)
 
     @cached_property
@@ -52,19 +54,14 @@ class Spread:
         overall = _between(self.agreement[WHOLES], alone)
         kept = divide(self.agreement - overall, 1 - overall - 1e-9, 0).clip(0, 1)
         removed = (self.averaged_away / (self.binomial + _WHOLE_PRIOR_WEIGHT))[WHOLES]
-        clusters, rows = self._of_wholes
+        clusters, rows = self.of_wholes
         at_least = self.size_ratio[WHOLE] * rows  # by luck, a few clusters may vary less than independent rows would
         lent = from_wholes(np.array([np.maximum(clusters, at_least), rows]), alone)
-        return np.asarray(lent + kept * _between(removed, alone))
-
-    @property
-    def intracluster_correlation(self) -> Floats:
-        """The whole set's."""
-        (of_clusters, of_rows), ratio = self._of_wholes, self.size_ratio[WHOLE]
-        return divide(of_clusters / of_rows - ratio, 1 - ratio - 1e-9, 1).clip(0, 1)
+        of_cases = self.size_ratio * design_effects(self.of_wholes, self.size_ratio)
+        return np.asarray(np.maximum(lent + kept * _between(removed, alone), of_cases * ~self.lends))
 
     @cached_property
-    def _of_wholes(self) -> Floats:
+    def of_wholes(self) -> Floats:
         """A cluster is taken for one case until rows are seen to differ within clusters."""
         (clusters, rows), ratio = self.observed[WHOLES], self.size_ratio[WHOLE]
         within = np.maximum(rows - clusters / ratio, 0)
@@ -72,6 +69,14 @@ class Spread:
         return np.asarray(
             (self.observed[WHOLES] + _WHOLE_PRIOR_WEIGHT * expected) / (self.binomial[WHOLES] + _WHOLE_PRIOR_WEIGHT)
         )
+
+
+def design_effects(of_wholes: Floats, size_ratio: Floats) -> Floats:
+    """Kish's, for each domain, at the correlation within clusters that the whole set's two dispersions show."""
+    alike = divide(divide(of_wholes[0], of_wholes[1], 1) - size_ratio[WHOLE], 1 - size_ratio[WHOLE] - 1e-9, 1).clip(
+        0, 1
+    )
+    return np.asarray(1 + (1 / size_ratio - 1) * alike)
 
 
 def doubt(cases: Floats | float) -> Floats:

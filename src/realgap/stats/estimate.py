@@ -8,11 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from realgap.stats.arrays import Arrays, Floats, Ints, divide
-from realgap.stats.dispersion import Spread, credibility
-from realgap.stats.few_clusters import FEWEST_DF, Clustering, sandwich_corrections
+from realgap.stats.dispersion import WHOLES, Spread, credibility, design_effects
+from realgap.stats.few_clusters import Clustering, sandwich_corrections
 from realgap.stats.intervals import Statistic, weighting_slope
 from realgap.stats.moments import Moments
-from realgap.stats.sample import WHOLE
 from realgap.stats.seeds import SeedVariation
 from realgap.stats.sums.sufficient import SufficientStatistics
 
@@ -55,8 +54,10 @@ def estimate(found: Moments, sums: SufficientStatistics) -> Estimate:
     size_ratio = kish_n * found.row_overlap
     size_ratio = np.where((kish_n > 0) & (size_ratio < 1 - 1e-9), size_ratio, 1)
     rows, spread = _proportion(found, size_ratio, sums.n_seeds)
+    spreads = np.where(found.is_proportion[WHOLES], spread.of_wholes, (found.sandwich[..., 0] * size_ratio)[WHOLES])
+    design_effect = design_effects(spreads, size_ratio)
     if not found.is_proportion.all():
-        rows = rows.where(found.is_proportion, _mean(found))
+        rows = rows.where(found.is_proportion, _mean(found, design_effect))
     rows = rows.with_more_rows(divide(rows.variance, rows.variance + found.from_quota, 1))
 
     variance, covariance = found.sandwich[..., 0] + found.from_quota, found.sandwich[..., 1]
@@ -66,15 +67,18 @@ def estimate(found: Moments, sums: SufficientStatistics) -> Estimate:
     interaction *= found.overlap < _MOST_OVERLAP
     own_interaction = interaction[..., 0].clip(0)
     bound = np.sqrt(own_interaction * own_interaction[reference])
-    clustering = _clustering(found, sums, size_ratio, spread.intracluster_correlation * found.is_proportion)
+    correction, df = sandwich_corrections(sums.size_powers, found.n_clusters)
+    overlap = divide(2 * found.overlap[..., 1], found.overlap[..., 0] + found.overlap[reference, :, 0], 0).clip(0, 1)
     return Estimate(
         rows=rows,
         seeds=SeedVariation(found.over_seeds[..., 0], own_interaction, np.full(kish_n.shape, float(sums.n_seeds))),
         per_seed=found.per_seed,
         collapse=found.collapse,
         kish_n=kish_n,
-        heavy_n=divide(size_ratio, found.case_weights.max(axis=-1), 0),
-        clustering=clustering.seen_as(variance, covariance, rows.variance, reference),
+        heavy_n=divide(size_ratio, found.case_weights[..., 0, :].max(axis=-1), 0),
+        clustering=Clustering(
+            variance, covariance, correction, df, size_ratio, design_effect, overlap, cases * design_effect
+        ),
         prior_dispersion=spread.prior,
         correlation=correlation * credible,
         seed_covariance=found.over_seeds[..., 1],
@@ -85,43 +89,32 @@ def estimate(found: Moments, sums: SufficientStatistics) -> Estimate:
 def _proportion(found: Moments, size_ratio: Floats, n_seeds: int) -> tuple[Statistic, Spread]:
     """The value as so many 0/1 cases, of which the successes may weigh more or less than the failures."""
     share = np.nan_to_num(found.value / found.unit).clip(0, 1)
-    success, failure = np.moveaxis(found.case_weights, -1, 0)
+    (success, own_success), (failure, own_failure) = found.case_weights.transpose(3, 2, 0, 1)
     success_weight = divide(success, failure, 1)
     n = size_ratio * (divide(share, success, 0) + divide(1 - share, failure, 0))
     slope = weighting_slope(share, success_weight)
     to_cases = (n / (slope * found.unit)) ** 2
+    # The spread seen is that of the domain's own cases, and the borrowed ones would have added to it.
+    to_cases *= divide(
+        (1 - share) * success + share * failure, (1 - share) * own_success + share * own_failure, 1
+    ).clip(1)
     spread = Spread(
         observed=to_cases * found.sandwich[..., 0],
         binomial=(n - 1).clip(0) * share * (1 - share) / slope,
         averaged_away=to_cases * found.within_clusters[..., 0].clip(0) * (1 - 1 / n_seeds),
         agreement=found.agreement,
+        lends=found.lends,
         n=n,
         size_ratio=size_ratio,
     )
     return Statistic.proportion(found.value, n / spread.dispersion, success_weight, found.unit, found.smoothing), spread
 
 
-def _mean(found: Moments) -> Statistic:
+def _mean(found: Moments, design_effect: Floats) -> Statistic:
     """It varies more than it shows if it lacks the heavy cases that the whole set has."""
-    n = divide(1.0, np.maximum(found.row_overlap, found.case_weights[..., 0]), 0)
-    variance = divide(found.sandwich[..., 0], found.row_overlap * (n - 1))
+    n = divide(1.0, np.maximum(found.row_overlap, found.case_weights[..., 0, 0]) * design_effect, 0)
+    variance = divide(found.sandwich[..., 0], found.row_overlap * design_effect * (n - 1))
     return Statistic.student(found.value, np.sqrt(variance), n - 1)
-
-
-def _clustering(found: Moments, sums: SufficientStatistics, size_ratio: Floats, alike: Floats) -> Clustering:
-    """A domain in a single cluster has the whole set's degrees of freedom, as it has its spread."""
-    correction, df = sandwich_corrections(sums.size_powers, found.n_clusters)
-    single, (own, shared) = found.n_clusters < 1 + 1e-6, np.moveaxis(found.overlap, -1, 0)
-    return Clustering(
-        variance=found.sandwich[..., 0],
-        covariance=found.sandwich[..., 1],
-        correction=np.where(single, 1, correction),
-        df=np.where(single, np.where(single, FEWEST_DF, df)[WHOLE], df),
-        size_ratio=size_ratio,
-        design_effect=1 + (1 / size_ratio - 1) * alike,
-        overlap=divide(2 * shared, own + own[sums.reference], 0).clip(0, 1),
-        single=single,
-    )
 
 
 def correlation_with(reference: Ints, covariance: Floats, variance: Floats, cases: Floats) -> tuple[Floats, Floats]:

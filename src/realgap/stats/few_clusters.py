@@ -5,18 +5,19 @@ variance can, once its bias is corrected and it has its degrees of freedom (Bell
 Methodology 28:169). With equal clusters that is the leave-one-out jackknife.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from realgap.stats.arrays import Arrays, Bools, Floats, Ints, divide
+from realgap.stats.arrays import Arrays, Floats, divide
 from realgap.stats.intervals import DOWN, UP, Difference, Direction, Statistic, Uncertain, mover_margin, student_t
 from realgap.stats.sums.sufficient import POWERS
 
-FEWEST_DF = 0.3
-"""Stands in for none, with a quantile that is huge and yet finite."""
+_ENOUGH_CASES = 30
+_NO_DF = 0.3
+"""Stands in for a single cluster's, with a quantile that is huge and yet finite."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,15 @@ class ClusterVariation(Arrays):
 
     variance: Floats
     df: Floats
+    floor: Floats
+    """The least share of the variance that was assumed: clusters with few cases look alike by luck."""
     ceiling: Floats
     """The most by which clusters can multiply the variance that was assumed: then each one's rows are all alike."""
 
     def discount(self, assumed: Floats, z: Floats | float) -> Floats:
         """What the effective sizes are multiplied by, where the limits over rows have `assumed` a variance."""
-        needed = (student_t(z, self.df) / z) ** 2 * divide(self.variance, assumed, 1).clip(1)
-        return np.asarray(1 / np.minimum(needed, self.ceiling))
+        needed = (student_t(z, self.df) / z) ** 2 * np.maximum(divide(self.variance, assumed, 1), self.floor)
+        return np.asarray(1 / np.clip(needed, 1, self.ceiling))
 
     def total(self, assumed: Floats) -> Floats:
         """The variance over rows and clusters."""
@@ -69,7 +72,9 @@ class Clustered(Uncertain):
     def with_more_rows(self, factor: Floats) -> Self:
         """In more clusters of the same sizes."""
         now = self.clusters
-        more = ClusterVariation(now.variance / factor, now.df + (now.df + 1) * (factor - 1).clip(0), now.ceiling)
+        more = ClusterVariation(
+            now.variance / factor, now.df + (now.df + 1) * (factor - 1).clip(0), now.floor / factor.clip(1), now.ceiling
+        )
         return type(self)(self.rows.with_more_rows(factor), more)
 
 
@@ -89,33 +94,26 @@ class Clustering(Arrays):
     """What the whole set's correlation within clusters does to the variance of a domain like this."""
     overlap: Floats
     """1 if the reference's cases are spread over the same clusters in the same shares, and 0 if over others."""
-    single: Bools
-    """Whether they all lie in one cluster."""
+    cases: Floats
+    """About the rows with the rarer outcome."""
 
     @property
     def ceiling(self) -> Floats:
         ceiling = divide(1.0, self.size_ratio * self.design_effect, 1)
         return np.where(ceiling > 1 + 1e-6, ceiling, 1)
 
-    def seen_as(self, variance: Floats, covariance: Floats, assumed: Floats, reference: Ints) -> Self:
-        """For a value with this sandwich variance. A single cluster shows none, and has the one that was `assumed`."""
-        return replace(
-            self,
-            variance=np.where(self.single, np.nan_to_num(assumed), variance),
-            covariance=np.where(self.single | self.single[reference], 0, covariance),
-        )
+    def paired_with(self, other: Self, variance: Floats, covariance: Floats) -> Self:
+        """The more cautious of two models' layouts, for a value of both that has this sandwich variance."""
+        names = "df", "size_ratio", "design_effect", "overlap", "cases"
+        lesser = {name: np.minimum(getattr(self, name), getattr(other, name)) for name in names}
+        return type(self)(variance, covariance, np.maximum(self.correction, other.correction), **lesser)
 
-    def paired_with(self, other: Self) -> Self:
-        """The more cautious of two models' layouts."""
-        lesser = {
-            name: np.minimum(getattr(self, name), getattr(other, name)) for name in ("df", "size_ratio", "overlap")
-        }
-        design_effect = np.minimum(self.design_effect, other.design_effect)
-        correction, single = np.maximum(self.correction, other.correction), self.single | other.single
-        return replace(self, **lesser, design_effect=design_effect, correction=correction, single=single)
+    @property
+    def floor(self) -> Floats:
+        return divide(_ENOUGH_CASES, self.cases, 1).clip(max=1)
 
     def around(self, rows: Uncertain) -> Clustered:
-        return Clustered(rows, ClusterVariation(self.variance * self.correction, self.df, self.ceiling))
+        return Clustered(rows, ClusterVariation(self.variance * self.correction, self.df, self.floor, self.ceiling))
 
 
 def sandwich_corrections(size_powers: Floats, n_clusters: Floats) -> tuple[Floats, Floats]:
@@ -126,7 +124,8 @@ def sandwich_corrections(size_powers: Floats, n_clusters: Floats) -> tuple[Float
     """
     _, s2, s3 = divide(size_powers, size_powers[:, :1] ** POWERS, 0).T[..., None]
     correction = np.maximum(divide(s2, s2 - 2 * s3 + s2**2, 1), divide(n_clusters, n_clusters - 1, 1))
-    return correction, (np.minimum(divide(1.0, s2, np.inf), n_clusters) - 1).clip(1)
+    df, single = np.minimum(divide(1.0, s2, np.inf), n_clusters) - 1, n_clusters < 1 + 1e-6
+    return np.where(single, 1, correction), np.where(single, _NO_DF, df.clip(1))
 
 
 @dataclass(frozen=True)
@@ -166,7 +165,7 @@ class Sides:
         """Of `on_a * first - on_b * second`, with Satterthwaite's degrees of freedom."""
         a, b = self.clustering
         if not self.clustered:
-            return ClusterVariation(0 * a.df, a.df, np.ones_like(a.df))
+            return ClusterVariation(0 * a.df, a.df, 0 * a.df, np.ones_like(a.df))
         observed = (on_a**2 * a.variance - 2 * on_a * on_b * a.covariance + on_b**2 * b.variance).clip(0)
         assumed = np.array([on_a**2 * self._squared_margins[0], on_b**2 * self._squared_margins[1]])
         parts = np.maximum(assumed, [on_a**2 * a.variance / self.relief[0], on_b**2 * b.variance / self.relief[1]])
@@ -174,4 +173,5 @@ class Sides:
         df = mover_margin(part_a / np.sqrt(a.df), part_b / np.sqrt(b.df), -(a.overlap**2)) ** -2
         room = assumed[0] * (a.ceiling * self.relief[0] - 1) + assumed[1] * (b.ceiling * self.relief[1] - 1)
         ceiling = 1 + divide(room, assumed.sum(axis=0), 0)
-        return ClusterVariation(observed * (part_a * a.correction + part_b * b.correction), df, ceiling)
+        corrected = observed * (part_a * a.correction + part_b * b.correction)
+        return ClusterVariation(corrected, df, part_a * a.floor + part_b * b.floor, ceiling)

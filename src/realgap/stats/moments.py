@@ -22,6 +22,8 @@ class Moments(Arrays):
     influence: Floats
     """Of each term."""
     is_proportion: Bools
+    lends: Bools
+    """A rare outcome's errors in risk are all or nothing, whatever those of other groups are."""
     unit: Floats
     smoothing: Floats
     sandwich: Floats
@@ -35,7 +37,7 @@ class Moments(Arrays):
     n_clusters: Floats
     """Their effective number, in the ratio that has the fewest."""
     case_weights: Floats
-    """Of a success and of a failure."""
+    """Of a success and of a failure, with what is borrowed and without."""
     per_seed: Floats
     over_seeds: Floats
     """A pair: the variance of the seeds' values."""
@@ -69,6 +71,7 @@ def moments(metric: Metric, sums: SufficientStatistics, near_cut: Floats | None 
         value=linear.value,
         influence=linear.influence,
         is_proportion=np.full(len(none), metric.scale.is_proportion),
+        lends=np.full(len(none), not metric.needs_risks),
         unit=linear.unit,
         smoothing=none + SMOOTH * (formula.degree > 1),
         sandwich=sandwich,

@@ -37,7 +37,7 @@ class PairedSums(Arrays):
     of_total: Floats
     """The same for the two models' sum."""
     of_jumps: Floats
-    """The squares and the cubes of how far they move the estimate."""
+    """The squares and the cubes of how far they move the estimate, and the squares times their shares."""
 
 
 @dataclass(frozen=True)
@@ -66,22 +66,21 @@ def sum_pairs(metric: Metric, old: Pass, new: Pass) -> PairedSums:
     before, after = linearise(metric, old.sums.mean), linearise(metric, new.sums.mean)
     change, starts = after.value - before.value, old.layout.starts
     # A unit's jump is its influence, with its share of the change put back.
-    on_old = np.stack(
-        [-before.influence, before.influence, change[:, None] * before.shares.sum(0) / 2 - before.influence], 1
+    on_old, on_new = (
+        np.stack([sign * each.influence, each.influence, sign * each.influence + change[:, None] * half, half], 1)
+        for sign, each, half in ((-1, before, before.shares.sum(0) / 2), (1, after, after.shares.sum(0) / 2))
     )
-    on_new = np.stack(
-        [after.influence, after.influence, change[:, None] * after.shares.sum(0) / 2 + after.influence], 1
-    )
-    units = np.zeros((3, old.layout.n_units))
+    units = np.zeros((4, old.layout.n_units))
     for domain, own in enumerate(map(slice, starts, starts[1:])):
         units[:, own] = on_old[domain] @ old.units[:, own] + on_new[domain] @ new.units[:, own]
-    sums = []
+    of_both, of_jumps = [], []
     for own_units, shared, partners in old.layout.by_domain(units):
-        jumps = np.abs(own_units[2], out=own_units[2])
+        jumps, shares = np.abs(own_units[2], out=own_units[2]), own_units[3]
         jumps[jumps < _ROUNDING] = 0
-        squares, cubes = np.einsum("ku,ku->k", own_units, own_units), np.einsum("u,u,u", jumps, jumps, jumps)
-        sums.append(np.column_stack([squares, [*np.einsum("ku,ku->k", shared[:2], partners[:2]), cubes]]))
-    return PairedSums(*np.array(sums).swapaxes(0, 1))
+        squares = jumps * jumps
+        of_both.append([np.einsum("ku,ku->k", a[:2], b[:2]) for a, b in ((own_units, own_units), (shared, partners))])
+        of_jumps.append([squares.sum(), squares @ jumps, squares @ shares])
+    return PairedSums(np.array(of_both)[..., 0], np.array(of_both)[..., 1], np.array(of_jumps))
 
 
 def across_metrics(
@@ -118,15 +117,14 @@ def pair(
         mean = Statistic.student((old.value + new.value) / 2, errors[1], changed - 1)
     of_change = correlation_with(reference, covariance, np.fmax(variance, change.variance), changed)
     of_mean = correlation_with(reference, total_covariance, np.fmax(total_variance, 4 * mean.variance), information)
-    both = old.clustering.paired_with(new.clustering)
     return PairedEstimate(
         old,
         new,
         change,
-        replace(both.seen_as(variance, covariance, change.variance, reference), design_effect=np.ones_like(variance)),
+        replace(old.clustering.paired_with(new.clustering, variance, covariance), design_effect=np.ones_like(variance)),
         np.multiply(*of_change),
         mean,
-        both.seen_as(total_variance / 4, total_covariance / 4, mean.variance, reference),
+        old.clustering.paired_with(new.clustering, total_variance / 4, total_covariance / 4),
         np.multiply(*of_mean),
         *related,
     )
@@ -136,7 +134,7 @@ def _gains_and_losses(degree: int, old: Estimate, new: Estimate, sums: PairedSum
     """The change as two cells of one multinomial, and the cases in those."""
     unit = np.maximum(old.rows.unit, new.rows.unit)
     change, variance = (new.value - old.value) / unit, sums.of_change[:, 0] / unit**2
-    jump = _typical_jump(degree, old, new, sums.of_jumps.T / [unit**2, unit**3], change, variance)
+    jump = _typical_jump(degree, old, new, sums.of_jumps.T / [unit**2, unit**3, unit**2], change, variance)
     discordance = (variance / jump + change**2).clip(abs(change), 1)
     n = np.minimum(1 / jump, divide(np.maximum(discordance - change**2, 0) + _ROUNDING, variance, np.inf))
     gains, losses = (((discordance + sign * change) / 2).clip(0, 1) for sign in (1, -1))
@@ -146,14 +144,15 @@ def _gains_and_losses(degree: int, old: Estimate, new: Estimate, sums: PairedSum
 
 
 def _typical_jump(degree: int, old: Estimate, new: Estimate, jumps: Floats, change: Floats, variance: Floats) -> Floats:
-    """A domain that shows few jumps, or none, may yet make those that the whole set shows.
+    """A domain that shows few jumps may yet make the whole set's. If that has none, they are a row, or a pair of rows.
 
     A cluster jumps as one, unless the domain is in all the clusters there are and many of its rows have moved.
     """
     cases = np.minimum(old.heavy_n, new.heavy_n).clip(1)
     size_ratio = np.minimum(old.clustering.size_ratio, new.clustering.size_ratio)
     in_cases = divide(jumps[1] * cases, jumps[0], 0)
-    of_wholes = np.where(in_cases > 0, in_cases, cases ** (1 - degree))[WHOLES]  # one row, or one pair of rows
+    if_heavy = divide(jumps[1], jumps[2] * degree, 0).clip(max=1)  # heavy cases may move as far as light ones did
+    of_wholes = np.where(in_cases > 0, np.maximum(in_cases, if_heavy), cases ** (1 - degree))[WHOLES]
     of_clusters = np.maximum(in_cases, from_wholes(of_wholes, standing_alone(size_ratio)))
     of_clusters[WHOLES] = of_wholes
     design_effect = max(float(divide(variance[WHOLE], variance[WHOLE_UNCLUSTERED], np.inf)), 1)

@@ -8,7 +8,7 @@ import polars as pl
 
 from realgap.analysis import scope
 from realgap.analysis.audit.pairs import AllPairs, Pair
-from realgap.analysis.audit.same_risk import calibration_criterion
+from realgap.analysis.audit.same_risk import Finding, calibration_criterion
 from realgap.analysis.audit.source import Source
 from realgap.analysis.schemas import empty_table
 from realgap.options.amounts import shared_name
@@ -39,11 +39,22 @@ def _calibration(source: Source) -> list[_Row]:
     """Its test does not say whether a pass would survive a failed training, so it is claimed for these seeds."""
     holds_for = {"equivalent": "model" if len(source.model.seeds) == 1 else "seeds"}
     return [
-        {"attribute": attribute, "criterion": "calibration", "verdict": verdict, "scope": holds_for.get(verdict)}
-        | {"n_groups": n_groups, "n_groups_with_gap": n_gaps}
-        for attribute, verdict, n_groups, n_gaps in calibration_criterion(source)
+        {"attribute": attribute, "criterion": "calibration", "verdict": found.verdict, "n_groups": n_groups}
+        | {"scope": holds_for.get(found.verdict), "n_groups_with_gap": found.n_groups_with_gap}
+        | _clearest(source, number, found)
+        for number, (attribute, n_groups, found) in enumerate(calibration_criterion(source))
         if n_groups
     ]
+
+
+def _clearest(source: Source, attribute: int, found: Finding) -> _Row:
+    if found.clearest is None:
+        return {}
+    what, sides, groups = found.clearest[0], found.clearest[1:], source.grouping.by_attribute[attribute]
+    if any(source.sizes[groups[side]] < source.withhold_below for side in sides if side is not None):
+        return {}
+    higher, lower = ("rest" if side is None else source.grouping.group[groups[side]] for side in sides)
+    return {"metrics": what, "higher": higher, "lower": lower}
 
 
 def _of_attribute(pairs: AllPairs, attribute: int, gaps: Sequence[_Row]) -> Iterator[_Row]:

@@ -53,10 +53,11 @@ def _sizes(measured: Measured, growth: Floats, undecided: Bools) -> Columns:
     n_clusters = np.nan if cluster is None else np.count_nonzero(np.bincount(cluster))
     if n_clusters < n_rows:
         growth = growth * allowance_for_clusters(int(n_clusters))
+    known = n_clusters if n_clusters > 1 else np.nan  # one cluster shows nothing of how they differ
     by_cluster = n_rows >= _LARGE_CLUSTER * n_clusters or n_clusters < min(FEW_CLUSTERS, n_rows)
     return {
         **_named("rows", growth * (np.nan if by_cluster else n_rows)),
-        **_named("clusters", np.maximum(growth * n_clusters, SMALL_COUNT)),  # fewer could be a count of people
+        **_named("clusters", np.maximum(growth * known, SMALL_COUNT)),  # fewer could be a count of people
         "clusters_now": whole(np.where(undecided, n_clusters, np.nan)),
     }
 

@@ -46,7 +46,8 @@ def _of_level(source: Source, required: Requirement, judged: Bools) -> pl.DataFr
     reasons = why_undefined([measured], [measured.grouping.domain], np.full(len(judged), metric))
     room, figures = abs(estimate.value - required.level), limits(values, confidence_level)
     return _judged(source, required, figures, at_best, level_failures(estimate), room).with_columns(
-        reason=text(reasons)
+        reason=text(reasons),
+        n_seeds_missing=(~required.holds(estimate.per_seed) & ~np.isnan(estimate.per_seed)).sum(axis=1),
     )
 
 
@@ -76,7 +77,7 @@ def _of_impact(source: Source, required: Requirement, judged: Bools) -> pl.DataF
     room = own.value - required.level * most.value
     rows = _judged(source, required, found.limits, found.limits[2], gap_failures(own, most), room)
     lacking = {"no rows": np.isnan(own.value), "no large group gets the good outcome": np.isnan(found.limits[0])}
-    return rows.with_columns(reason=text(first_that_holds(lacking)))
+    return rows.with_columns(reason=text(first_that_holds(lacking)), n_seeds_missing=pl.lit(None, pl.Int64))
 
 
 def _judged(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +23,15 @@ MOST_SEEDS = 20
 """Of more, so many are taken at even steps. The intervals are then those of so many."""
 
 
-def calibration_criterion(source: Source) -> list[tuple[str, str, int, int]]:
-    """For each attribute: its name, the verdict, the groups compared and those of them with a gap.
+class Finding(NamedTuple):
+    verdict: str
+    n_groups_with_gap: int = 0
+    clearest: tuple[str, int | None, int | None] | None = None
+    """Whether the "risk" or its "slope" differs, and the groups in which it is higher and lower. None is the rest."""
+
+
+def calibration_criterion(source: Source) -> list[tuple[str, int, Finding]]:
+    """For each attribute: its name, the number of groups compared, and what was found.
 
     Each known group is tested against its reference for a difference in level and in slope, all in one family. As
     with any gap, one that is shown to be within tolerance does not count.
@@ -38,9 +46,8 @@ def calibration_criterion(source: Source) -> list[tuple[str, str, int, int]]:
     testable = [each for each in judged if len(each.compared)] if 0 < source.measured.base_rate[WHOLE] < 1 else []
     found = dict(_verdicts(source, testable)) if testable else {}
     return [
-        (attribute.name, verdict, len(each.compared), n_gaps)
+        (attribute.name, len(each.compared), found.get(each, Finding("undefined")))
         for attribute, each in zip(attributes, judged, strict=True)
-        for verdict, n_gaps in [found.get(each, ("undefined", 0))]
     ]
 
 
@@ -96,7 +103,7 @@ class _Attribute:
         return ClusterResiduals(sample, sample.cluster, self.strata, codes, self._sums, self.known)
 
 
-def _verdicts(source: Source, attributes: list[_Attribute]) -> Iterator[tuple[_Attribute, tuple[str, int]]]:
+def _verdicts(source: Source, attributes: list[_Attribute]) -> Iterator[tuple[_Attribute, Finding]]:
     gaps = RiskGaps.concatenate([each.gaps(each.compared, each.reference) for each in attributes])
     pair, summary = np.indices(gaps.first.shape).reshape(2, -1)
     tested = np.isin(summary, (LEVEL, SLOPE))
@@ -112,11 +119,15 @@ def _verdicts(source: Source, attributes: list[_Attribute]) -> Iterator[tuple[_A
     for number, each in enumerate(attributes):
         own = owner == number
         if n_gaps := int((significant & ~close)[own].sum()):
-            yield each, ("gap", n_gaps)
+            p_values = np.where(close[own, None], 1, np.nan_to_num(found.p_value, nan=1).reshape(-1, 2)[own])
+            place, is_slope = np.unravel_index(p_values.argmin(), p_values.shape)
+            sides = int(each.compared[place]), each.reference
+            higher, lower = sides if found.value.reshape(-1, 2)[own][place, is_slope] > 0 else sides[::-1]
+            yield each, Finding("gap", n_gaps, ("slope" if is_slope else "risk", higher, lower))
         elif close[own].all() and all(_within_tolerance(source, pairs).all() for pairs in each.other_pairs()):
-            yield each, ("equivalent", 0)
+            yield each, Finding("equivalent")
         elif defined[own].any():
-            yield each, ("inconclusive", 0)
+            yield each, Finding("inconclusive")
 
 
 def _within_tolerance(source: Source, gaps: RiskGaps) -> Bools:

@@ -1,7 +1,7 @@
 """A comparison's three tables, judged as one family of tests."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,8 +23,8 @@ from realgap.analysis.tables import (
     table,
     text,
 )
-from realgap.stats.arrays import Bools, Floats, Ints
-from realgap.stats.contrasts import gap, gap_failures, level_failures
+from realgap.stats.arrays import Bools, Floats, Ints, divide
+from realgap.stats.contrasts import gap, gap_failures, level, level_failures
 from realgap.stats.inference import Hypotheses, Inference, infer
 from realgap.stats.multiplicity import Subjects
 from realgap.stats.paired import PairedEstimate, gap_change, own_change
@@ -32,6 +32,7 @@ from realgap.stats.sample import WHOLE
 
 _VERDICT = pl.col("verdict")
 UNSTEADY = "no larger on average, but the candidate's seeds disagree so much that single models' gaps grew"
+RESCALED = "every group's value was scaled alike, which scales the gap too: read the groups' own changes"
 HOLDS_FOR = {"seeds": "for these seeds only", "recipe": "for the recipe"}
 """How the reason for good news ends, by its scope."""
 _MOSTLY = 3
@@ -87,7 +88,7 @@ class Changes:
         """A group's own loss is named however small."""
         before, after = self.old.estimates.value[domain, metric], self.new.estimates.value[domain, metric]
         rose, shown = np.sign(after - before), inference.significant
-        improved = rose * np.array([*self._better.values()])[metric]
+        improved = rose * self._rise_is_good(domain, metric)
         verdicts = {
             "undefined": ~inference.defined,
             "better": shown & (improved > 0),
@@ -104,6 +105,26 @@ class Changes:
             **self._judgement(inference, verdicts, [domain], metric),
         )
 
+    def _rise_is_good(self, domain: Ints, metric: Ints) -> Floats:
+        """1, -1 or 0. A metric with an ideal gains by a rise if the two models' mean is shown to lie below that."""
+        both = [level(each.estimates[domain, metric]) for each in (self.old, self.new)]
+        low, high = np.mean([each.interval(self.settings.confidence_level) for each in both], axis=0)
+        ideal = np.array([each.ideal for each in self.old.metrics], float)[metric]
+        return np.asarray(np.array([*self._better.values()])[metric] + 1.0 * (high < ideal) - (low > ideal))
+
+    def _only_rescaled(self, inference: Inference) -> Bools:
+        """Halving every risk doubles each gap in observed over expected, and treats nobody more unequally. So a
+        verdict on a ratio's gap must also stand beside the change that the reference's own would explain."""
+        (group, reference), metric = self._sides, self.old.gap_rows[1]
+        is_ratio = np.array([each.ideal is not None for each in self.old.metrics], bool)[metric]
+        explained = abs(group.old.value - reference.old.value) * (
+            abs(divide(reference.new.value, reference.old.value)) - 1
+        )
+        beside = replace(inference, low=inference.low - explained, high=inference.high - explained)
+        moved = np.where(inference.value < 0, beside.high < 0, beside.low > 0)
+        stands = np.where(inference.equivalent, beside.within_tolerance, moved)
+        return np.asarray(is_ratio & (inference.equivalent | inference.significant) & ~stands)
+
     @cached_property
     def _sides(self) -> tuple[PairedEstimate, PairedEstimate]:
         """Each gap's group and reference."""
@@ -118,16 +139,17 @@ class Changes:
         return Hypotheses(gap_change(group, reference, self.same_seeds), tolerance, old.test, failures, subjects)
 
     def _gap_table(self, inference: Inference) -> pl.DataFrame:
-        (group, reference), level = self._sides, self.settings.confidence_level
+        (group, reference), confidence = self._sides, self.settings.confidence_level
         old, new = gap(group.old, reference.old), gap(group.new, reference.new)
         growth = abs(new.value) - abs(old.value)
         verdicts = {
             "undefined": ~inference.defined,
+            "inconclusive": self._only_rescaled(inference),
             "unchanged": inference.equivalent,
             "narrowed": inference.significant & (growth < 0),
             "widened": inference.significant,
         }
-        old_limits, new_limits = both = np.array([limits(old, level), limits(new, level)])
+        old_limits, new_limits = both = np.array([limits(old, confidence), limits(new, confidence)])
         both[:, 1:, ~inference.defined] = np.nan
         return table(
             **tables.gap_columns(self.old, inference),
@@ -135,7 +157,7 @@ class Changes:
             **self._judgement(inference, verdicts, [*self.old.gap_domains], self.old.gap_rows[1]),
             **named("baseline_gap", old_limits),
             **named("candidate_gap", new_limits),
-            **named("signed_change", limits(gap_change(group, reference, self.same_seeds).difference, level)),
+            **named("signed_change", limits(gap_change(group, reference, self.same_seeds).difference, confidence)),
             **tables.only(
                 inference.defined,
                 group_change=group.new.value - group.old.value,
@@ -155,7 +177,8 @@ class Changes:
         verdict = first_that_holds(verdicts, "inconclusive")
         room: Floats = np.where(verdict == "unchanged", inference.room, abs(inference.value))
         scope = tables.scope_columns(inference, np.isin(verdict, ["unchanged", "narrowed", "better"]), room)
-        parts = zip(self._reasons(inference, domains, metric), map(HOLDS_FOR.get, scope["scope"]), strict=True)
+        reasons = np.where(verdicts.get("inconclusive", False), RESCALED, self._reasons(inference, domains, metric))
+        parts = zip(reasons, map(HOLDS_FOR.get, scope["scope"]), strict=True)
         return {
             "verdict": text(verdict),
             "reason": text(["; ".join(filter(None, each)) or None for each in parts]),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from realgap.analysis.audit.pairs import Pair
-from realgap.analysis.disclosure.bounds import WITHHELD
+from realgap.analysis.disclosure.bounds import WITHHELD, least
 from realgap.analysis.gate import Gate
 from realgap.metrics import METRICS
 from realgap.options.amounts import IMPACT_RATIO
@@ -56,7 +56,7 @@ def _on_level(view: View, requirement: str, passed: bool) -> str:
     if view.published and view.published.withheld:
         result += ", counting the groups that are withheld too"
     if passed:
-        return f"{result}: every known group is shown to meet it."
+        return f"{result}: every known group is shown to meet it{_on_average(view, requirement)}."
     found = []
     for verdict, meaning in _meanings(requirement).items():
         if rows := view.rows("requirements", requirement=requirement, verdict=verdict):
@@ -64,6 +64,15 @@ def _on_level(view: View, requirement: str, passed: bool) -> str:
             more = f" and {len(rows) - _MOST_NAMED:,} more" if len(rows) > _MOST_NAMED else ""
             found.append(f"{meaning.capitalize()}: {names}{more}.")
     return words.sentences(f"{result}.", *found)
+
+
+def _on_average(view: View, requirement: str) -> str:
+    if (n_seeds := view.settings["n_seeds"]) == 1:
+        return ""
+    rows = view.rows("requirements", "n_seeds_missing", requirement=requirement)
+    missing = max((least(row["n_seeds_missing"]) for row in rows), default=0)
+    but = f", though {missing:,.0f} of the {n_seeds:,} single models miss it for some group" if missing > 0 else ""
+    return f" on average over seeds{but}"
 
 
 def _meanings(requirement: str) -> dict[str, str]:
@@ -79,7 +88,7 @@ def _scope(view: View, gate: Gate) -> str:
     if gate.scope == "seeds":
         seeds = None if withheld.hides_any(view) else gate.seeds_for_recipe  # it follows from an exact estimate
         return f"The pass holds {words.for_these_seeds(view.settings, [seeds])}."
-    return {"model": "The pass holds for this one model.", "recipe": "The pass holds for the recipe."}.get(
+    return {"model": "The pass holds for this one model.", "recipe": "The pass holds for the recipe's average."}.get(
         gate.scope or "", ""
     )
 

@@ -63,13 +63,15 @@ def _not_offered(view: View) -> Section:
         lines = [*change_words.prospects(view, remedy)] or ["no group that is shown can be fitted"]
         return Bullets(lines, f"{REMEDIES[remedy]} ({remedy})")
 
-    lead = "The validation rows do not show that these would help any group. To see one anyway, name it with --remedy."
+    lead = "The validation rows do not show that these would narrow any gap. To see one anyway, name it with --remedy."
     return Section("Not offered", [*map(reasons, view.settings["not_offered"])], lead)
 
 
 def _overview(view: View) -> Section:
     def gaps(row: Row) -> str:
-        return words.tally(Counter(view["changes"].filter(remedy=row["remedy"])["verdict"].sort(descending=True)))
+        own = view["changes"].filter(remedy=row["remedy"])
+        marks = "".join(set(map(change_words.marker(view), view.rows("changes", remedy=row["remedy"]))))
+        return words.tally(Counter(own["verdict"].sort(descending=True))) + (marks and " (some *)")
 
     columns: Columns = {"remedy": "{remedy}", "overall accuracy": numbers.gap, "gaps": gaps}
     caption = "A remedy near the level line has closed the gap. The further left it is, the more accuracy that costs."
