@@ -17,7 +17,7 @@ from realgap.metrics.formulas import CONCORDANCE, Confusion, Formula, Terms
 from realgap.metrics.rules import Rule, TopShare
 from realgap.stats.across_metrics import MetricCovariance, joint_products
 from realgap.stats.arrays import Floats, Ints, divide
-from realgap.stats.contrasts import gap, gap_failures
+from realgap.stats.contrasts import Contrast, gap, gap_failures
 from realgap.stats.estimate import Estimate, estimate
 from realgap.stats.inference import Hypotheses
 from realgap.stats.linearisation import evaluate
@@ -111,13 +111,20 @@ class Measured:
         """For the `gap_rows`: the domains of the groups, and those of their references."""
         return np.array([self.grouping.domain, self.grouping.reference_domain])[:, self.gap_rows[0]]
 
+    @cached_property
+    def gap_sides(self) -> tuple[Estimate, Estimate]:
+        return self.groups[self.gap_rows], self.references[self.gap_rows]
+
+    @cached_property
+    def gaps(self) -> Contrast:
+        return gap(*self.gap_sides)
+
     def gap_hypotheses(self, given: Mapping[str, float]) -> Hypotheses:
         """For the `gap_rows`, with the tolerances that the user has `given`."""
-        group, metric = at = self.gap_rows
-        own, other = self.groups[at], self.references[at]
+        (group, metric), (own, other) = self.gap_rows, self.gap_sides
         tolerances = self.tolerances(metric, given, own.value, other.value)
         tests = self.tests(self.grouping.pair[group], metric)
-        return Hypotheses(gap(own, other), tolerances, tests, gap_failures(own, other), self.gap_subjects)
+        return Hypotheses(self.gaps, tolerances, tests, gap_failures(own, other), self.gap_subjects)
 
     @cached_property
     def gap_subjects(self) -> Subjects:

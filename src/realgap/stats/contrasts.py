@@ -10,7 +10,7 @@ from realgap.stats.arrays import Floats, divide
 from realgap.stats.estimate import Estimate
 from realgap.stats.failures import Failures
 from realgap.stats.few_clusters import Sides
-from realgap.stats.intervals import DOWN, UP, Direction, Uncertain, critical_z, mover_margin
+from realgap.stats.intervals import Direction, Uncertain, critical_z, either_way, mover_margin
 from realgap.stats.roots import find_root
 from realgap.stats.seeds import SeedVariation
 
@@ -96,7 +96,7 @@ def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float
     It excludes 1 exactly when the gap's interval excludes 0. An unbounded upper limit is infinite.
     """
     z, sides = critical_z(1 - confidence_level), _sides(group, reference)
-    upward = np.array([DOWN, UP]).reshape(2, *[1] * group.value.ndim)
+    upward = either_way(group.value.ndim)
 
     def margins(first: Uncertain, second: Uncertain) -> tuple[Floats, Floats]:
         return first.margin(z, upward), second.margin(z, ~upward)
@@ -112,7 +112,8 @@ def ratio_interval(group: Estimate, reference: Estimate, confidence_level: float
             clusters = sides.variation(1 - share, share)
             fewer, variance = clusters.discount(variance, z), clusters.total(variance)
             margin = combined(*margins(sides.first.with_more_rows(fewer), sides.second.with_more_rows(fewer)))
-        margin = _seed_variation(group, reference, 1 - share, share).widen(margin, variance, z)
+        if group.per_seed.shape[-1] > 1:
+            margin = _seed_variation(group, reference, 1 - share, share).widen(margin, variance, z)
         return share * reference.value - (1 - share) * group.value - np.where(upward, margin, -margin)
 
     # Search only on the side of ratio 1 that the gap's own interval points to.

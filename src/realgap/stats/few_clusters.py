@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from realgap.stats.arrays import Arrays, Floats, divide
-from realgap.stats.intervals import DOWN, UP, Difference, Direction, Statistic, Uncertain, mover_margin, student_t
+from realgap.stats.intervals import Difference, Direction, Statistic, Uncertain, either_way, mover_margin, student_t
 from realgap.stats.sums.sufficient import POWERS
 
 _ENOUGH_CASES = 30
@@ -157,9 +157,8 @@ class Sides:
     @cached_property
     def _squared_margins(self) -> Floats:
         """Like the variances, but above 0 for a side with no successes."""
-        return np.nan_to_num(
-            [np.maximum(*(each.margin(1.0, way) for way in (DOWN, UP))) ** 2 for each in (self.first, self.second)]
-        )
+        both_ways = either_way(self.correlation.ndim)
+        return np.nan_to_num([each.margin(1.0, both_ways).max(axis=0) ** 2 for each in (self.first, self.second)])
 
     def variation(self, on_a: Floats | float = 1.0, on_b: Floats | float = 1.0) -> ClusterVariation:
         """Of `on_a * first - on_b * second`, with Satterthwaite's degrees of freedom."""

@@ -23,6 +23,11 @@ Direction = Bools | np.bool_
 """True towards the upper limit."""
 
 
+def either_way(ndim: int) -> Bools:
+    """Down and up, along an axis in front of so many."""
+    return np.array([DOWN, UP]).reshape(2, *[1] * ndim)
+
+
 def significance_level(confidence_level: float) -> float:
     """Rounded, so that a p-value of exactly 0.05 compares as it should."""
     return round(1 - confidence_level, 12)
@@ -173,7 +178,7 @@ class Statistic(Uncertain):
     def with_more_rows(self, factor: Floats) -> Self:
         error = self.standard_error / np.sqrt(factor)
         n = self.n_effective * np.where(self.is_proportion, factor, np.maximum(factor, 1))
-        return replace(self, standard_error=error, n_effective=n)
+        return type(self)(self.point, error, n, self.is_proportion, self.success_weight, self.unit, self.smoothing)
 
     def p_value(self) -> Floats:
         if self.is_proportion.any():

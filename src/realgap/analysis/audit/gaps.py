@@ -12,8 +12,7 @@ from realgap.analysis.audit.source import Source
 from realgap.analysis.measure import Measured
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, Columns, only, table, text
 from realgap.stats.arrays import Floats, divide
-from realgap.stats.contrasts import gap, ratio_interval
-from realgap.stats.estimate import Estimate
+from realgap.stats.contrasts import Contrast, ratio_interval
 from realgap.stats.inference import Inference, infer
 
 FOR_THESE_SEEDS = ", for these seeds only"
@@ -23,7 +22,7 @@ AT_THE_EDGE = "both sides are at 0 or 100%, where nothing is equivalent without 
 def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
     """A row for each compared group and metric, and the number of tests in the family."""
     measured, settings = source.measured, source.settings
-    own, other = measured.groups[measured.gap_rows], measured.references[measured.gap_rows]
+    own, other = measured.gap_sides
     (inference,) = infer([measured.gap_hypotheses(settings.tolerances)], settings.confidence_level)
     ratio_low, ratio_high = ratio_interval(own, other, settings.confidence_level)
     base_rates = measured.base_rate[measured.gap_domains]
@@ -37,7 +36,7 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
         **tables.scope_columns(inference, inference.equivalent, inference.room),
         worse_off=text(_worse_off(measured, (inference.verdict == "gap") * inference.value, settings.flag_is)),
         **needs(measured, inference, settings),
-        **_over_seeds(own, other),
+        **_over_seeds(measured.gaps, own.per_seed - other.per_seed),
         group_estimate=own.value,
         reference_estimate=other.value,
         **only(np.array(source.predictions.labelled), base_rate=base_rates[0], reference_base_rate=base_rates[1]),
@@ -71,11 +70,12 @@ def _worse_off(measured: Measured, real_gap: Floats, flag_is: str | None) -> lis
     ]
 
 
-def _over_seeds(own: Estimate, other: Estimate) -> Columns:
-    gaps, each = gap(own, other), own.per_seed - other.per_seed
+def _over_seeds(gaps: Contrast, each: Floats) -> Columns:
+    if each.shape[-1] == 1:
+        return {}
     seed_share, sampling_share, interaction_share = gaps.variance_shares()
     return only(
-        ~np.isnan(gaps.value) & (gaps.seeds.n_seeds > 1),
+        ~np.isnan(gaps.value),
         seed_sd=gaps.seeds.sd,
         seed_low=np.fmin.reduce(each, axis=1),
         seed_high=np.fmax.reduce(each, axis=1),
