@@ -110,7 +110,7 @@ class Clustering(Arrays):
 
     @property
     def floor(self) -> Floats:
-        return divide(_ENOUGH_CASES, self.cases, 1).clip(max=1)
+        return np.where(self.df == _NO_DF, 1, divide(_ENOUGH_CASES, self.cases, 1).clip(max=1))
 
     def around(self, rows: Uncertain) -> Clustered:
         return Clustered(rows, ClusterVariation(self.variance * self.correction, self.df, self.floor, self.ceiling))

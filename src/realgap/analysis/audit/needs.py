@@ -9,7 +9,7 @@ from realgap.analysis.schemas.needs import GOALS
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import Columns, text, whole
 from realgap.stats.arrays import Bools, Floats
-from realgap.stats.contrasts import gap, without_gap
+from realgap.stats.contrasts import without_gap
 from realgap.stats.inference import Inference
 from realgap.stats.power import Goal, allowance_for_clusters
 from realgap.stats.sample import WHOLE
@@ -24,7 +24,7 @@ def needs(measured: Measured, inference: Inference, settings: Settings) -> Colum
     undecided: Bools = inference.verdict == "inconclusive"
     group, metric = (each[undecided] for each in measured.gap_rows)
     own, other = measured.groups[group, metric], measured.references[group, metric]
-    gaps, (no_gaps, value), alpha = gap(own, other), without_gap(own, other), inference.alpha
+    gaps, (no_gaps, value), alpha = measured.gaps[undecided], without_gap(own, other), inference.alpha
     tolerance = measured.tolerances(metric, settings.tolerances, value)
 
     # The gap that is hardest to detect moves the smaller side towards 50%, where a proportion varies more.
