@@ -46,7 +46,7 @@ _LISTED = (
     Metric("observed_over_expected", "observed over expected", "actual cases per predicted case",
            observed_over(lambda _, risk: risk),
            cases="risk above 0", better=0, ideal=1, needs_risks=True, scale=EVENT_RATIO),
-    Metric("calibration_slope", "calibration slope", "below 1, risks are too extreme", fitted("slope"),
+    Metric("calibration_slope", "calibration slope", "how far high and low risks come true", fitted("slope"),
            cases=_A_FIT, better=0, ideal=1, needs_risks=True, scale=SLOPE),
     Metric("brier", "Brier score", "squared error of the risks", row_ratio(lambda label, risk: (risk - label) ** 2),
            better=-1, needs_risks=True, scale=SQUARED_ERROR, follows_base_rate=True),

@@ -170,7 +170,8 @@ def _mean_of_both(old: Statistic, new: Statistic, sums: PairedSums) -> tuple[Sta
     """The two models' mean, and the cases behind it. The more alike the models, the more their mean varies, and few
     cases cannot show that they are unalike."""
     old_n, new_n = old.n_effective.clip(_ROUNDING), new.n_effective.clip(_ROUNDING)
-    mean, unit, weight = ((getattr(old, name) + getattr(new, name)) / 2 for name in ("value", "unit", "success_weight"))
+    mean, weight = (old.value + new.value) / 2, (old.success_weight + new.success_weight) / 2
+    unit = np.maximum(old.unit, new.unit)
     cases = Statistic.proportion(mean, np.minimum(old_n, new_n), weight, unit).cases
     unalike = divide(2 * sums.of_change[:, 0], sums.of_change[:, 0] + sums.of_total[:, 0], 0)
     correlation = 1 - np.minimum(unalike, 1) * credibility(unalike, cases)

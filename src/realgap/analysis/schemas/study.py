@@ -21,7 +21,7 @@ from realgap.analysis.schemas.columns import (
 
 _SEED = key("seed") | flags("near_best")
 _OVERALL_AUC = Column(Role.OVERALL_AUC, float).named("overall_auc")
-_AUDITED = words("reference") | with_limits("reference_gap") | verdict("verdict")
+_AUDITED = words("reference") | with_limits("reference_gap") | verdict("verdict") | words("verdict_scope")
 
 # fmt: off
 _STUDY_OF_ONE_TASK = {

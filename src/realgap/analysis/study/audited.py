@@ -8,7 +8,7 @@ from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import Measured, measure
 from realgap.analysis.model import Model
 from realgap.analysis.references import choose_references
-from realgap.analysis.tables import keys, table, text
+from realgap.analysis.tables import keys, scope_columns, table, text
 from realgap.metrics import METRICS
 from realgap.stats.inference import infer
 
@@ -27,5 +27,6 @@ def audited(model: Model, metrics: Sequence[str], confidence_level: float) -> tu
         reference_gap_low=inference.low,
         reference_gap_high=inference.high,
         verdict=text(inference.verdict),
+        verdict_scope=scope_columns(inference, inference.equivalent, inference.room)["scope"],
     )
     return measured, gaps.filter(inference.defined).drop("n")

@@ -46,7 +46,7 @@ def seed_tests(task: Task) -> pl.DataFrame:
 def audit_verdicts(task: Task) -> pl.DataFrame:
     """The verdicts of `realgap audit` on the recipe, for the same three rates."""
     if task.predictions.thresholds is None:
-        return empty_table("study", "gap_tests").select(*CELL, "^reference.*$", "verdict")
+        return empty_table("study", "gap_tests").select(*CELL, "^reference.*$", "verdict", "verdict_scope")
     return audited(Model.of(task.predictions, Settings()), RATES, task.settings.confidence_level)[1]
 
 
