@@ -41,4 +41,6 @@ def case_weights(metric: Metric, sums: SufficientStatistics) -> Floats:
 
     added = np.stack([borrowed, 0 * borrowed], axis=1)
     typical = divide(squares[:, None] + added**2, (weight[:, None] + added) * cases[:, None, None], 0)
+    if not metric.scale.is_proportion:  # Student's limits have no room for a case that is missing
+        typical[:, 0] = np.maximum(typical[:, 1], divide(borrowed, cases[:, None], 0))
     return np.asarray(typical.sum(axis=-1) * (formula.degree / len(formula.cases)) ** 2)

@@ -26,6 +26,8 @@ from realgap.stats.seeds import SeedVariation, independent_sum
 from realgap.stats.sums.passes import Pass
 
 _ROUNDING = 1e-13
+_EVEN_SPREAD = 0.3
+"""Jumps of the typical size for each cluster, from which a change is no few clusters' doing. Normal ones make 0.39."""
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,7 @@ def _gains_and_losses(degree: int, old: Estimate, new: Estimate, sums: PairedSum
 def _typical_jump(degree: int, old: Estimate, new: Estimate, jumps: Floats, change: Floats, variance: Floats) -> Floats:
     """A domain that shows few jumps may yet make the whole set's. If that has none, they are a row, or a pair of rows.
 
-    A cluster jumps as one, unless the domain is in all the clusters there are and many of its rows have moved.
+    A cluster jumps as one, unless the domain is in all the clusters, and many rows throughout them have moved.
     """
     cases = np.minimum(old.heavy_n, new.heavy_n).clip(1)
     size_ratio = np.minimum(old.clustering.size_ratio, new.clustering.size_ratio)
@@ -158,11 +160,9 @@ def _typical_jump(degree: int, old: Estimate, new: Estimate, jumps: Floats, chan
     design_effect = max(float(divide(variance[WHOLE], variance[WHOLE_UNCLUSTERED], np.inf)), 1)
     of_rows = np.minimum(of_wholes[1] * size_ratio * design_effect, of_clusters)
     moved = np.fmax(variance * (cases / of_rows) ** 2, abs(change) * cases / of_rows)
-    trust = (
-        (1 - doubt(moved))
-        * (1 - size_ratio)
-        * divide(old.kish_n + new.kish_n, (old.kish_n + new.kish_n)[WHOLE], 0).clip(max=1)
-    )
+    in_all = divide(old.kish_n + new.kish_n, (old.kish_n + new.kish_n)[WHOLE], 0).clip(max=1)
+    evenly = divide(jumps[0] * cases, in_cases**2 * _EVEN_SPREAD, 1).clip(max=1)
+    trust = (1 - doubt(moved)) * (1 - size_ratio) * in_all * evenly
     return np.asarray((of_clusters * (of_rows / of_clusters) ** trust) / cases)
 
 
