@@ -9,9 +9,9 @@ from scipy.special import expit, ndtri
 from benchmarks.markdown import main, print_table
 from benchmarks.world import Rivals, World, true_values
 from realgap.analysis.compare.changes import Changes
+from realgap.analysis.compare.measure import measure_paired
 from realgap.analysis.compare.worst import worst_group
 from realgap.analysis.grouping import Grouping
-from realgap.analysis.measure import measure_paired
 from realgap.analysis.remedy.chances import choose
 from realgap.analysis.remedy.fixes import Fitter
 from realgap.analysis.settings import Settings

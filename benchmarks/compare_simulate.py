@@ -10,8 +10,8 @@ from scipy import special
 from benchmarks import trials as audits
 from benchmarks.markdown import main, print_table
 from benchmarks.world import MORTALITY, PHENOTYPE, Rivals, World, true_values
+from realgap.analysis.compare.measure import measure_paired
 from realgap.analysis.grouping import Grouping
-from realgap.analysis.measure import measure_paired
 from realgap.metrics import DEFAULT_METRICS
 from realgap.stats.contrasts import gap
 from realgap.stats.intervals import critical_z

@@ -13,8 +13,8 @@ from benchmarks.markdown import main, print_table
 from benchmarks.simulate import each
 from benchmarks.trials import false_alarms, how_often, worst
 from benchmarks.world import MORTALITY, Rivals, World, paper_worlds
+from realgap.analysis.compare.measure import measure_paired
 from realgap.analysis.grouping import Grouping
-from realgap.analysis.measure import measure_paired
 from realgap.metrics import METRICS
 from realgap.stats.contrasts import gap, level
 from realgap.stats.paired import gap_change

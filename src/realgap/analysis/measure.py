@@ -1,6 +1,5 @@
 """Measure the whole test set, each group and each group's reference."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,9 +22,8 @@ from realgap.stats.inference import Hypotheses
 from realgap.stats.linearisation import evaluate
 from realgap.stats.moments import Moments, moments
 from realgap.stats.multiplicity import Subjects, correlations
-from realgap.stats.paired import PairedEstimate, PairedSums, across_metrics, pair, sum_pairs
 from realgap.stats.sample import WHOLE, Sample
-from realgap.stats.sums.domains import all_passes, domain_totals, sum_domains
+from realgap.stats.sums.domains import domain_totals, sum_domains
 from realgap.stats.sums.sufficient import SufficientStatistics
 
 
@@ -109,7 +107,7 @@ class Measured:
     @property
     def gap_domains(self) -> Ints:
         """For the `gap_rows`: the domains of the groups, and those of their references."""
-        return np.array([self.grouping.domain, self.grouping.reference_domain])[:, self.gap_rows[0]]
+        return self.compared_domains.repeat(len(self.metrics), axis=1)
 
     @cached_property
     def gap_sides(self) -> tuple[Estimate, Estimate]:
@@ -173,36 +171,8 @@ class Measured:
 
 def measure(sample: Sample, grouping: Grouping, metrics: Sequence[Metric]) -> Measured:
     """Metrics that share their terms, as the rates at one threshold do, share a pass over the scores."""
-    _check_size(sample, grouping)
-    return Measured.of(sample, grouping, metrics, sum_domains(sample, grouping.divisions, _terms(metrics)))
-
-
-def measure_paired(
-    samples: Sequence[Sample], grouping: Grouping, metrics: Sequence[Sequence[Metric]]
-) -> tuple[Measured, Measured, PairedEstimate]:
-    """A baseline and a candidate on the same rows, each with the same metrics at its own threshold."""
-    for sample in samples:
-        _check_size(sample, grouping)
-    passes = [all_passes(sample, grouping.divisions, _terms(own)) for sample, own in zip(samples, metrics, strict=True)]
-    old_sums, new_sums, paired_sums, joint = (defaultdict(list) for _ in range(4))
-    for before, after in zip(*passes, strict=True):
-        old_sums[before.terms].append(before.sums)
-        new_sums[after.terms].append(after.sums)
-        joint[before.terms].append(before.layout.products_between(before.units, after.units))
-        for metric in metrics[0]:
-            if metric.formula.terms == before.terms:
-                paired_sums[metric].append(sum_pairs(metric, before, after))
-    sums = [{terms: SufficientStatistics.concatenate(own[terms]) for terms in own} for own in (old_sums, new_sums)]
-    old, new = (Measured.of(samples[side], grouping, metrics[side], sums[side]) for side in range(2))
-    between = {(kind, len(joint) + kind): np.concatenate(each) for kind, each in enumerate(joint.values())}
-    products = joint_products([each.products for own in sums for each in own.values()], between)
-    reference = next(iter(sums[0].values())).reference
-    per_seed = old.estimates.per_seed, new.estimates.per_seed
-    related, paired = across_metrics((old.influence, new.influence), products, per_seed, reference), []
-    for m, metric in enumerate(metrics[0]):
-        both = PairedSums.concatenate(paired_sums[metric])
-        paired.append(pair(metric, old.estimates[:, m], new.estimates[:, m], both, reference, related[:, :, m]))
-    return old, new, PairedEstimate.column_stack(paired)
+    check_domains(sample, grouping)
+    return Measured.of(sample, grouping, metrics, sum_domains(sample, grouping.divisions, terms_of(metrics)))
 
 
 def tolerances(metrics: Sequence[Metric], metric: Ints, given: Mapping[str, float], *values: Floats) -> Floats:
@@ -223,7 +193,7 @@ def seed_aucs(rows: Predictions, attributes: Sequence[Attribute]) -> tuple[Float
     return aucs[WHOLE], aucs[grouping.domain], sums.counts[grouping.domain]
 
 
-def _terms(metrics: Sequence[Metric]) -> list[Terms]:
+def terms_of(metrics: Sequence[Metric]) -> list[Terms]:
     """With no metric there are still rows to count."""
     return list(dict.fromkeys(each.formula.terms for each in metrics or [BASE_RATE]))
 
@@ -238,5 +208,5 @@ def _near_cut(sample: Sample, grouping: Grouping, terms: Terms) -> Floats | None
     return domain_totals(grouping.divisions, np.stack([sample.label, ~sample.label]) * (near * sample.relative_weight))
 
 
-def _check_size(sample: Sample, grouping: Grouping) -> None:
+def check_domains(sample: Sample, grouping: Grouping) -> None:
     check_size("The input", "groups × seeds", len(grouping.group) * len(sample.seed_index), "Take fewer of either.")

@@ -12,12 +12,12 @@ from realgap.analysis.caveats import caveats
 from realgap.analysis.compare.changes import UNSTEADY, Changes
 from realgap.analysis.compare.gate import ChangeGate, run_change_gate
 from realgap.analysis.compare.matchup import Matchup
+from realgap.analysis.compare.measure import measure_paired
 from realgap.analysis.compare.worst import PublishedChanges, worst_group
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
 from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
 from realgap.analysis.disclosure.decoys import Edit, make_decoys
 from realgap.analysis.disclosure.published import Published, dissenting_groups
-from realgap.analysis.measure import measure_paired
 from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
 from realgap.analysis.schemas import conform

@@ -95,9 +95,8 @@ def _proportion(found: Moments, size_ratio: Floats, n_seeds: int) -> tuple[Stati
     slope = weighting_slope(share, success_weight)
     to_cases = (n / (slope * found.unit)) ** 2
     # The spread seen is that of the domain's own cases, and the borrowed ones would have added to it.
-    to_cases *= divide(
-        (1 - share) * success + share * failure, (1 - share) * own_success + share * own_failure, 1
-    ).clip(1)
+    own = (1 - share) * own_success + share * own_failure
+    to_cases *= divide((1 - share) * success + share * failure, own, 1).clip(1)
     spread = Spread(
         observed=to_cases * found.sandwich[..., 0],
         binomial=(n - 1).clip(0) * share * (1 - share) / slope,

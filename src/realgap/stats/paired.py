@@ -110,10 +110,8 @@ def pair(
         mean, information = _mean_of_both(old.rows, new.rows, sums)
     else:
         changed = information = np.minimum(old.rows.n_effective, new.rows.n_effective)
-        errors, none = (
-            np.sqrt(divide(np.array([variance, total_variance / 4]) * changed, changed - 1)),
-            np.zeros_like(changed),
-        )
+        errors = np.sqrt(divide(np.array([variance, total_variance / 4]) * changed, changed - 1))
+        none = np.zeros_like(changed)
         moved = Statistic.student(new.value - old.value, errors[0], changed - 1)
         change = Difference(moved, Statistic.student(none, none, changed - 1), none)
         mean = Statistic.student((old.value + new.value) / 2, errors[1], changed - 1)
