@@ -119,6 +119,9 @@ def test_its_direction_is_as_declared(metric):
     )
     if METRICS[metric].better:
         assert (changed["verdict"], np.sign(changed["estimate"])) == ("better", METRICS[metric].better)
+    elif (ideal := METRICS[metric].ideal) is not None:
+        nearer = abs(changed["candidate"] - ideal) < abs(changed["baseline"] - ideal)
+        assert changed["verdict"] == ("better" if nearer else "worse")
     else:
         assert changed["verdict"] not in ("better", "worse")
 

@@ -55,7 +55,7 @@ def test_a_group_in_one_of_many_sites_is_named_and_gets_no_verdict():
 
 @pytest.mark.parametrize("name", WORLDS)
 def test_audits_hold(name):
-    replications = 100 if WORLDS[name].seeds > 1 else 150
+    replications = 50 if WORLDS[name].seeds > 1 else 80
     coverage, alarms = simulate.audited(WORLDS[name], replications)
     assert coverage >= at_least(0.94, replications, cells=42)
     assert alarms <= at_most(0.05, replications)

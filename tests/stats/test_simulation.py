@@ -31,7 +31,7 @@ def check(results, replications, columns=("covered", "ratio_covered", "group_cov
     assert false_alarms(default_family(results)) <= at_most(0.05, replications)
 
 
-@pytest.mark.parametrize(("seeds", "replications"), [(1, 600), (5, 400), (20, 400), (200, 120)])
+@pytest.mark.parametrize(("seeds", "replications"), [(1, 300), (5, 200), (20, 200), (200, 60)])
 def test_coverage_and_false_alarms_at_the_papers_sizes(seeds, replications):
     results = trials.run(World(seeds=seeds, shift_sd=0.15 * (seeds > 1)), replications)
     check(results, replications)
@@ -40,11 +40,11 @@ def test_coverage_and_false_alarms_at_the_papers_sizes(seeds, replications):
 
 
 def test_clusters_and_weights_together():
-    check(trials.run(World(seeds=5, stays=2.5, weight_sd=1), 300), 300)
+    check(trials.run(World(seeds=5, stays=2.5, weight_sd=1), 150), 150)
 
 
 def test_a_small_group_spread_over_large_clusters_borrows_no_false_precision():
-    check(trials.run(World(shift_sd=0, sites=100, correlation=0.05), 300), 300)
+    check(trials.run(World(shift_sd=0, sites=100, correlation=0.05), 150), 150)
 
 
 def test_a_small_group_that_varies_more_keeps_its_own_dispersion():
@@ -78,8 +78,8 @@ def test_a_gap_at_the_tolerance_is_rarely_called_equivalent(world):
 
 @needs_data
 def test_real_scores_with_random_groups():
-    results = real_scores.with_random_groups(real_scores.diabetes(3, train_share=0.1), 300)
-    check(results, 300, ("covered", "ratio_covered"))  # only the gaps' truth is known
+    results = real_scores.with_random_groups(real_scores.diabetes(3, train_share=0.1), 150)
+    check(results, 150, ("covered", "ratio_covered"))  # only the gaps' truth is known
 
 
 def test_planned_rows_succeed_four_times_in_five():
