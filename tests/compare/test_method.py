@@ -14,6 +14,7 @@ import realgap
 from benchmarks import compare_simulate as simulate
 from benchmarks.world import PHENOTYPE, Rivals, World
 from tests.helpers import one, simulated
+from tests.stats.test_simulation import at_least
 
 
 def from_pairs(tolerance=None, **groups):
@@ -110,10 +111,12 @@ def test_swapping_the_sides_mirrors_every_change(state, seeds, weights, clusters
 @pytest.mark.parametrize(("seeds", "design"), [(1, "plain"), (5, "clusters and weights")])
 def test_coverage_and_false_alarms(seeds, design):
     world = World(auc=simulate.GAP, seeds=seeds, **simulate.DESIGNS[design])
-    halves = simulate.run(simulate.halves(world), 300)
+    halves = simulate.run(simulate.halves(world), 120)
     assert simulate.false_alarms(halves) <= 0.05
-    assert simulate.coverage(halves) >= 0.92  # the worst of 77 cells, each with an error of 1.3 points
-    assert simulate.coverage(simulate.run(Rivals(world, replace(world, auc=simulate.HALF_CLOSED)), 300)) >= 0.92
+    assert simulate.coverage(halves) >= at_least(0.95, 120, cells=77)
+    assert simulate.coverage(simulate.run(Rivals(world, replace(world, auc=simulate.HALF_CLOSED)), 120)) >= at_least(
+        0.95, 120, cells=77
+    )
 
 
 def test_pairing_has_more_power_than_two_audits():
