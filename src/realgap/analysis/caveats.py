@@ -49,7 +49,7 @@ def caveats(model: Model, measured: Measured, gaps: pl.DataFrame | None, setting
     yield from _about_scores(model, measured, settings)
     yield from _about_ranking(measured)
     yield from _about_risks(measured, settings)
-    yield from _about_clusters(predictions, measured)
+    yield from _about_clusters(measured)
     yield from _about_rows(predictions, measured)
 
 
@@ -173,10 +173,9 @@ def _about_risks(measured: Measured, settings: Settings) -> Iterator[Note]:
             )
 
 
-def _about_clusters(predictions: Predictions, measured: Measured) -> Iterator[Note]:
-    if (cluster := predictions.cluster) is None:
+def _about_clusters(measured: Measured) -> Iterator[Note]:
+    if (n_clusters := measured.sample.n_clusters) is None:
         return
-    n_clusters = int(np.count_nonzero(np.bincount(cluster)))
     if n_clusters < FEW_CLUSTERS:
         yield Note(
             "few-clusters",

@@ -96,6 +96,14 @@ class Measured:
         """The group and the metric of each row, in a table that has every metric for these groups."""
         return np.repeat(groups, len(self.metrics)), np.tile(np.arange(len(self.metrics)), len(groups))
 
+    def by_attribute_and_metric(self, group: Ints, metric: Ints) -> tuple[Ints, Ints]:
+        """Of rows with these groups and metrics: the first of each attribute and metric, and each row's set."""
+        attribute = np.repeat(np.arange(len(self.grouping.by_attribute)), [*map(len, self.grouping.by_attribute)])
+        _, first, sets = np.unique(
+            attribute[group] * len(self.metrics) + metric, return_index=True, return_inverse=True
+        )
+        return first, sets
+
     @property
     def group_rows(self) -> tuple[Ints, Ints]:
         return self.table_rows(np.arange(len(self.grouping.group)))

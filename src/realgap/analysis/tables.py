@@ -99,6 +99,13 @@ def why_undefined(models: Sequence[Measured], domains: Sequence[Ints], metric: I
     return reasons
 
 
+def why_worst_is_open(n_undefined: Ints) -> pl.Series:
+    """For sets of groups, of which so many have no value."""
+    return text(
+        [f"undefined in {count(n, 'group')}, which could be the worst" if n else None for n in n_undefined.tolist()]
+    )
+
+
 def _what_is_lacking(measured: Measured, domain: int, metric: int) -> str:
     if not measured.n[domain]:
         return "no rows with both a label and a score"

@@ -34,6 +34,10 @@ class Sample:
         """In units of the largest weight, so that their scale cannot overflow a square."""
         return np.ones(len(self.label)) if self.weight is None else self.weight / self.weight.max()
 
+    @cached_property
+    def n_clusters(self) -> int | None:
+        return None if self.cluster is None else int(np.count_nonzero(np.bincount(self.cluster)))
+
     def label_weights(self, rows: Ints) -> Floats:
         """These rows' weights as positives and as negatives, along the first axis."""
         label = self.label[rows]

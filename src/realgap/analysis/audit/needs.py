@@ -49,8 +49,7 @@ def needs(measured: Measured, inference: Inference, settings: Settings) -> Colum
 
 def _sizes(measured: Measured, growth: Floats, undecided: Bools) -> Columns:
     """More rows in the same clusters settle little, so few or large clusters are asked for in the place of rows."""
-    n_rows, cluster = measured.n[WHOLE], measured.sample.cluster
-    n_clusters = np.nan if cluster is None else np.count_nonzero(np.bincount(cluster))
+    n_rows, n_clusters = measured.n[WHOLE], measured.sample.n_clusters or np.nan
     if n_clusters < n_rows:
         growth = growth * allowance_for_clusters(int(n_clusters))
     known = n_clusters if n_clusters > 1 else np.nan  # one cluster shows nothing of how they differ

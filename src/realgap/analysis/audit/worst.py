@@ -4,12 +4,11 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.audit.source import Source
-from realgap.analysis.tables import concat, named, table, text
+from realgap.analysis.tables import concat, named, table, text, why_worst_is_open
 from realgap.metrics import Metric
 from realgap.stats.arrays import Ints
 from realgap.stats.contrasts import level
 from realgap.stats.extremes import extremes, furthest
-from realgap.wording import count
 
 
 def worst_group(source: Source) -> pl.DataFrame:
@@ -26,8 +25,7 @@ def worst_group(source: Source) -> pl.DataFrame:
 def _worst(source: Source, group: Ints, metric: Ints) -> pl.DataFrame:
     """Of metrics that all have an ideal, or all lack one. A group without a value could have any."""
     measured, grouping, confidence_level = source.measured, source.grouping, source.settings.confidence_level
-    attribute = np.repeat(np.arange(len(grouping.by_attribute)), [*map(len, grouping.by_attribute)])
-    _, first, sets = np.unique(attribute[group] * len(measured.metrics) + metric, True, True)
+    first, sets = measured.by_attribute_and_metric(group, metric)
     worst_is = np.array([_worst_is(each, source.settings.flag_is) for each in measured.metrics])[metric[first]]
     values = level(measured.groups[group, metric])
     if worst_is[0] == "furthest":
@@ -41,7 +39,6 @@ def _worst(source: Source, group: Ints, metric: Ints) -> pl.DataFrame:
     low = np.where((n_undefined > 0) & (worst_is != "highest"), least, found.low)
     high = np.where((n_undefined > 0) & (worst_is != "lowest"), most, found.high)
     limits = np.array([found.value, low, high])
-    reasons = [f"undefined in {count(n, 'group')}, which could be the worst" if n else None for n in n_undefined]
     return table(
         attribute=text(grouping.attribute, group[first]),
         metric=text(measured.names, metric[first]),
@@ -51,7 +48,7 @@ def _worst(source: Source, group: Ints, metric: Ints) -> pl.DataFrame:
         n_groups=np.bincount(sets),
         n_could_be_worst=n_could_be,
         n_undefined=n_undefined,
-        reason=text(reasons),
+        reason=why_worst_is_open(n_undefined),
     )
 
 

@@ -10,11 +10,10 @@ import polars as pl
 from realgap.analysis.compare.changes import Changes
 from realgap.analysis.disclosure.counts import Group
 from realgap.analysis.disclosure.published import AmongDecoys
-from realgap.analysis.tables import named, table, text
+from realgap.analysis.tables import named, table, text, why_worst_is_open
 from realgap.stats.contrasts import level
 from realgap.stats.paired import own_change
 from realgap.stats.worst_change import worst_change
-from realgap.wording import count
 
 
 def worst_group(changes: Changes, left_out: Collection[Group]) -> pl.DataFrame:
@@ -27,13 +26,12 @@ def worst_group(changes: Changes, left_out: Collection[Group]) -> pl.DataFrame:
     )
     if not len(group):
         return pl.DataFrame()
-    attribute = np.repeat(np.arange(len(grouping.by_attribute)), [*map(len, grouping.by_attribute)])
-    _, first, sets = np.unique(attribute[group] * len(better) + metric, return_index=True, return_inverse=True)
+    first, sets = measured.by_attribute_and_metric(group, metric)
     own = changes.paired[grouping.domain[group], metric]
     change, confidence_level = own_change(own, changes.same_seeds), changes.settings.confidence_level
     found = worst_change(level(own.old), level(own.new), change, better[metric] < 0, confidence_level, sets)
     limits = np.array([found.value, found.low, found.high])
-    n_undefined = np.bincount(sets, np.isnan(change.value)).astype(int).tolist()
+    n_undefined = np.bincount(sets, np.isnan(change.value)).astype(int)
     return table(
         attribute=text(grouping.attribute, group[first]),
         metric=text(measured.names, metric[first]),
@@ -43,9 +41,7 @@ def worst_group(changes: Changes, left_out: Collection[Group]) -> pl.DataFrame:
         candidate=found.new.value,
         **named("estimate", np.where(np.isfinite(limits), limits, np.nan)),
         n_groups=np.bincount(sets),
-        reason=text(
-            [f"undefined in {count(n, 'group')}, which could be the worst" if n else None for n in n_undefined]
-        ),
+        reason=why_worst_is_open(n_undefined),
     ).drop_nulls("estimate")
 
 
