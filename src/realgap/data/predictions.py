@@ -12,6 +12,9 @@ from realgap.notes import Note
 
 MISSING = "(missing)"
 
+Outcome = Literal["binary", "multiclass", "continuous", "value"]
+"""What is predicted: a yes or no, one of several classes, or a number. With "value", each row is graded already."""
+
 
 @dataclass(frozen=True, eq=False)
 class Attribute:
@@ -70,12 +73,24 @@ def compact(codes: NDArray[np.int32]) -> tuple[list[int], NDArray[np.int32]]:
     return np.flatnonzero(occurs).tolist(), (occurs.cumsum(dtype=np.int32) - np.int32(1)).take(codes)
 
 
+class FollowUp(NamedTuple):
+    """How long each row was watched, for an outcome that is an event by a horizon."""
+
+    time: NDArray[np.float64]
+    """Until the event, or else until the row was last seen without it."""
+    horizon: float
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rows:
     """What is known of some rows before any model sees them. `Predictions` describes each field."""
 
-    label: NDArray[np.bool_]
+    label: NDArray[Any]
     labelled: bool = True
+    outcome: Outcome = "binary"
+    classes: tuple[str, ...] = ()
+    per: NDArray[np.float64] | None = None
+    follow_up: FollowUp | None = None
     attributes: tuple[Attribute, ...]
     cluster: NDArray[np.int64] | None = None
     cluster_column: str | None = None
@@ -83,11 +98,18 @@ class Rows:
     task: str = "label"
     notes: tuple[Note, ...] = ()
 
+    @property
+    def has_positives(self) -> bool:
+        """Whether the rows have an outcome that is a yes or no."""
+        return self.labelled and self.outcome == "binary"
+
     def take(self, rows: NDArray[np.intp]) -> Self:
         """The rows at these positions, with their groups and clusters numbered afresh."""
         return replace(
             self,
             label=self.label[rows],
+            per=None if self.per is None else self.per[rows],
+            follow_up=self.follow_up and self.follow_up._replace(time=self.follow_up.time[rows]),
             attributes=tuple(attribute.take(rows) for attribute in self.attributes),
             cluster=None if self.cluster is None else np.unique(self.cluster[rows], return_inverse=True)[1],
             weight=None if self.weight is None else self.weight[rows],
@@ -111,18 +133,32 @@ class Predictions(Rows):
 
     Attributes
     ----------
-    label : numpy.ndarray of bool, shape (n_rows,)
-        Whether each row is a positive. 0 and 1 will do.
+    label : numpy.ndarray, shape (n_rows,)
+        Whether each row is a positive, for which 0 and 1 will do. For another `outcome`, its index into `classes`, or
+        the true number.
     attributes : tuple of Attribute
         The ways in which the rows are grouped: at least one, each with its own name.
     scores : numpy.ndarray of float, shape (n_seeds, n_rows)
-        Finite numbers in the model's own precision. A higher one means that a positive is more likely.
+        Finite numbers in the model's own precision. A higher one means that a positive is more likely. For another
+        `outcome`, the predicted index into `classes`, the forecast, or the row's value.
     kind : {"score", "decision"}
-        With "decision", the scores are already 0 or 1 and take no threshold.
+        With "decision", the scores are already 0 or 1 and take no threshold. So are predicted classes with no
+        `class_scores`, and values that say right or wrong, or are the share of a row's samples that were right.
     seeds : tuple of str
         A different name for each row of `scores`.
     labelled : bool, default True
         False where there is no outcome, as in hiring data. `label` is then all False.
+    outcome : {"binary", "multiclass", "continuous", "value"}, default "binary"
+        What is predicted. With "value", the scores grade each row already, and `labelled` is False.
+    classes : tuple of str
+        The names of the classes, if there are several.
+    class_scores : numpy.ndarray of float, shape (n_seeds, n_classes, n_rows), optional
+        Each class's score, which may be its probability.
+    per : numpy.ndarray of float64, shape (n_rows,), optional
+        What the values are counted per, such as each row's words.
+    follow_up : tuple of (numpy.ndarray, float), optional
+        Each row's time and the horizon, if `label` says whether an event was seen by then. A row with no event and a
+        time before the horizon is censored.
     cluster : numpy.ndarray of int64, shape (n_rows,), optional
         Each row's cluster, such as its patient, as a whole number from 0. Without it, the rows are independent.
     cluster_column : str, optional
@@ -174,6 +210,7 @@ class Predictions(Rows):
     scores: NDArray[Any]
     kind: Literal["score", "decision"]
     seeds: tuple[str, ...]
+    class_scores: NDArray[Any] | None = None
     thresholds: NDArray[np.float64] | None = None
     decisions: NDArray[np.bool_] | None = None
     pairs: NDArray[np.int64] | None = None
@@ -208,6 +245,7 @@ class Predictions(Rows):
         return replace(
             Rows.take(whole, chosen),
             scores=whole.scores.take(chosen, axis=1),
+            class_scores=None if whole.class_scores is None else whole.class_scores.take(chosen, axis=2),
             decisions=None if whole.decisions is None else whole.decisions.take(chosen, axis=1),
             origin=whole.origin and Origin(whole.origin.n_rows, fingerprint([whole.origin.fingerprint, chosen])),
         )
