@@ -2,7 +2,6 @@
 
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, least, most
 from realgap.analysis.tables import REAL_BUT_SMALL
-from realgap.metrics import METRICS
 from realgap.report import numbers, words
 from realgap.report.numbers import Row
 from realgap.report.view import View
@@ -71,7 +70,7 @@ def _so_many(n: int, what: str) -> str:
 def base_rates(row: Row) -> str:
     """Beside a gap that they may explain, where they are known."""
     own, other = row["base_rate"], row["reference_base_rate"]
-    shown = METRICS[row["metric"]].follows_base_rate and None not in (own, other)
+    shown = row["definition"].follows_base_rate and None not in (own, other)
     return f"base rates {own:.1%} vs {other:.1%}" if shown else ""
 
 

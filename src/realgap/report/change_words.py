@@ -6,7 +6,7 @@ from math import isnan, nan
 from realgap.analysis.compare.changes import RESCALED, UNSTEADY
 from realgap.analysis.disclosure.bounds import WITHHELD, most
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, SEED_FAILED
-from realgap.metrics import METRICS
+from realgap.metrics import METRICS, Metric
 from realgap.report import numbers, words
 from realgap.report.numbers import Row
 from realgap.report.view import View
@@ -62,8 +62,8 @@ def headline(view: View) -> Iterator[str]:
     yield f"Of {count(len(verdicts), 'gap')} between these {whom}, {found}."
     if rest := words.tally({v: verdicts.count(v) for v in ("unchanged", "inconclusive", "undefined", WITHHELD)}):
         yield f"The rest: {rest}."
-    if worse := [row["metric"] for row in view.rows("overall", verdict="worse") if METRICS[row["metric"]].needs_risks]:
-        yield f"The risks became less accurate overall ({', '.join(METRICS[name].title for name in worse)})."
+    if worse := [row["definition"] for row in view.rows("overall", verdict="worse") if row["definition"].needs_risks]:
+        yield f"The risks became less accurate overall ({', '.join(metric.title for metric in worse)})."
     if degraded := changes["degraded"].count():
         yield f"{count(degraded, 'gap')} narrowed because the model got worse for one side."
     yield _flips(int(changes["flipped"].sum()))
@@ -102,9 +102,9 @@ def about_effects(view: View) -> str:
     return "" if view.settings["flag_is"] else _NOBODY_NAMED
 
 
-def what_is_so(metric: str, rose: bool) -> str:
+def what_is_so(metric: Metric, rose: bool) -> str:
     """A change in a metric, in words that take no side."""
-    return _LESS_AND_MORE.get(metric, [f"{way} {METRICS[metric].title}" for way in ("lower", "higher")])[rose]
+    return _LESS_AND_MORE.get(metric.name, [f"{way} {metric.title}" for way in ("lower", "higher")])[rose]
 
 
 def _flips(number: int) -> str:
@@ -125,7 +125,7 @@ def asides(row: Row) -> Iterator[str]:
     """What a reader must know beside a gap's verdict."""
     if side := row["degraded"]:
         cause = f"{side}, the better off, loses" if row["levelled_down"] else f"the model got worse for {side}"
-        yield f"narrowed because {cause} ({what_is_so(row['metric'], METRICS[row['metric']].better < 0)})"
+        yield f"narrowed because {cause} ({what_is_so(row['definition'], row['definition'].better < 0)})"
     if row["flipped"]:
         yield "the gap has changed sides, which does not close it"
     yield from (
@@ -136,12 +136,12 @@ def asides(row: Row) -> Iterator[str]:
 
 
 def gap_story(mark: Callable[[Row], str], row: Row) -> str:
-    return "; ".join((f"{METRICS[row['metric']].plain}: {gap_moved(row)}{mark(row)}", *asides(row)))
+    return "; ".join((f"{row['definition'].plain}: {gap_moved(row)}{mark(row)}", *asides(row)))
 
 
 def _value_story(mark: Callable[[Row], str], row: Row) -> str:
-    rose = row["verdict"] in ("higher", "better" if METRICS[row["metric"]].better > 0 else "worse")
-    return f"{what_is_so(row['metric'], rose)}: {value_moved(row)}{mark(row)}"
+    rose = row["verdict"] in ("higher", "better" if row["definition"].better > 0 else "worse")
+    return f"{what_is_so(row['definition'], rose)}: {value_moved(row)}{mark(row)}"
 
 
 def about_worst(view: View) -> str:
@@ -153,7 +153,7 @@ def about_worst(view: View) -> str:
 def worst_rows(view: View, **where: str) -> Sequence[Row]:
     """Those of the metrics that base rates do not drive, if there are any."""
     rows = view.rows("worst_group", **where)
-    return [row for row in rows if not METRICS[row["metric"]].follows_base_rate] or rows
+    return [row for row in rows if not row["definition"].follows_base_rate] or rows
 
 
 def worst_value(role: str, row: Row) -> str:
@@ -167,7 +167,7 @@ def worst_change(row: Row) -> str:
 
 def worst_story(row: Row) -> str:
     moved = f"was {worst_value('baseline', row)}, now {worst_value('candidate', row)}"
-    return f"{METRICS[row['metric']].plain}: {moved}; change {worst_change(row)}"
+    return f"{row['definition'].plain}: {moved}; change {worst_change(row)}"
 
 
 def gate_outcome(gate: Row) -> Iterator[str]:

@@ -7,7 +7,6 @@ from string import Formatter
 from typing import Any
 
 from realgap.analysis.disclosure.bounds import DOWN, NEAREST, UP, WITHHELD, Bounded, Figure, least, most, rounded
-from realgap.metrics import METRICS
 from realgap.metrics.scales import RATE, Scale
 
 Row = Mapping[str, Any]
@@ -47,7 +46,7 @@ def span(low: Figure, high: Figure, form: str = ".3f") -> str:
 def _form(scale: Scale, signed: bool, width: float) -> str:
     steps = width * scale.factor * 10**scale.digits
     extra = 2 if 10 * steps < _FEWEST_STEPS else 1 if steps < _FEWEST_STEPS else 0
-    return f"{'+' if signed else ''}z.{scale.digits + extra}f"
+    return f"{'+' if signed else ''}z,.{scale.digits + extra}f"
 
 
 def _scaled(figure: Figure | None, scale: Scale, unit: str, signed: bool, width: float) -> str:
@@ -57,13 +56,13 @@ def _scaled(figure: Figure | None, scale: Scale, unit: str, signed: bool, width:
 
 def value(row: Row, column: str, width: float = math.inf) -> str:
     """A value of the row's metric. It has more digits than usual only if its interval's `width` is that narrow."""
-    scale = METRICS[row["metric"]].scale
+    scale = row["definition"].scale
     return _scaled(row[column], scale, scale.unit, False, width)
 
 
 def difference(row: Row, column: str, *, signed: bool = True, unit: bool = True) -> str:
     """A difference between two values of the row's metric."""
-    scale = METRICS[row["metric"]].scale
+    scale = row["definition"].scale
     return _scaled(row[column], scale, scale.gap_unit if unit else "", signed, math.inf)
 
 
@@ -79,7 +78,7 @@ def with_interval(row: Row, column: str = "estimate", *, signed: bool = False) -
     """A value with its interval, or if `signed` a difference. In a row that has no metric, it is a rate."""
     if row[column] is None:
         return "-"
-    scale = METRICS[row["metric"]].scale if "metric" in row else RATE
+    scale = row["definition"].scale if "definition" in row else RATE
     low, high = (row[f"{'conf' if column == 'estimate' else column}_{end}"] for end in ("low", "high"))
     width = most(high) - least(low)
     shown = _scaled(row[column], scale, scale.gap_unit if signed else scale.unit, signed, width)

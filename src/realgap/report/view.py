@@ -1,6 +1,6 @@
 """What a layout may read of a result: all of it for the analyst, and what is published of it for others."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -8,6 +8,7 @@ import polars as pl
 from realgap.analysis.disclosure.bounds import rows_of
 from realgap.analysis.disclosure.published import AmongDecoys, Published
 from realgap.analysis.disclosure.study import PublishedStudy
+from realgap.metrics import METRICS, Metric
 from realgap.notes import Note
 from realgap.report.document import Figure
 from realgap.report.numbers import Row
@@ -20,6 +21,7 @@ class View:
         self.result, self.published = result, published
         self.notes: Sequence[Note] = (published or result).notes
         self.settings: dict[str, Any] = dict(result.settings)
+        self.metrics: Mapping[str, Metric] = getattr(result, "metrics", METRICS)
         self.n_rows = self.settings.get("n_rows")
         if isinstance(published, AmongDecoys):
             self.settings |= {name: published.setting(name) for name in ("n_rows", "n_tests")}
@@ -29,9 +31,20 @@ class View:
         return self.published[name] if self.published else getattr(self.result, name)
 
     def rows(self, name: str, *defined: str, **where: object) -> Sequence[Row]:
-        """A table's rows, to be put into words: those that match `where`, and have no null in the columns `defined`."""
+        """A table's rows, to be put into words: those that match `where`, and have no null in the columns `defined`.
+
+        A row that names a `metric` also has its `definition`, which is None for the impact ratio.
+        """
         table = self[name].filter(**where) if where else self[name]
-        return rows_of(table.drop_nulls(defined) if defined else table)
+        rows = rows_of(table.drop_nulls(defined) if defined else table)
+        for row in rows if "metric" in table.columns else ():
+            row["definition"] = self.metrics.get(row["metric"])
+        return rows
+
+    @property
+    def audited(self) -> list[Metric]:
+        """The metrics whose gaps were tested."""
+        return [self.metrics[name] for name in self.settings["metrics"]]
 
     def groups_by_size(self) -> list[tuple[str, str]]:
         """The largest comes first."""

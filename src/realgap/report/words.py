@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Mapping
 
 from realgap.analysis.disclosure.bounds import WITHHELD, Figure, least, most
-from realgap.metrics import METRICS
+from realgap.metrics import METRICS, Metric
 from realgap.options.amounts import is_out_of_one
 from realgap.report.numbers import Row
 from realgap.report.text import capitalised
+from realgap.report.view import View
 from realgap.wording import count
 
 VERDICTS = {
@@ -38,8 +39,8 @@ def sentences(*parts: str | None) -> str:
     return " ".join(filter(None, parts))
 
 
-def both_names(metric: str) -> str:
-    return f"{capitalised(METRICS[metric].plain)} ({METRICS[metric].title})"
+def both_names(metric: Metric) -> str:
+    return f"{capitalised(metric.plain)} ({metric.title})"
 
 
 def rows(n: int | str | None) -> str:
@@ -69,19 +70,20 @@ def tests(number: Figure) -> str:
     return count(int(most(number)), "test")
 
 
-def family(settings: Row, members: str, definition: str) -> str:
+def family(view: View, members: str, definition: str) -> str:
     """What was tested together, and against what."""
+    settings = view.settings
     return (
         f"P-values are adjusted for one family of {tests(settings['n_tests'])}: {members}. The correction is "
         f"{CORRECTION}. Intervals "
-        f"are {level(settings)} and not adjusted. {definition} The tolerance is {_tolerances(settings)}."
+        f"are {level(settings)} and not adjusted. {definition} The tolerance is {_tolerances(view)}."
     )
 
 
-def _tolerances(settings: Row) -> str:
-    given, metrics = settings["tolerance"] or {}, [METRICS[name] for name in settings["metrics"] or METRICS]
+def _tolerances(view: View) -> str:
+    given, metrics = view.settings["tolerance"] or {}, view.audited or METRICS.values()
     if isinstance(given, Mapping):
-        said = [f"{each:g} for the {METRICS[name].title}" for name, each in given.items()]
+        said = [f"{each:g} for the {view.metrics[name].title}" for name, each in given.items()]
         others = [metric for metric in metrics if metric.name not in given]
     else:
         others = [metric for metric in metrics if not is_out_of_one(metric.name)]

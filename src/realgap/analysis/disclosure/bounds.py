@@ -41,10 +41,10 @@ class Bounded:
             return WITHHELD
         scaled, sign, decimals, unit = self._parse(spec)
         if (true := scaled._true_decimals(decimals)) is not None:
-            return f"{rounded(scaled.least, true, self.rounding):{sign}z.{true}f}{unit}"
+            return f"{rounded(scaled.least, true, self.rounding):{sign}z,.{true}f}{unit}"
         step = _step(scaled.least, scaled.most, 10.0 ** -max(decimals - 1, 0))
         shown = max(0, -math.floor(math.log10(step) + 1e-9))
-        low, high = (f"{end:{sign}z.{shown}f}" for end in _widened(scaled.least, scaled.most, step))
+        low, high = (f"{end:{sign}z,.{shown}f}" for end in _widened(scaled.least, scaled.most, step))
         dash = " to " if sign or low.startswith("-") else "–"
         return {DOWN: low, UP: high, NEAREST: f"{low}{dash}{high}"}[self.rounding] + unit
 
@@ -54,7 +54,7 @@ class Bounded:
         return not math.isnan(self.least) and scaled._true_decimals(decimals) is not None
 
     def _parse(self, spec: str) -> tuple[Self, str, int, str]:
-        parts = re.fullmatch(r"(\+?)z?\.(\d+)(?:f|(%))", spec)
+        parts = re.fullmatch(r"(\+?)z?,?\.(\d+)(?:f|(%))", spec)
         assert parts, spec
         return 100 * self if parts[3] else self, parts[1], int(parts[2]), parts[3] or ""
 

@@ -16,6 +16,7 @@ from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, tr
 from realgap.analysis.disclosure.counts import ROWS, Counts, Group
 from realgap.analysis.schemas import SCHEMAS, check_declared
 from realgap.analysis.schemas.columns import Role
+from realgap.metrics import METRICS, Metric
 from realgap.notes import Note, public_notes
 from realgap.stats.arrays import Floats
 
@@ -59,6 +60,11 @@ class Published(ABC):
         """The groups that are shown, largest first. Their `n` is not for print."""
         sizes = without_groups(self._sizes(), self.withheld).sort("n", descending=True, maintain_order=True)
         return sizes.unique(GROUP, keep="first", maintain_order=True)
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """Those that the tables name."""
+        return dict(getattr(self.result, "metrics", METRICS))
 
     @property
     def notes(self) -> tuple[Note, ...]:

@@ -6,7 +6,6 @@ from functools import partial
 from realgap.analysis.audit.gaps import AT_THE_EDGE
 from realgap.analysis.disclosure.bounds import least, most
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, SEED_FAILED
-from realgap.metrics import METRICS
 from realgap.report import audit_words, need_words, numbers, words
 from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section
 from realgap.report.numbers import Row
@@ -18,7 +17,7 @@ _SEEDS_ONLY = "*"
 
 def layout(view: View) -> Document:
     members = "every defined gap in this audit, with mirror images counted once"
-    family = words.family(view.settings, members, "A gap is the group minus its reference.")
+    family = words.family(view, members, "A gap is the group minus its reference.")
     return Document(
         "Is the gap real?",
         audit_words.subject(view),
@@ -72,7 +71,7 @@ def _first_screen(view: View) -> Iterator[Block]:
 
 
 def _in_brief(row: Row) -> str:
-    values = f"{METRICS[row['metric']].plain}: {numbers.both_values(row)}"
+    values = f"{row['definition'].plain}: {numbers.both_values(row)}"
     asides = "; ".join(filter(None, (audit_words.base_rates(row), _worse_off(row))))
     return f"{values} ({asides})" if asides and row["verdict"] == "gap" else values
 
@@ -138,14 +137,14 @@ def _reasons(view: View, row: Row) -> Iterator[str]:
 def _method(view: View) -> Iterator[str]:
     settings, names = view.settings, words.VERDICTS
     models = "one model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} independently seeded trainings"
-    metrics = ", ".join(METRICS[name].title for name in settings["metrics"])
+    metrics = ", ".join(metric.title for metric in view.audited)
     shown = dict(view["gaps"].select("attribute", "reference").rows())
     references = "; ".join(f"{attribute}: {name}" for attribute, name in shown.items()) or "none is shown"
     designs = {"clustered": "clustered rows", "weighted": "sampling weights"}
     design = " and ".join(name for key, name in designs.items() if settings[key])
     allowing = f", allowing for {design}" if design else ""
     seeds = ", with the variance between seeds added under a Student factor" if settings["n_seeds"] > 1 else ""
-    unbounded = not all(METRICS[name].scale.is_proportion for name in settings["metrics"])
+    unbounded = not all(metric.scale.is_proportion for metric in view.audited)
     students = " (Student's, for a metric that is no proportion)" if unbounded else ""
     yield settings["training"] or ""
     yield (

@@ -8,7 +8,6 @@ from operator import itemgetter
 
 from realgap.analysis.audit.calibration import STATISTICS
 from realgap.analysis.disclosure.bounds import WITHHELD, least
-from realgap.metrics import METRICS
 from realgap.report import numbers, words
 from realgap.report.audit_words import IMPACT_MEASURES, about_impact, criterion, impact_side
 from realgap.report.document import Block, Cell, Columns, Detail, Paragraph, Section, tabulate
@@ -91,7 +90,7 @@ def _groups(view: View) -> Section:
     cells = () if overall[0]["tp"] is None else ("tp", "fp", "fn", "tn")
     counts: Columns = {**_GROUP, "positives": "{n_positive:,}", "base rate": "{base_rate:.1%}"}
     counts |= {cell.upper(): partial(mean_count, cell) for cell in cells}
-    values: Columns = {"group": "{group}", **{METRICS[m].title: partial(estimate, m) for m in view.settings["metrics"]}}
+    values: Columns = {"group": "{group}", **{each.title: partial(estimate, each.name) for each in view.audited}}
     lead = "Confusion counts are averaged over seeds." if cells and view.settings["n_seeds"] > 1 else ""
     return Section("Groups", [tabulate(lines, each, "{attribute}") for each in (counts, values)], lead, folded=True)
 
@@ -99,7 +98,7 @@ def _groups(view: View) -> Section:
 def _noise_floor(view: View) -> Section:
     spreads = {"seen": "range", "typical luck": "floor_median", "luck, 1 time in 20": "floor_95"}
     columns: Columns = {name: partial(numbers.difference, column=key, signed=False) for name, key in spreads.items()}
-    columns = {"measure": lambda row: METRICS[row["metric"]].title, **columns}
+    columns = {"measure": lambda row: row["definition"].title, **columns}
     table = tabulate(view.rows("noise_floor", "range"), columns, "{attribute}")
     caption = (
         "Even equal groups differ in a sample, and small ones differ a lot. A dot inside its grey bar is a spread "

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from realgap.analysis.audit.pairs import Pair
 from realgap.analysis.disclosure.bounds import WITHHELD, least
 from realgap.analysis.gate import Gate
-from realgap.metrics import METRICS
+from realgap.metrics import Metric
 from realgap.options.amounts import IMPACT_RATIO
 from realgap.report import numbers, words
 from realgap.report.document import Cell, Columns, Paragraph, Section, tabulate
@@ -39,14 +39,14 @@ def _on_gaps(view: View, gate: Gate, fail_on: str) -> str:
     if fail_on == "not-equivalent" and gate.undefined:
         in_full += ["An undefined gap fails this gate unless --exclude names its group."]
     if gate.pair and not withheld.hides_any(view):
-        in_full += [_apart(gate.pair)]
+        in_full += [_apart(gate.pair, view.metrics[gate.pair.metric])]
     return withheld.gate_verdicts(view, "gaps", fields, in_full)
 
 
-def _apart(pair: Pair) -> str:
-    row = asdict(pair)
+def _apart(pair: Pair, metric: Metric) -> str:
+    row = asdict(pair) | {"definition": metric}
     return (
-        f"In {pair.attribute}, the {METRICS[pair.metric].title} of {pair.higher} less that of {pair.lower} is "
+        f"In {pair.attribute}, the {metric.title} of {pair.higher} less that of {pair.lower} is "
         f"{numbers.gap(row)}, and the tolerance is {numbers.difference(row, 'tolerance', signed=False)}."
     )
 

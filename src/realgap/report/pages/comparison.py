@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
-from realgap.metrics import METRICS
 from realgap.report import change_words, numbers, words
 from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
@@ -104,7 +103,7 @@ def _evidence(view: View) -> Iterator[Block]:
     levelling = "A gap can also be narrowed by making more errors for the side that had fewer."
     rows = [{**row, "name": "(all rows)"} for row in view.rows("overall")]
     rows += [{**row, "name": f"{row['attribute']}: {row['group']}"} for row in view.rows("by_group")]
-    own = tabulate(rows, {"group": "{name}", **value_columns(view)}, lambda row: METRICS[row["metric"]].title)
+    own = tabulate(rows, {"group": "{name}", **value_columns(view)}, lambda row: row["definition"].title)
     lead = "From the baseline to the candidate. Better means that the model makes fewer errors."
     lead = words.sentences(lead, change_words.about_effects(view))
     yield Section("Each group's own value", [view.figure(levelling, "group_changes"), own], lead)
@@ -112,7 +111,7 @@ def _evidence(view: View) -> Iterator[Block]:
 
 def method(view: View, how: str = "") -> list[Block]:
     members = "the changes overall, in each group and in each gap's size"
-    family = words.family(view.settings, members, "A change is the candidate minus the baseline, on the same rows.")
+    family = words.family(view, members, "A change is the candidate minus the baseline, on the same rows.")
     return parts.method(_method(view, how), view.notes, family)
 
 

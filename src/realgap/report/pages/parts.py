@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from realgap.analysis.chance import NO_SKILL
 from realgap.analysis.disclosure.bounds import WITHHELD
-from realgap.metrics import METRICS
 from realgap.notes import Note, is_urgent
 from realgap.report import numbers, words
 from realgap.report.document import Block, Bullets, Cell, Columns, Detail, Paragraph, Remarks, Section, tabulate
@@ -59,7 +58,7 @@ def _colour(view: View, verdict: str) -> str:
 
 
 def measure(row: Row) -> Cell:
-    metric = METRICS[row["metric"]]
+    metric = row["definition"]
     return Cell(metric.title, metric.plain)
 
 

@@ -21,11 +21,11 @@ def layout(plan: "Plan") -> Document:
 
 
 def _answers(plan: "Plan") -> Iterator[Paragraph]:
-    settings, metric = plan.settings, plan.settings["metric"]
+    settings, metric = plan.settings, METRICS[plan.settings["metric"]]
 
     def gap(size: float) -> str:
-        shown = numbers.difference({"metric": metric, "gap": size}, "gap", signed=False)
-        return f"a gap of {shown} in the {METRICS[metric].title}"
+        shown = numbers.difference({"definition": metric, "gap": size}, "gap", signed=False)
+        return f"a gap of {shown} in the {metric.title}"
 
     def needs(rows: int | None, seeds: int | None) -> str:
         if rows is None:
@@ -49,7 +49,7 @@ def _answers(plan: "Plan") -> Iterator[Paragraph]:
 def _assumptions(settings: Row) -> Iterator[str]:
     metric, seed_sd = METRICS[settings["metric"]], settings["seed_sd"]
     yield from (f"{name} {100 * settings[key]:.3g}%" for key, name in _SHARES.items() if settings[key] is not None)
-    yield f"{metric.title} {numbers.value(settings, 'value')} in the reference"
+    yield f"{metric.title} {numbers.value({**settings, 'definition': metric}, 'value')} in the reference"
     yield f"{count(settings['tests'], 'test')} in the audit (--tests), with {words.level(settings)} intervals"
     yield f"seeds move the gap with SD {seed_sd:g}" if seed_sd else "seeds change nothing (--seed-sd)"
     yield "independent, equally weighted rows"

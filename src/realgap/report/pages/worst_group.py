@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 
 from realgap.analysis.disclosure.bounds import least, most
-from realgap.metrics import METRICS
 from realgap.report import numbers
 from realgap.report.document import Block, Cell, Columns, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
@@ -31,7 +30,7 @@ def section(view: View) -> Section:
 
 
 def _measure(row: Row) -> Cell:
-    metric = METRICS[row["metric"]]
+    metric = row["definition"]
     is_plain = metric.better or row["worst_is"] == "furthest"
     return Cell(metric.title if is_plain else f"{metric.title}, {row['worst_is']}", metric.plain)
 
@@ -55,7 +54,7 @@ def _caveats(view: View) -> Iterator[str]:
     lacking: dict[str, list[str]] = {}
     for row in view.rows("worst_group"):
         if most(row["n_undefined"]):
-            lacking.setdefault(row["attribute"], []).append(METRICS[row["metric"]].title)
+            lacking.setdefault(row["attribute"], []).append(row["definition"].title)
     if lacking:
         where = "; ".join(f"{attribute}: {', '.join(titles)}" for attribute, titles in lacking.items())
         yield f"Undefined in some groups, which could be the worst, so the interval is open ({where})."

@@ -30,7 +30,7 @@ def group_changes(result: Published) -> Iterator[Panel]:
 
 
 def before_and_after(result: Published) -> Iterator[Panel]:
-    for metric, shown, title, rows in by_metric(result["changes"].drop_nulls("estimate")):
+    for metric, shown, title, rows in by_metric(result, result["changes"].drop_nulls("estimate")):
         draw, legend = partial(_before_and_after, shown, metric.scale.factor), {"baseline": HOLLOW, "candidate": DOT}
         yield Panel((metric.name,), title, draw, in_units("Gap", metric), rows=rows, legend=legend)
 
@@ -52,8 +52,9 @@ def gap_against_accuracy(result: Published) -> Iterator[Panel]:
     for group in groups[:_MOST_GROUPS]:
         for (name,), rows in changes.filter(group=group).group_by("metric", maintain_order=True):
             remedies = {change_words.REMEDIES[remedy].lower(): _REMEDIES[remedy] for remedy in rows["remedy"]}
-            title = f"{words.both_names(name)}: {group} against {rows['reference'][0]}"
-            draw, y = partial(_costs, rows, METRICS[name].scale.factor), in_units("Gap", METRICS[name])
+            metric = result.metrics[name]
+            title = f"{words.both_names(metric)}: {group} against {rows['reference'][0]}"
+            draw, y = partial(_costs, rows, metric.scale.factor), in_units("Gap", metric)
             yield Panel((name, group), title, draw, x, y, legend={"the run as it is": HOLLOW} | remedies)
 
 

@@ -43,7 +43,7 @@ def thresholds(audit: Published) -> Iterator[Panel]:
     used = audit.result.settings["threshold"]
     for name in ("selection_rate", "tpr", "fpr"):
         for attribute, lines, legend in _by_attribute(audit, audit["curves"].filter(metric=name).drop_nulls("gap")):
-            title = f"{words.both_names(name)}: {attribute}, against {lines[0][0]['reference'][0]}"
+            title = f"{words.both_names(METRICS[name])}: {attribute}, against {lines[0][0]['reference'][0]}"
             legend |= {} if used is None else {"threshold used": RULE}
             draw = partial(_gaps, lines, METRICS[name].scale.factor, used)
             yield Panel((name, attribute), title, draw, "Threshold", in_units("Gap", METRICS[name]), legend=legend)

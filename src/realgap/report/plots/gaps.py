@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure.published import Published
-from realgap.metrics import METRICS, Metric
+from realgap.metrics import Metric
 from realgap.report import words
 from realgap.report.numbers import Row
 from realgap.report.plots import panel
@@ -28,10 +28,13 @@ def in_units(what: str, metric: Metric) -> str:
     return f"{what}, in {metric.scale.gap_axis or metric.title}"
 
 
-def by_metric(table: pl.DataFrame, heading: pl.Expr = AGAINST) -> Iterator[tuple[Metric, pl.DataFrame, str, Rows]]:
+def by_metric(
+    result: Published, table: pl.DataFrame, heading: pl.Expr = AGAINST
+) -> Iterator[tuple[Metric, pl.DataFrame, str, Rows]]:
     """Each metric, with its `group_rows`."""
     for (name,), own in table.group_by("metric", maintain_order=True):
-        yield METRICS[name], *panel.group_rows(own, words.both_names(name), heading)
+        metric = result.metrics[name]
+        yield metric, *panel.group_rows(own, words.both_names(metric), heading)
 
 
 def forest(audit: Published) -> Iterator[Panel]:
@@ -44,7 +47,7 @@ def forests(
     """For each metric, every group's estimate with its interval, verdict and tolerance."""
     keys, interval = ["attribute", "group", "metric"], f"{words.level(result.result.settings)} interval"
     labels = words.VERDICTS | _limited_to_seeds(result[table], result.result.settings)
-    for metric, shown, title, rows in by_metric(result[table], heading):
+    for metric, shown, title, rows in by_metric(result, result[table], heading):
         seeds = None if by_seed is None else by_seed.join(shown.select(*keys, "y"), keys).drop_nulls("gap")
         legend = {labels[v]: style for v, style in VERDICTS.items() if v in shown["verdict"]}
         legend |= {interval: {"color": INK, "linestyle": "-"}, "tolerance": BAND}
@@ -78,7 +81,7 @@ def noise_floor(audit: Published) -> Iterator[Panel]:
     legend = {"seen": panel.DOT, "typical luck": _LUCK, "luck, 19 times in 20": BAND}  # which is `floor_95`
     x = "Highest minus lowest group, in points out of 100"
     for (attribute,), floors in audit["noise_floor"].drop_nulls("range").group_by("attribute", maintain_order=True):
-        title, rows = f"Spread between groups of {attribute}", [METRICS[name].plain for name in floors["metric"]]
+        title, rows = f"Spread between groups of {attribute}", [audit.metrics[name].plain for name in floors["metric"]]
         yield Panel((attribute,), title, partial(_floor, floors), x, rows=rows, legend=legend)
 
 
@@ -92,7 +95,7 @@ def _floor(floors: pl.DataFrame, ax: Axes) -> None:
 
 def variance(audit: Published) -> Iterator[Panel]:
     legend = {label: {**BAND, "color": colour} for label, colour in _PARTS.values()}
-    for metric, shown, title, rows in by_metric(audit["gaps"].drop_nulls("seed_share")):
+    for metric, shown, title, rows in by_metric(audit, audit["gaps"].drop_nulls("seed_share")):
         draw = partial(_shares, shown)
         yield Panel((metric.name,), title, draw, "Share of the variance, %", rows=rows, legend=legend)
 
