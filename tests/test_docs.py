@@ -18,9 +18,21 @@ PAGES = [
 ]
 
 
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    realgap.demo(folder := tmp_path_factory.mktemp("demo"))
+    return folder
+
+
+@pytest.fixture
+def _demo(demo_folder, tmp_path):
+    """What `realgap demo --out demo` leaves."""
+    shutil.copytree(demo_folder, tmp_path / "demo")
+
+
+@pytest.mark.usefixtures("_demo")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, cli):
-    assert cli("demo --out demo")[0] == 0
     namespace = {"__name__": "example"}
     for language, needs_data, code in re.findall(r"```(sh|python)( data)?\n(.*?)```", page.read_text(), re.DOTALL):
         if needs_data and not DATA.is_dir():
@@ -43,11 +55,11 @@ def test_the_readme_shows_the_demo_as_it_is():
     assert set(shown.splitlines()) <= set(str(realgap.demo()).splitlines())
 
 
-def test_the_readme_shows_what_its_example_prints(cli, capsys):
+@pytest.mark.usefixtures("_demo", "cli")
+def test_the_readme_shows_what_its_example_prints(capsys):
     code, shown = re.search(
         r"```python\n(.*?)```\n\n```text\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
     ).groups()
-    cli("demo --out demo")
     exec(code, {})
     assert shown in capsys.readouterr().out
 

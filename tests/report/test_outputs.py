@@ -97,7 +97,7 @@ def test_exported_tables_keep_names_as_text(tmp_path):
 @pytest.mark.parametrize(("format", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_the_command_line_writes_them_all(cli, format, start):
     from_counts(a=(90, 40, 30, 80), b=(70, 20, 50, 40)).write_csv("gaps.csv")
-    line = "audit gaps.csv --label label --group group --prediction flag"
+    line = "audit gaps.csv --label label --group group --prediction flag --metric tpr"
     assert cli(f"{line} --html r.html --context Triage --figures f --figure-format {format} --tables t")[0] == 0
     assert "Triage" in Path("r.html").read_text()
     assert Path(f"f/forest.{format}").read_bytes().startswith(start)
@@ -152,7 +152,7 @@ def test_an_export_removes_its_own_stale_files_and_no_others(tmp_path, figures, 
     data = {"label": [0, 0, 1, 1] * 30, "groups": ["a", "b"] * 60, "prediction": [0, 1, 1] * 40}
     (own := tmp_path / f"variance.{figures}").write_text("mine")
     (tmp_path / f"curves.{tables}").write_text("mine")
-    result, written = realgap.audit(**data), {}
+    result, written = realgap.audit(**data, metrics="tpr"), {}
     for size in (11, 1000):
         written[size] = result.export_figures(tmp_path, figures, min_group_size=size)
         written[size] += result.export_tables(tmp_path, tables, min_group_size=size)

@@ -34,7 +34,7 @@ def test_a_file_of_the_users_is_not_replaced_under_any_name(cli, tmp_path, monke
 
 @pytest.mark.parametrize("method", ["to_json", "to_html", "to_markdown"])
 def test_python_replaces_an_earlier_result_or_an_empty_file_and_nothing_else(tmp_path, method):
-    write = getattr(audit_counts(GROUPS), method)
+    write = getattr(audit_counts(GROUPS, metrics="tpr"), method)
     (path := tmp_path / "out").touch()
     assert write(path) == write(path) == path.read_text().removesuffix("\n" * (method == "to_json"))
     path.write_text('{"format": 1, "rows": []}')
@@ -70,7 +70,7 @@ def test_an_export_replaces_and_removes_its_own_tables(tmp_path, format):
 def test_an_export_does_not_replace_a_picture_of_the_users(tmp_path):
     (own := tmp_path / "forest.svg").write_text("<svg/>")
     with pytest.raises(RealgapError, match="would be overwritten"):
-        audit_counts(GROUPS).export_figures(tmp_path, "svg")
+        audit_counts(GROUPS, metrics="tpr").export_figures(tmp_path, "svg")
     assert (list(tmp_path.iterdir()), own.read_text()) == ([own], "<svg/>")
 
 
@@ -100,7 +100,7 @@ def test_latex_compiles_whatever_the_groups_are_called(tmp_path):
 
 
 def test_an_output_that_the_user_has_added_to_is_theirs(tmp_path):
-    result, page = audit_counts(GROUPS), tmp_path / "report.html"
+    result, page = audit_counts(GROUPS, metrics="tpr"), tmp_path / "report.html"
     page.write_text(result.to_html().replace("</main>", "<p>Signed off.</p></main>"))
     table = result.export_tables(tmp_path)[0]
     table.write_bytes(table.read_bytes() + b"Checked against the registry\n")
@@ -110,7 +110,7 @@ def test_an_output_that_the_user_has_added_to_is_theirs(tmp_path):
 
 
 def test_markdown_replaces_neither_an_edited_copy_nor_a_page(tmp_path):
-    result, path = audit_counts(GROUPS), tmp_path / "report.md"
+    result, path = audit_counts(GROUPS, metrics="tpr"), tmp_path / "report.md"
     ours = result.to_markdown()
     for theirs in (ours + "Signed off.\n", ours.replace("## Method", "## How"), "# Notes\n", result.to_html()):
         path.write_text(theirs)

@@ -53,9 +53,10 @@ def test_a_pipeline_of_pandas_columns_takes_no_categorical(tmp_path):
         sweep(tmp_path, make_pipeline(LogisticRegression()), table=stays().to_pandas(), categorical="source_id")
 
 
-def test_the_census_keeps_households_whole_unless_told_not_to(tmp_path):
+def test_the_census_keeps_households_whole_unless_told_not_to(tmp_path, monkeypatch):
     from sklearn.model_selection import train_test_split
 
+    monkeypatch.setattr(realgap.Audit, "to_html", lambda _, path: path.touch())  # slow, and tested in tests/acs
     records().write_csv(file := tmp_path / "people.csv")
     options = {"file": file, "model": "logistic", "progress": False}
     assert realgap.acs(out=tmp_path / "a", **options).settings["clustered"]
