@@ -6,6 +6,7 @@ MOST = {
     "rows": 50_000_000,
     "columns": 50_000,
     "seeds": 10_000,
+    "classes": 2_000,
     "scores": 2_000_000_000,
     "groups × seeds": 2_000_000,
     "bytes unpacked": 50_000_000_000,

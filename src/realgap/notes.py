@@ -64,6 +64,16 @@ CATALOGUE = {
     "not-cases": Caveat("Rows of totals or of text, which are no cases, were left out."),
     **dict.fromkeys(("one-against-rest", "one-means-flagged", "class-columns", "ranked-levels"), _ALERT_AS_IT_IS),
     **dict.fromkeys(("missing-is-a-score", "pooled-runs", "repeated-blocks"), _ALERT_AS_IT_IS),
+    "outcome": Caveat("The kind of outcome was taken from the table.", r"(.* was read as .*?\.) --outcome.*"),
+    "horizon": Caveat("A positive is an event by the horizon.", r'(.*"\.) Of .* are censored\.(.*)'),
+    "class-order": Caveat("The columns of scores were matched to the classes in sorted order."),
+    "lone-classes": Caveat("Some values of the label are very rare, and each counts as a class."),
+    "other-answers": Alert("Some predictions are no class of the label, and count as wrong."),
+    "averaged-samples": Alert(
+        "Each question's samples were averaged, as one model, so that each question counts once."
+    ),
+    **dict.fromkeys(("unknown-is-a-class", "minus-one"), _ALERT_AS_IT_IS),
+    "uneven-clusters": _AS_IT_IS,
     # About a run
     "seeds-crashed": Alert("Some trainings gave no scores. The results speak only for trainings that finish."),
     **dict.fromkeys(("unfinished-run", "learnt-from-index"), _ALERT_AS_IT_IS),

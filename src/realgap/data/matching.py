@@ -2,19 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from realgap.data.columns.class_labels import index_type
 from realgap.data.columns.numbers import is_zero_one
-from realgap.data.columns.spelling import fold
+from realgap.data.columns.spelling import bare_key, fold
+from realgap.data.outputs.multiclass import with_further_classes
 from realgap.data.predictions import Attribute, Predictions
 from realgap.errors import RealgapError
 
-_ABOUT_CLUSTERS = ("found-clusters", "pooled-runs", "repeated-blocks", "few-units", "blank-clusters")
+_ABOUT_CLUSTERS = ("found-clusters", "pooled-runs", "repeated-blocks", "few-units", "blank-clusters", "uneven-clusters")
 
 
 def on_same_rows(baseline: Predictions, candidate: Predictions, fix: str) -> tuple[Predictions, Predictions]:
     """Both, with every attribute that either has. `fix` says how to get the same rows."""
+    if baseline.outcome != candidate.outcome:
+        raise RealgapError(
+            f"The baseline's outcome is {baseline.outcome} and the candidate's is {candidate.outcome}. Both must "
+            "predict the same thing. For a table, say what with --outcome."
+        )
+    if baseline.classes != candidate.classes:
+        baseline, candidate = _with_same_classes(baseline, candidate)
     ours, theirs = ({fold(each.name): each for each in side.attributes} for side in (baseline, candidate))
     if difference := _difference(baseline, candidate, [(ours[name], theirs[name]) for name in ours if name in theirs]):
         raise RealgapError(f"The baseline and the candidate are not scored on the same rows: {difference}. {fix}")
@@ -36,9 +46,30 @@ def with_same_clusters(sides: Sequence[Predictions]) -> list[Predictions]:
 
 def as_decisions(predictions: Predictions) -> Predictions:
     """Scores that are all 0 or 1 are decisions, which no threshold applies to and which have no AUC."""
-    if predictions.decisions is None and all(map(is_zero_one, predictions.scores)):
+    if predictions.outcome == "binary" and predictions.decisions is None and all(map(is_zero_one, predictions.scores)):
         return replace(predictions, kind="decision")
     return predictions
+
+
+def _with_same_classes(*sides: Predictions) -> list[Predictions]:
+    """Each with the classes of both, since either may give answers that the other never does."""
+    names: dict[str, str] = {}
+    for name in (name for side in sides for name in side.classes):
+        names.setdefault(bare_key(name), name)
+    places, matched = {each: place for place, each in enumerate(names)}, []
+    for side in sides:
+        own = [places[bare_key(name)] for name in side.classes]
+        table, cube = np.array(own, index_type(len(names))), side.class_scores
+        if cube is not None:
+            order = np.argsort([*own, *sorted(set(places.values()) - set(own))])
+            cube = with_further_classes(cube, len(names)).take(order, axis=1)
+        fields: dict[str, Any] = {
+            "label": table.take(side.label),
+            "scores": table.take(side.scores),
+            "class_scores": cube,
+        }
+        matched.append(replace(side, classes=tuple(names.values()), **fields))
+    return matched
 
 
 def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Attribute, Attribute]]) -> str | None:
@@ -58,6 +89,10 @@ def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Att
         return "they are different rows of the table"
     if not np.array_equal(one.label, other.label):
         return "their labels differ"
+    if not same(one.per, other.per):
+        return "what their values are counted per differs"
+    if not same(*(each.follow_up and np.append(*each.follow_up) for each in (one, other))):
+        return "their times or horizons differ"
     for first, second in attributes:
         names = {fold(name): code for code, name in enumerate(first.groups)}
         as_first = np.array([names.get(fold(name), -1) for name in second.groups])

@@ -24,6 +24,7 @@ def only_seed(predictions: Predictions, name: object) -> Predictions:
         predictions,
         scores=predictions.scores[one],
         seeds=predictions.seeds[one],
+        class_scores=None if predictions.class_scores is None else predictions.class_scores[one],
         thresholds=None if predictions.thresholds is None else predictions.thresholds[one],
         decisions=None if predictions.decisions is None else predictions.decisions[one],
         pairs=None if predictions.pairs is None else predictions.pairs[one],

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Literal
 
+from realgap.checks import FINITE
 from realgap.data.load.predictions import ArrayLike, TableLike
+from realgap.errors import RealgapError
 from realgap.options.declare import Options, option
+
+
+def _check_horizon(flag: str, horizon: object) -> None:
+    FINITE(flag, horizon)
+    if isinstance(horizon, Real) and horizon <= 0:
+        raise RealgapError(f"{flag} must be a length of time above 0, not {horizon!r}.")
 
 
 class Labels(Options):
@@ -14,6 +23,33 @@ class Labels(Options):
     """The true outcome.
 
     A column's name, or a value for each row.
+    """
+
+
+class Outcomes(Options):
+    outcome: str | None = option(default=None, choices=("binary", "multiclass", "continuous", "value"))
+    """What the label is: a yes or no, one of several classes, or a number. With value there is no label, and the rows
+    are graded already. Default: what the table shows, if that is certain."""
+
+
+class Censoring(Options):
+    time: str | ArrayLike | None = option("COL", default=None)
+    """How long each row was followed. The label then says whether the event was seen at that time."""
+    horizon: float | None = option("H", default=None, check=_check_horizon)
+    """By when the event is predicted, in the unit of the times."""
+
+
+class Denominators(Options):
+    per: str | ArrayLike | None = option("COL", default=None)
+    """What values are counted per, such as words: the metric is then the sum of the values over the sum of this."""
+
+
+class Values(Denominators):
+    value: str | Sequence[str] | ArrayLike | None = option("COL|GLOB", default=None)
+    """In place of a label and scores, a number for each row, such as its errors or 0/1 correctness: a column, or one
+    per seed or sample.
+
+    In the same forms as scores.
     """
 
 

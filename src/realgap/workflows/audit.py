@@ -7,32 +7,36 @@ from collections.abc import Sequence
 from realgap.analysis.settings import Settings
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.narrow import only_seed
+from realgap.data.outputs.outcome import OF_A_LABEL
 from realgap.data.predictions import Predictions
 from realgap.options.declare import FilePath, Options, option, takes
 from realgap.options.judging import Gating, Judging, OneSeed, Thresholds
-from realgap.options.reading import Attributes, Labels, Reading
+from realgap.options.reading import Attributes, Censoring, Labels, Outcomes, Reading, Values
 from realgap.results.audit import Audit, run_audit
 from realgap.workflows.source import predictions_from
 
 
 class Scores(Options):
     score: str | Sequence[str] | ArrayLike | None = option("COL|GLOB", default=None)
-    """Scores: a column, or one per seed as 'seed_*'. Several are seeds of one recipe, never different models.
+    """Scores or forecasts: a column, or one per seed as 'seed_*', or per class as 'p_*'. Seeds are of one recipe, never
+    different models.
 
-    Also a list of columns, a value for each row, or a seeds × rows array.
+    Also a list of columns, a value for each row, or an array: seeds × rows, rows × classes or seeds × rows × classes.
     """
     prediction: str | Sequence[str] | ArrayLike | None = option("COL|GLOB", default=None)
-    """0/1 decisions, in the same forms as scores, in place of those or beside them."""
+    """0/1 decisions or predicted classes, in the same forms as scores, in place of those or beside them."""
 
 
 class LongForm(Options):
     seed: str | ArrayLike | None = option("COL", default=None)
     """With a line per seed and case: each line's seed."""
     row_id: str | ArrayLike | None = option("COL", default=None)
-    """With a line per seed and case: each line's case."""
+    """With a line per seed and case: each line's case. Lines of one case are its samples, whose values are averaged."""
 
 
-class AuditOptions(Labels, Attributes, Scores, Thresholds, Judging, Reading, LongForm, OneSeed, Gating):
+class AuditOptions(
+    Labels, Attributes, Scores, Values, Outcomes, Censoring, Thresholds, Judging, Reading, LongForm, OneSeed, Gating
+):
     data: FilePath | TableLike | Predictions | None = option("TABLE|RUN", default=None, kw_only=False)
     """CSV, TSV, Excel, Parquet, Feather or JSON, or a run, which needs no column names.
 
@@ -65,5 +69,6 @@ def audit(options: AuditOptions) -> Audit:
     [('b', 'a', -0.4, 'gap')]
     """
     settings = Settings.from_options(options)
-    predictions = predictions_from(options.data, **options.of(Labels, Attributes, Scores, LongForm, Reading))
+    columns = options.of(Labels, Attributes, Scores, Values, Outcomes, Censoring, LongForm, Reading)
+    predictions = predictions_from(options.data, outcomes=getattr(settings, "outcomes", OF_A_LABEL), **columns)
     return run_audit(predictions if options.only_seed is None else only_seed(predictions, options.only_seed), settings)

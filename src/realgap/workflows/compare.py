@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,22 +18,23 @@ from realgap.data.columns.arrays import listed
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.matching import as_decisions, on_same_rows, with_same_clusters
 from realgap.data.narrow import with_attributes
+from realgap.data.outputs.outcome import OF_A_LABEL
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.options.declare import FilePath, option, takes
 from realgap.options.judging import Judging, Thresholds
-from realgap.options.reading import Attributes, Labels, Reading
+from realgap.options.reading import Attributes, Censoring, Denominators, Labels, Outcomes, Reading
 from realgap.results.comparison import Comparison, run_comparison
 from realgap.wording import listing
 from realgap.workflows.source import is_run, predictions_from
 
 _ROWS_GLANCED, _MOST_CLASSES = 200, 20
 """A side with more values than this in its first rows is scores, and is not read again as decisions."""
-_READ_AGAIN = ("label", "groups", "baseline", "candidate", "cluster", "weight")
+_READ_AGAIN = ("label", "groups", "baseline", "candidate", "cluster", "weight", "per", "time")
 """These may be iterators, which can be read only once."""
 
 
-class CompareOptions(Labels, Attributes, Thresholds, Judging, Reading):
+class CompareOptions(Labels, Attributes, Outcomes, Denominators, Censoring, Thresholds, Judging, Reading):
     data: FilePath | TableLike | Predictions | None = option("RUN|TABLE", default=None, kw_only=False)
     """The baseline's run, or a table with both sides.
 
@@ -42,12 +43,13 @@ class CompareOptions(Labels, Attributes, Thresholds, Judging, Reading):
     other: FilePath | Predictions | None = option("[RUN]", default=None, kw_only=False)
     """The candidate's run."""
     baseline: str | Sequence[str] | ArrayLike | None = option("COL|GLOB", default=None)
-    """In a table, the baseline's scores or 0/1 decisions: a column, or one per seed as 'old_*'.
+    """In a table, the baseline's scores, decisions, classes, forecasts or values: a column, or one per seed or class as
+    'old_*'.
 
     Also a list of columns, a value for each row, or a seeds × rows array.
     """
     candidate: str | Sequence[str] | ArrayLike | None = option("COL|GLOB", default=None)
-    """The candidate's scores or 0/1 decisions, in the same forms."""
+    """The candidate's, in the same forms."""
     candidate_threshold: float | None = option("T", default=None, check=FINITE)
     """The candidate's threshold, if it is not the baseline's."""
     fail_on: str | None = option(default=None, choices=("widened",))
@@ -76,19 +78,19 @@ def compare(options: CompareOptions) -> Comparison:
     [('b', 'narrowed')]
     """
     shared = Settings.from_options(options)
-    models = _models(options)
+    models = _models(options, getattr(shared, "outcomes", OF_A_LABEL))
     # One set of models at two thresholds has its seeds in common.
-    same_seeds = np.array_equal(models[0].scores, models[1].scores)
+    same_seeds = all(np.array_equal(*(getattr(each, name) for each in models)) for name in ("scores", "class_scores"))
     settings = _with_own_thresholds(models, shared, options.candidate_threshold)
     return run_comparison(Matchup.of(models, settings, same_seeds=same_seeds), options.fail_on)
 
 
-def _models(options: CompareOptions) -> list[Predictions]:
+def _models(options: CompareOptions, outcomes: Collection[str]) -> list[Predictions]:
     """The baseline and the candidate, on the same rows."""
     options = replace(options, **{name: listed(getattr(options, name), "an argument") for name in _READ_AGAIN})
     data, other, baseline, candidate = options.data, options.other, options.baseline, options.candidate
     groups: Any = options.groups
-    columns = options.of(Reading, Labels)
+    columns = options.of(Reading, Labels, Outcomes, Denominators, Censoring) | {"outcomes": outcomes}
     if is_run(data) and is_run(other) and baseline is None and candidate is None:
         sides = [predictions_from(run, groups=None, intersect=False, **columns) for run in (data, other)]
         fix = "Sweep both on one table, with the same --split or else the same --group, --cluster and --split-seed."
@@ -107,6 +109,8 @@ def _models(options: CompareOptions) -> list[Predictions]:
 def _with_own_thresholds(models: list[Predictions], shared: Settings, of_candidate: float | None) -> list[Settings]:
     """Each side's settings. Decisions take no threshold."""
     is_cut = shared.threshold is not None or shared.flag_rate is not None
+    if models[0].outcome != "binary" and (is_cut or of_candidate is not None):
+        raise RealgapError(f"A threshold or a flag rate is for a yes or no, and this outcome is {models[0].outcome}.")
     if of_candidate is not None:
         if models[1].kind == "decision":
             raise RealgapError("The candidate is already 0 or 1, so it takes no --candidate-threshold.")
@@ -124,13 +128,17 @@ def _with_own_thresholds(models: list[Predictions], shared: Settings, of_candida
 def _side(data: Any, values: Any, groups: Any, columns: dict[str, Any]) -> Predictions:
     """Decisions in any way that the label may be written, or else scores."""
     load = partial(predictions_from, data, groups=groups, intersect=False, takes_seed=False, **columns)
+    if columns["outcome"] == "value" or (columns["outcome"] is None and columns["per"] is not None):
+        return load(value=values)
+    if columns["label"] is None and set(columns["outcomes"]) == {"value"}:
+        return load(value=values)
     try:
         scored = load(score=values)
     except RealgapError:
         with suppress(RealgapError):
             return load(prediction=values)
         raise
-    if len(np.unique(scored.scores[:, :_ROWS_GLANCED])) <= _MOST_CLASSES:
+    if scored.outcome == "binary" and len(np.unique(scored.scores[:, :_ROWS_GLANCED])) <= _MOST_CLASSES:
         with suppress(RealgapError):
             return load(prediction=values)
     return scored

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.arguments.alignment import align
-from realgap.data.arguments.shapes import count_rows, join_batches, to_columns, to_matrix
+from realgap.data.arguments.shapes import ClassArrays, count_rows, join_batches, to_columns, to_matrix
 from realgap.data.columns.arrays import is_container, is_pandas, listed, to_series
 from realgap.data.columns.column import Column, check_rows
 from realgap.data.columns.groups import Bins, check_bins
@@ -35,7 +35,7 @@ class ScoreColumns:
     """The columns that each pattern fitted."""
 
 
-ScoreSource: TypeAlias = Column | ScoreColumns | NDArray[Any]
+ScoreSource: TypeAlias = Column | ScoreColumns | NDArray[Any] | ClassArrays
 """Scores or predictions, not yet read. An array has two dimensions."""
 
 
@@ -44,10 +44,10 @@ class Inputs:
     """Everything that the caller named."""
 
     roles: Mapping[str, Column]
-    """The label, and whichever of cluster, weight, seed and row_id were given."""
+    """The label, and whichever of cluster, weight, seed, row_id, time and per were given."""
     groups: Sequence[Column]
     outputs: Mapping[str, ScoreSource]
-    """The model's: whichever of score and prediction were given."""
+    """The model's: whichever of score, prediction and value were given."""
     table: Table | None
     missing: frozenset[str]
     """The keys of the values that the caller calls blank."""
@@ -79,11 +79,11 @@ class Inputs:
         """The label, if there is one, and the groups."""
         return [*(column for role, column in self.roles.items() if role == "label"), *self.groups]
 
-    def labels(self, column: Column | None = None) -> Labels:
+    def labels(self, column: Column | None = None, *, takes_outcome: bool = False) -> Labels:
         """A column as yes or no, by what the caller says of how those are written. By default the label, if any."""
         if (column := column or self.roles.get("label")) is None:
             return no_labels(len(self.groups[0]))
-        return to_labels(column, self.positive, blank_is_negative=self.blank_is_negative)
+        return to_labels(column, self.positive, blank_is_negative=self.blank_is_negative, takes_outcome=takes_outcome)
 
     def take(self, rows: NDArray[np.intp]) -> "Inputs":
         """These rows of everything but the outputs."""
@@ -293,7 +293,8 @@ def _output(role: str, values: Any, rows: int | None, missing: frozenset[str]) -
         return ScoreColumns(table, table.header.names)
     if not is_frame(values):
         values = to_matrix(values, rows, role)
-    return values if isinstance(values, np.ndarray) and values.ndim == 2 else _one_column(role, values, rows, missing)
+    is_block = isinstance(values, ClassArrays) or (isinstance(values, np.ndarray) and values.ndim == 2)
+    return values if is_block else _one_column(role, values, rows, missing)
 
 
 def _namesakes(inputs: Inputs) -> set[str]:

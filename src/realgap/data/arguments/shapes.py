@@ -5,7 +5,7 @@ Only the number of rows can tell these apart, so that is found first.
 
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,12 @@ from realgap.data.columns.column import several_in_a_cell
 from realgap.data.columns.numbers import as_floats
 from realgap.data.columns.precision import as_doubles
 from realgap.errors import RealgapError
+
+
+class ClassArrays(NamedTuple):
+    """A rows × classes array for each seed."""
+
+    seeds: Sequence[NDArray[Any]]
 
 
 def is_nested(values: object) -> bool:
@@ -73,9 +79,11 @@ def to_columns(values: Any, rows: int | None, name: str) -> list[Any]:
 
 
 def to_matrix(values: Any, rows: int | None, name: str) -> Any:
-    """Scores as an array with two dimensions, unless they are one model's, a value per row."""
+    """Scores as an array with two dimensions, unless they are one model's, a value per row, or have a third."""
     if is_nested(values):
         lengths = _lengths(values)
+        if set(lengths) == {rows} and all(map(_has_columns, values)):
+            return _class_arrays([to_array(each, name) for each in values], rows, name)
         if _are_columns(values, rows, name) or (len(values) == rows and set(lengths) == {lengths[0]} != {1}):
             return _stacked(values, name)
         if sum(lengths) != rows and set(lengths) != {1}:
@@ -89,8 +97,21 @@ def to_matrix(values: Any, rows: int | None, name: str) -> Any:
     array = to_array(values, name)
     array = array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array
     if array.ndim > 2:
-        raise _several_for_each_row(name)
+        return _class_arrays(list(array), rows, name)
     return array[:, 0] if array.shape[1] == 1 and len(array) == rows else array
+
+
+def _has_columns(values: Any) -> bool:
+    """Whether one seed has several values for each row."""
+    if shape := getattr(values, "shape", None):
+        return bool(len(shape) > 1 and shape[1] > 1)
+    return is_nested(values) and len(values[0]) > 1
+
+
+def _class_arrays(seeds: list[NDArray[Any]], rows: int | None, name: str) -> ClassArrays:
+    if len(shapes := {each.shape for each in seeds}) != 1 or len(shape := shapes.pop()) != 2 or rows not in shape:
+        raise several_for_each_row(name)
+    return ClassArrays(seeds if shape[0] == rows else [each.T for each in seeds])
 
 
 def _are_columns(values: Sequence[Any], rows: int | None, name: str) -> bool:
@@ -125,7 +146,7 @@ def _flat(values: Any, name: str) -> NDArray[Any]:
         return to_series(values, name).to_numpy()
     array = to_array(values, name)
     if array.size != len(array):
-        raise _several_for_each_row(name)
+        raise several_for_each_row(name)
     return array.reshape(-1)
 
 
@@ -139,8 +160,8 @@ def _alike(arrays: list[NDArray[Any]]) -> list[NDArray[Any]]:
     return arrays if kinds <= set("biu") else [array.astype(object) for array in arrays]
 
 
-def _several_for_each_row(name: str) -> RealgapError:
+def several_for_each_row(name: str) -> RealgapError:
     return RealgapError(
-        f"Each seed in {name} has several values for each row. If they are classes, pass only the positive class's "
-        "probability, which for logits is their softmax."
+        f"Each seed in {name} has several values for each row. For a label of several classes, give seeds × rows × "
+        "classes. For a yes or no, pass only the positive class's probability, which for logits is their softmax."
     )

@@ -97,8 +97,13 @@ class Suspect:
 
     @cached_property
     def outcomes(self) -> list[Likeness]:
-        """The likeness of the label, and then of the scores."""
-        return [self.pairs.likeness(trait) for trait in self.traits.of_outcomes(self.pairs.pool)]
+        """The likeness of the label, and then of the scores.
+
+        A column with about as many values as there are classes may name those, or hold another model's answers.
+        """
+        is_finer = len(self.sizes) >= _FINER * len(self.traits.labels.names)
+        traits = self.traits.of_outcomes(self.pairs.pool)
+        return [self.pairs.likeness(trait) if is_finer else Likeness() for trait in traits]
 
     @property
     def nested(self) -> bool:

@@ -24,6 +24,8 @@ _FEWEST_EXPECTED = 4
 _PAIRS_PER_VALUE = 16
 """So that a few common values cannot speak for a column."""
 _ENOUGH_ROWS, _ENOUGH_PAIRS = 20_000, 2_000
+_CUTS = (-0.6, -0.1, 0.5)
+"""In standard deviations from the mean."""
 
 
 class Trait(NamedTuple):
@@ -63,8 +65,23 @@ class Traits(NamedTuple):
         ]
 
     def of_outcomes(self, rows: Indices) -> list[Trait]:
-        label = _coded(self.labels.positive[rows], self.labels.blank[rows])
+        values, is_amount = self.labels.values[rows], self.labels.outcome == "continuous"
+        label = ranked(values) if is_amount else _coded(values, self.labels.blank[rows])
         return [label] if self.scores is None else [label, ranked(self.scores[rows])]
+
+    def label_codes(self) -> NDArray[np.integer]:
+        """A small number for each row, which equal labels share. Amounts are cut into a few ranges of uneven sizes."""
+        values, blank = self.labels.values, self.labels.blank
+        if self.labels.outcome == "multiclass":
+            return np.where(blank, np.int16(len(self.labels.names)), values)
+        if self.labels.outcome != "continuous":
+            return np.asarray(values.view(np.int8) + 2 * blank.view(np.int8))
+        some = values[:: len(values) // _ENOUGH_PAIRS + 1]
+        codes = blank.view(np.int8) * np.int8(len(_CUTS) + 1)
+        if len(known := some[~np.isnan(some)]):
+            for cut in known.mean() + known.std() * np.array(_CUTS):
+                codes += values > cut
+        return codes
 
 
 def ranked(numbers: NDArray[Any]) -> Trait:

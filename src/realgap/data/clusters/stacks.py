@@ -45,7 +45,7 @@ class Cells:
     """Each row's cell, and the evidence that they come in runs."""
 
     def __init__(self, traits: Traits) -> None:
-        outcome = traits.labels.positive.view(np.int8) + 2 * traits.labels.blank.view(np.int8)
+        outcome = traits.label_codes()
         codes = outcome.astype(np.int32)
         for attribute in traits.attributes:
             if (int(codes.max()) + 1) * len(attribute.groups) > len(codes):

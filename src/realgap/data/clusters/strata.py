@@ -51,7 +51,7 @@ class Strata:
 
     def __init__(self, suspect: Suspect, unused: Unused) -> None:
         self.suspect, self.unused = suspect, unused
-        self._audited = [suspect.traits.labels.positive, *(each.codes for each in suspect.traits.attributes)]
+        self._audited = [suspect.traits.labels.values, *(each.codes for each in suspect.traits.attributes)]
 
     def explain_it(self) -> bool:
         """Whether its values are strata."""

@@ -13,6 +13,7 @@ _LONG_CODES = [
     *(99.9, 99.99, 999.9, 999.99, 9999.9),
 ]
 _CODES = np.array([*range(-9, 0), 9, -100, -1000, -10000, *_LONG_CODES, *(-code for code in _LONG_CODES)])
+_CODE_SET = {*_CODES.tolist(), *_CODES.astype(np.float32).tolist()}
 _CLASS_CODES = {*_CODES.tolist(), 7, 8, 255}
 """Surveys use 7 and 8 for a refusal, and image masks 255. Among measurements these are too common to ask about."""
 
@@ -68,6 +69,30 @@ def stray_codes(numbers: NDArray[np.floating[Any]]) -> list[float]:
     too_few = len(others) < 3 or ((sizes == 1) & (sizes[~is_code].sum() < _FEWEST_OTHERS))
     strays = is_code & (_far(values, sizes, others) | ((values < 0) & (others[0] >= 0))) & ~(is_short & too_few)
     return [float(str(value)) for value in values[strays]]
+
+
+def is_code(number: float) -> bool:
+    """Whether a number is a common code."""
+    return float(number) in _CODE_SET
+
+
+def amount_codes(numbers: NDArray[np.floating[Any]], *, forecast: bool) -> list[float]:
+    """The `stray_codes` among amounts, which may well dip below 0, as a linear forecast does.
+
+    A short negative number is a code only if it is far from the rest, or if rows heap up on it.
+    """
+    values, sizes = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    if values[0] >= 0 and set(values[:-1].tolist()) == {0, 1} and values[-1] == 9:
+        return [9.0]
+    codes = stray_codes(numbers)
+    is_stray = np.isin(values, np.array(codes, values.dtype))
+    if not codes or (others := values[~is_stray])[0] < 0:
+        return codes
+    is_heaped = sizes > sizes[~is_stray][0]
+    if _are_whole(others):
+        is_heaped = (is_heaped | (others[0] > 0)) & (not forecast)
+    is_sure = _far(values, sizes, others) | is_heaped | (values < -10)
+    return [float(str(value)) for value in values[is_stray & is_sure]]
 
 
 def code_advice(code: str) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from realgap.errors import RealgapError
 
 _PACKED_TEXT = "realgap text"
+_MANY_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,8 @@ class Column:
     def distinct(self) -> tuple[pl.Series, NDArray[Any]]:
         """The distinct values as text, and each row's index into them. Null is always the last."""
         values = self.values
+        if values.dtype.is_integer() and (counted := _count_small_numbers(values)):
+            return counted
         if values.dtype == pl.String:
             values = values.cast(pl.Enum(values.unique().drop_nulls()))
         if isinstance(values.dtype, pl.Categorical) and is_packed_text(values):
@@ -62,6 +65,17 @@ class Column:
         if values.has_nulls():
             codes = codes.set(values.is_null(), len(uniques))
         return uniques.cast(pl.String).extend_constant(None, 1), codes.to_numpy()
+
+
+def _count_small_numbers(values: pl.Series) -> tuple[pl.Series, NDArray[Any]] | None:
+    """As `Column.distinct`, for many whole numbers from 0, which are quicker to count than to sort."""
+    if len(values) < _MANY_ROWS or values.has_nulls() or values.dtype in (pl.Int128, pl.UInt128):
+        return None
+    if (numbers := values.to_numpy()).min() < 0 or numbers.max() >= _MANY_ROWS:
+        return None
+    occurs = np.bincount(numbers.astype(np.intp, copy=False)) > 0
+    codes = numbers if occurs.all() and numbers.dtype != np.uint64 else (occurs.cumsum(dtype=np.int32) - 1)[numbers]
+    return pl.Series(np.flatnonzero(occurs)).cast(pl.String).extend_constant(None, 1), codes
 
 
 def _plain(values: pl.Series, name: str) -> pl.Series:
@@ -81,7 +95,8 @@ def _plain(values: pl.Series, name: str) -> pl.Series:
 def several_in_a_cell(name: str) -> RealgapError:
     return RealgapError(
         f'Column "{name}" holds several values in a cell. Give one number or word in each row. Of a value per class, '
-        "that is the class's name for a label or prediction, and the positive class's probability for a score."
+        "that is the class's name for a label or prediction. For scores, give each class a column, or pass only the "
+        "positive class's probability."
     )
 
 

@@ -1,7 +1,8 @@
-"""Labels as yes or no."""
+"""Labels, and how a yes or no is read."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from realgap.data.columns.codes import as_number, class_codes, code_advice
 from realgap.data.columns.column import Column
 from realgap.data.columns.numbers import is_typed_number, is_zero_one, to_numbers
 from realgap.data.columns.spelling import BLANK, TICKS, TRUTH, bare_key, spell, unknown_among
+from realgap.data.predictions import FollowUp, Outcome
 from realgap.errors import RealgapError, did_you_mean
 from realgap.notes import Note
 from realgap.wording import count, listing
@@ -19,23 +21,46 @@ from realgap.wording import count, listing
 ZERO_ONE = {"0": False, "1": True}
 """The classes of a column of 0 and 1."""
 
-_MAY_BE_OUTCOMES = {"none", "declined", "refused", "invalid", "unavailable", "no response", "no answer", "not given"}
+MAY_BE_OUTCOMES = {"none", "declined", "refused", "invalid", "unavailable", "no response", "no answer", "not given"}
 """Beside yes and no these say that nothing is known. Beside "Approved" or "Mild" they are what happened."""
 _FEW_BLANKS = 0.1
 """Where a column is yes or blank, a smaller share of blanks is as likely to be missing outcomes as noes."""
 _MOST_VALUES_SHOWN = 10
 _MOST_NUMBERED_CLASSES = 20
+_AS_AMOUNTS = (
+    " To audit forecasts of an amount, pass --outcome continuous, with no threshold and no metric of a yes or no. Of "
+    "free text, grade each answer, and audit the grades with --value."
+)
+_AS_CLASSES = (
+    " To audit all the classes, pass --outcome multiclass. That takes no threshold, and needs the predicted class or "
+    "a score for each class."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
     """What happened to each row."""
 
-    positive: NDArray[np.bool_]
+    values: NDArray[Any]
+    """Whether it is a positive, its index into `names`, or its number."""
     blank: NDArray[np.bool_]
     classes: Mapping[str, bool] = field(default_factory=dict)
-    """For the key of each of the label's values, whether it is a positive one."""
+    """Of a yes or no: for the key of each of the label's values, whether it is a positive one."""
     notes: tuple[Note, ...] = ()
+    outcome: Outcome = "binary"
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Of several classes: the name of each by its key, in order."""
+    follow_up: FollowUp | None = None
+    per: NDArray[np.float64] | None = None
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        return replace(
+            self,
+            values=self.values[rows],
+            blank=self.blank[rows],
+            follow_up=self.follow_up and self.follow_up._replace(time=self.follow_up.time[rows]),
+            per=None if self.per is None else self.per[rows],
+        )
 
 
 def no_labels(rows: int) -> Labels:
@@ -43,21 +68,29 @@ def no_labels(rows: int) -> Labels:
     return Labels(np.zeros(rows, bool), np.zeros(rows, bool))
 
 
-def to_labels(column: Column, positive: object = None, *, blank_is_negative: bool = False) -> Labels:
-    """Read 0/1, yes/no and the like, or the value `positive` against all others."""
+def to_labels(
+    column: Column, positive: object = None, *, blank_is_negative: bool = False, takes_outcome: bool = False
+) -> Labels:
+    """Read 0/1, yes/no and the like, or the value `positive` against all others.
+
+    If the command `takes_outcome`, the error for any other label gives the ways to read it as another kind.
+    """
     if positive is None and not (blank_is_negative or column.missing & set(TRUTH)) and (plain := _plain_labels(column)):
         return plain
     if is_container(positive):
         raise RealgapError("--positive takes one plain value. To count several as positive, give them one name.")
-    _refuse_amounts(column, named=positive is not None)
+    _refuse_amounts(column, named=positive is not None, other_ways=_AS_AMOUNTS * takes_outcome)
     values = to_categories(replace(column, missing=frozenset()))
     wanted = None if positive is None else bare_key(positive)
     declared = set(values.keys) & set(map(bare_key, column.missing)) - {BLANK}
     blanks = declared | blank_keys([each for each in values.keys if each not in declared], keep=wanted)
     known = [each for each in values.keys if each not in blanks]
     check_declared(column.name, declared, known)
-    _refuse_codes(column, values, known, wanted)
-    classes = _plain_classes(column, values, known) if wanted is None else _classes(column, values, known, positive)
+    refuse_codes(column, values, known, spared=[wanted])
+    if wanted is None:
+        classes = _plain_classes(column, values, known, other_ways=_AS_CLASSES * takes_outcome)
+    else:
+        classes = _classes(column, values, known, positive)
 
     sizes = values.sizes_of(set(values.keys) - declared)
     noes, notes = blanks_as_noes(column.name, sizes, blanks, set(classes.values()), asked=blank_is_negative)
@@ -81,9 +114,9 @@ def blank_keys(keys: Collection[str], keep: str | None = None) -> set[str]:
     unknown = unknown_among(keys) | {"none"} & set(keys)
     others = set(keys) - unknown
     if keep is not None and not (len(others) > 1 and as_truths(others)):
-        unknown -= _MAY_BE_OUTCOMES
+        unknown -= MAY_BE_OUTCOMES
     elif not as_truths(others) or all(TRUTH.get(each, True) for each in others):
-        unknown -= _MAY_BE_OUTCOMES - {"none"}
+        unknown -= MAY_BE_OUTCOMES - {"none"}
     return unknown - ({keep} - {BLANK})
 
 
@@ -129,7 +162,7 @@ def _plain_labels(column: Column) -> Labels | None:
     return Labels(numbers == 1, np.isnan(numbers), ZERO_ONE) if (numbers == 0).any() else None
 
 
-def _refuse_amounts(column: Column, *, named: bool) -> None:
+def _refuse_amounts(column: Column, *, named: bool, other_ways: str) -> None:
     """Refuse measurements, shares, dates and free text. A value that is `named` may be one of many codes."""
     distinct = column.distinct[0].drop_nulls()
     filled = distinct.filter(~distinct.is_in(column.missing))
@@ -141,20 +174,21 @@ def _refuse_amounts(column: Column, *, named: bool) -> None:
     if mostly_unique or (shares if named else amounts or column.values.dtype.is_temporal()):
         raise RealgapError(
             f'Column "{column.name}" has {count(len(distinct), "different value")}, like an amount, a date or free '
-            "text, and realgap audits a yes or no. Add a column of 0 and 1 for the one that matters, such as being "
-            "above a cut-off, and name that."
+            "text, and is no yes or no. Add a column of 0 and 1 for the one that matters, such as being above a "
+            f"cut-off, and name that.{other_ways}"
         )
 
 
-def _refuse_codes(column: Column, values: Categories, known: list[str], wanted: str | None) -> None:
-    if not as_truths(known) and (codes := [each for each in class_codes(known) if each != wanted]):
+def refuse_codes(column: Column, values: Categories, known: list[str], spared: Collection[object]) -> None:
+    """Ask about a number such as 9 or -999 beside the `known` classes."""
+    if not as_truths(known) and (codes := [each for each in class_codes(known) if each not in spared]):
         raise RealgapError(
             f'Column "{column.name}" has {codes[0]} in {column.locate(values.rows_with({codes[0]}))}, apart from its '
             f"other values. {code_advice(codes[0])} If it is an outcome, write it as a word."
         )
 
 
-def _plain_classes(column: Column, values: Categories, known: list[str]) -> dict[str, bool]:
+def _plain_classes(column: Column, values: Categories, known: list[str], other_ways: str) -> dict[str, bool]:
     if (truths := as_truths(known)) is not None:
         return truths
     fix = "Name the value that counts as positive with --positive."
@@ -166,7 +200,7 @@ def _plain_classes(column: Column, values: Categories, known: list[str]) -> dict
         )
     raise RealgapError(
         f'Column "{column.name}" is not 0/1, true/false or yes/no.{_contents(values)}'
-        f"{_strays(column, values, set(known) - set(TRUTH))} {fix}"
+        f"{_strays(column, values, set(known) - set(TRUTH))} {fix}{other_ways}"
     )
 
 
@@ -194,7 +228,7 @@ def _about_classes(column: Column, values: Categories, labels: Labels, *, named:
     names = [name for each, name in zip(values.keys, values.names, strict=True) if labels.classes.get(each)]
     negatives = {each for each, is_positive in labels.classes.items() if not is_positive}
     if names and not labels.classes.items() <= ZERO_ONE.items():
-        positives, rows = int(labels.positive.sum()), int((~labels.blank).sum())
+        positives, rows = int(labels.values.sum()), int((~labels.blank).sum())
         message = f'Positive label: {listing(names)} in "{column.name}" ({positives:,} of {count(rows, "row")}).'
         yield Note("positive-label", message + (_strays(column, values, negatives) if named else ""))
     if (others := len({TRUTH.get(each, each) for each in negatives})) > 1:

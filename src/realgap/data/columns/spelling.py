@@ -16,10 +16,15 @@ TRUTH = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 TICKS = ("x", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}")
 """Marks that mean yes in a column that holds nothing else."""
 
-UNKNOWN = frozenset(
+NO_VALUE = frozenset(
     {"na", "n/a", "n.a.", "n.a", "<na>", "null", "(null)", "[null]", "<null>", "\\n", "undefined", "(blank)"}
     | {".", "..", "...", "?", "??", "???", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"}
     | {"#n/a", "#div/0!", "#num!", "#value!", "#null!", "#ref!", "#name?"}
+)
+"""Keys that programs write for a blank."""
+
+UNKNOWN = (
+    NO_VALUE
     | {"unknown", "unk", "missing", "no data", "unspecified", "unreported", "unrecorded", "undisclosed"}
     | {f"not {done}" for done in ("known", "available", "applicable", "reported", "specified", "stated", "recorded")}
 )

@@ -41,23 +41,28 @@ def to_rows(
     attributes, notes = _attributes(inputs)
     ties = ties or find_ties(inputs, Traits(attributes, labels, scores))
     notes = [*(inputs.table.notes if inputs.table else ()), *labels.notes, *notes]
-    outcome, kept = labels.positive, None
+    kept = None
     reasons = {"label": labels.blank} | {what: rows & ~labels.blank for what, rows in (lacking or {}).items()}
     if (dropped := np.logical_or.reduce(list(reasons.values()))).any():
         notes.append(_left_out_note(reasons, attributes))
         if dropped.all():
-            wanted = ("both " if len(reasons) > 1 else "") + " and ".join(f"a {what}" for what in reasons)
+            needed = [what for what in reasons if what != "label" or labels.outcome != "value"]
+            wanted = ("both " if len(needed) == 2 else "") + " and ".join(f"a {what}" for what in needed)
             raise RealgapError(f"No row has {wanted}. Check the columns, and any --missing.")
-        if scores is not None and "weight" not in inputs.roles:
+        if scores is not None and labels.outcome == "binary" and "weight" not in inputs.roles:
             _refuse_selective_labels(labels.blank, scores, attributes)
         kept = np.flatnonzero(~dropped)
-        inputs, outcome = inputs.take(kept), outcome[kept]
+        inputs, labels = inputs.take(kept), labels.take(kept)
         attributes = [attribute.take(kept) for attribute in attributes]
 
     roles = inputs.roles
     cluster, remarks = ties.clusters(kept)
     rows = Rows(
-        label=outcome,
+        label=labels.values,
+        outcome=labels.outcome,
+        classes=tuple(labels.names.values()),
+        per=labels.per,
+        follow_up=labels.follow_up,
         attributes=(*attributes, intersection(attributes)) if intersect else tuple(attributes),
         cluster=cluster,
         cluster_column=ties.column,

@@ -50,7 +50,7 @@ def positive_class(scores: Scores, labels: Labels, *, decisions: bool = False) -
         return None
     sample, positive = _sample(scores, labels)
     named = _classes_named(scores.seeds, labels.classes)
-    are_shares = _sum_is_constant(sample)
+    are_shares = sum_is_constant(sample)
     if not (are_shares or _oppose(sample, positive, named) or _pass_as_classes(scores.seeds, sample, positive, named)):
         return None
     if are_shares and named is not None and sum(named) == 1:
@@ -64,7 +64,7 @@ def positive_class(scores: Scores, labels: Labels, *, decisions: bool = False) -
 def refuse_class_lines(predictions: Predictions) -> None:
     """Refuse a table with a line per case and class, whose lines have passed as the rows of a cluster."""
     cluster, label = predictions.cluster, predictions.label
-    if cluster is None or not predictions.labelled or predictions.kind != "score":
+    if cluster is None or not predictions.has_positives or predictions.kind != "score":
         return
     sizes = np.bincount(cluster)
     if sizes.min() < 2 or sizes.min() != sizes.max():
@@ -76,7 +76,7 @@ def refuse_class_lines(predictions: Predictions) -> None:
     if any((each[lines] != each[lines[0]]).any() for each in described):
         return
     sample = predictions.scores[0][lines].astype(np.float64)
-    if _sum_is_constant(sample) or _oppose(sample, label[lines[0]], None):
+    if sum_is_constant(sample) or _oppose(sample, label[lines[0]], None):
         raise RealgapError(
             f'The {sizes[0]:,} lines of each "{predictions.cluster_column}" look like one model\'s classes: what '
             "raises one lowers the rest. Keep only the positive class's lines, with its probability as the score."
@@ -105,24 +105,28 @@ def _not_seeds(names: Sequence[str], *, decisions: bool) -> RealgapError:
     )
 
 
+def sampled_rows(columns: int, rows: int) -> NDArray[np.intp]:
+    """Enough rows to tell what so many columns hold, the same each time."""
+    size = int(np.clip(_CELLS_SAMPLED // columns, *_ROWS_SAMPLED))
+    return np.arange(rows) if rows <= size else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+
+
 def _sample(scores: Scores, labels: Labels) -> tuple[Sample, NDArray[np.bool_]]:
     """Some labelled rows that have every score, and which of them are positive."""
-    columns, rows = scores.matrix.shape
-    size = int(np.clip(_CELLS_SAMPLED // columns, *_ROWS_SAMPLED))
-    chosen = np.arange(rows) if rows <= size else np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+    chosen = sampled_rows(*scores.matrix.shape)
     sample = scores.matrix[:, chosen].astype(np.float64)
     usable = np.isfinite(sample).all(axis=0) & ~labels.blank[chosen]
     sample = sample[:, usable]
     # So that no square overflows.
-    return np.clip(sample, -1e100, 1e100), labels.positive[chosen][usable]
+    return np.clip(sample, -1e100, 1e100), labels.values[chosen][usable]
 
 
-def _sum_is_constant(sample: Sample) -> bool:
+def sum_is_constant(sample: Sample) -> bool:
     """Whether the columns add up to a constant, as probabilities, one-hot predictions and exp(log p) do."""
     if sample.shape[1] < 2:
         return False
     for shares in [sample, np.exp(sample)] if sample.max() <= 0 else [sample]:
-        if _share_of_variance(shares) < _CONSTANT:
+        if share_of_variance(shares) < _CONSTANT:
             add_to_one = np.allclose(shares.sum(axis=0), 1) and not np.isin(shares, (0, 1)).all()
             if add_to_one or (sample.shape[1] >= _FEWEST_ROWS and _chance(shares) < _CHANCE):
                 return True
@@ -133,7 +137,7 @@ def _oppose(sample: Sample, positive: NDArray[np.bool_], named: list[bool] | Non
     """Whether the columns cancel each other out, in all their variation or in what they say of the label."""
     if sample.shape[1] < _FEWEST_ROWS:
         return False
-    if _share_of_variance(sample) < _OPPOSED and _chance(sample) < (_CHANCE_IF_NAMED if named else _CHANCE):
+    if share_of_variance(sample) < _OPPOSED and _chance(sample) < (_CHANCE_IF_NAMED if named else _CHANCE):
         return True
     covariances = _covariances(sample, positive)
     best = int(covariances.argmax())
@@ -158,11 +162,11 @@ def _pass_as_classes(
     own, others = sample[named].mean(axis=0), sample[np.logical_not(named)].mean(axis=0)
     if _evidence(others, positive) > _SURE_IF_NAMED:
         return False
-    rank_alike = _share_of_variance(sample) > 1 + _SURE_IF_NAMED / math.sqrt(sample.shape[1])
+    rank_alike = share_of_variance(sample) > 1 + _SURE_IF_NAMED / math.sqrt(sample.shape[1])
     return not rank_alike or _evidence(own - others, positive) > _SURE_IF_NAMED + 1
 
 
-def _share_of_variance(sample: Sample) -> float:
+def share_of_variance(sample: Sample) -> float:
     """The variance of the columns' sum, over the sum of their variances."""
     varying = sample[np.ptp(sample, axis=1) > 0]
     parts = varying.var(axis=1).sum()
@@ -171,7 +175,7 @@ def _share_of_variance(sample: Sample) -> float:
 
 def _chance(sample: Sample) -> float:
     """Chernoff's bound on how often unrelated normal columns have a sum as steady as this."""
-    share = min(_share_of_variance(sample), 1)
+    share = min(share_of_variance(sample), 1)
     return float((share * math.exp(1 - share)) ** ((sample.shape[1] - 1) / 2))
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from realgap.data.arguments.inputs import ScoreSource
 from realgap.data.columns.categories import Categories, to_categories
 from realgap.data.columns.codes import as_number, class_codes, code_advice
 from realgap.data.columns.column import Column
@@ -14,7 +13,7 @@ from realgap.data.columns.labels import ZERO_ONE, Labels, as_truths, blank_keys,
 from realgap.data.columns.numbers import Floats, is_typed_number, is_zero_one, to_numbers
 from realgap.data.columns.spelling import BLANK, TICKS, TRUTH, bare_key, is_unknown
 from realgap.data.outputs.classes import positive_class
-from realgap.data.outputs.scores import Scores, read_matrix
+from realgap.data.outputs.scores import Scores, SeedSource, read_matrix
 from realgap.errors import RealgapError
 from realgap.notes import Note
 from realgap.wording import listing
@@ -24,7 +23,7 @@ _MOST_VALUES = 10_000
 _AS_SCORES = "If it holds scores, pass it as --score, with a --threshold."
 
 
-def to_decisions(source: ScoreSource, labels: Labels, missing: frozenset[str], *, blank_is_negative: bool) -> Scores:
+def to_decisions(source: SeedSource, labels: Labels, missing: frozenset[str], *, blank_is_negative: bool) -> Scores:
     """Predictions as 1, 0 or NaN for a blank."""
     words = _Words(labels.classes, set(map(bare_key, missing)) - {BLANK})
     coded = read_matrix(source, len(labels.blank), words.encode, words.count_if_zero_one)

@@ -1,109 +1,51 @@
 """Reading the labels and a model's outputs together, since each helps to make sense of the other."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from collections.abc import Collection
 
-import numpy as np
-
-from realgap.data.arguments.inputs import Inputs, ScoreColumns, ScoreSource
-from realgap.data.columns.categories import to_categories
-from realgap.data.columns.codes import as_number
+from realgap.data.arguments.inputs import Inputs
 from realgap.data.columns.column import Column
-from realgap.data.columns.labels import Labels
+from realgap.data.columns.follow_up import at_horizon
 from realgap.data.columns.spelling import fold
-from realgap.data.outputs.classes import positive_class
-from realgap.data.outputs.decisions import to_decisions
-from realgap.data.outputs.long_form import check_unique, widen
-from realgap.data.outputs.scores import Scores, to_scores
-from realgap.data.outputs.seed_names import check_pattern
+from realgap.data.outputs.binary import read_binary
+from realgap.data.outputs.forecasts import read_forecasts
+from realgap.data.outputs.multiclass import read_multiclass
+from realgap.data.outputs.outcome import Target
+from realgap.data.outputs.scores import Outputs
+from realgap.data.outputs.values import read_values
+from realgap.data.predictions import Outcome
 from realgap.errors import RealgapError
-from realgap.wording import count
 
 
-def read_outputs(inputs: Inputs) -> tuple[Inputs, Labels, dict[str, Scores]]:
-    """The inputs with one line per row, their labels, and whichever of score and prediction were given."""
-    _check_options(inputs)
-    labels = inputs.labels()
-    outputs = {role: _read(role, inputs, labels, source) for role, source in inputs.outputs.items()}
-    if "seed" in inputs.roles:
-        inputs, outputs = _widened(inputs, outputs)
-        labels = inputs.labels()
-    elif "row_id" in inputs.roles:
-        check_unique(inputs.roles["row_id"])
-    if "score" in outputs:
-        outputs["score"].refuse_codes(~labels.blank, inputs.groups[0])
-        outputs["score"] = positive_class(outputs["score"], labels) or outputs["score"]
-    if "prediction" in outputs:  # in the label's words by now, so no column says that its own class is predicted
-        positive_class(outputs["prediction"], replace(labels, classes={}), decisions=True)
-    _check_seeds(inputs, outputs)
-    return inputs, labels, outputs
+def read_outputs(inputs: Inputs, outcome: Outcome | None, fitting: Collection[str], horizon: float | None) -> Outputs:
+    """As this kind of outcome, or else as the one that the table shows, of those `fitting` what is asked."""
+    _check_options(inputs, outcome, horizon)
+    if "value" in inputs.outputs:
+        return read_values(inputs)
+    target = Target(inputs)
+    labels = target.read(outcome, fitting)
+    if labels.outcome == "multiclass":
+        return read_multiclass(inputs, labels, target.previews)
+    if labels.outcome == "continuous":
+        return read_forecasts(inputs, labels, target.previews)
+    outputs = read_binary(inputs, labels)
+    if horizon is None:
+        return outputs
+    return outputs._replace(labels=at_horizon(outputs.labels, outputs.inputs.roles["time"], horizon))
 
 
-def _check_options(inputs: Inputs) -> None:
-    if label := inputs.roles.get("label"):
-        for role, source in inputs.outputs.items():
-            if isinstance(source, Column) and inputs.table and fold(source.name) == fold(label.name):
-                raise RealgapError(f'"{source.name}" is the label, so it cannot be the --{role} too.')
-    elif inputs.positive is not None and not isinstance(inputs.outputs.get("prediction"), Column):
-        raise RealgapError("Without a --label, --positive names a value of one --prediction column.")
-    elif inputs.blank_is_negative and "prediction" not in inputs.outputs:
-        raise RealgapError("--blank-is-negative is for a --label or a --prediction. Add one, or omit it.")
-
-
-def _read(role: str, inputs: Inputs, labels: Labels, source: ScoreSource) -> Scores:
-    rows = len(labels.blank)
-    if isinstance(source, np.ndarray) and (source.shape[1] != rows or not len(source)):
-        return _from_class_columns(source, labels, partial(_read, role, inputs, labels))
-    if role == "score":
-        return to_scores(source, rows, inputs.missing, _codes_elsewhere(inputs))
-    if inputs.positive is None or "label" in inputs.roles or not isinstance(source, Column):
-        return to_decisions(source, labels, inputs.missing, blank_is_negative=inputs.blank_is_negative)
-    flags = inputs.labels(source)
-    matrix = np.where(flags.blank, np.float32(np.nan), flags.positive)[None]
-    return Scores(matrix, (source.name,), ours=True, notes=flags.notes)
-
-
-def _from_class_columns(array: np.ndarray, labels: Labels, read: Callable[[ScoreSource], Scores]) -> Scores:
-    """An array that is not seeds × rows may be rows × classes, as `predict_proba` gives."""
-    rows, fix = len(labels.blank), "Give each seed one value per row."
-    if len(array) == rows and array.size:
-        scores = read(array.T)
-        if one := (scores if len(scores.seeds) == 1 else positive_class(scores, labels)):
-            return one
-        fix = (
-            "Transpose it if it has a column per seed. If it has one per class, pass the positive class's probability."
-        )
-    raise RealgapError(
-        f"The array must be seeds × rows, with {rows:,} rows, but it is {array.shape[0]:,} × {array.shape[1]:,}. {fix}"
-    )
-
-
-def _codes_elsewhere(inputs: Inputs) -> frozenset[str]:
-    """The numbers among the values for a blank that occur in the label or a group column."""
-    codes = frozenset(each for each in inputs.missing if as_number(each) is not None)
-    columns = inputs.audited if codes else []
-    return codes & {each for column in columns for each in to_categories(replace(column, missing=frozenset())).keys}
-
-
-def _widened(inputs: Inputs, outputs: dict[str, Scores]) -> tuple[Inputs, dict[str, Scores]]:
-    """From a line per seed and row."""
-    wide = {}
-    for role, lines in outputs.items():
-        if len(lines.seeds) > 1:
-            raise RealgapError(f"--seed is for a table with one column of {role}s. With a column per seed, omit it.")
-        first_lines, scores = widen(inputs, lines.matrix[0])
-        wide[role] = replace(scores, notes=lines.notes)
-    return inputs.take(first_lines), wide
-
-
-def _check_seeds(inputs: Inputs, outputs: dict[str, Scores]) -> None:
-    for role, source in inputs.outputs.items():
-        if isinstance(source, ScoreColumns) and len(outputs[role].seeds) > 1:
-            for pattern, names in source.patterns.items():
-                check_pattern(pattern, names)
-    if len({len(each.seeds) for each in outputs.values()}) > 1:
+def _check_options(inputs: Inputs, outcome: Outcome | None, horizon: float | None) -> None:
+    roles, has_value = inputs.roles, "value" in inputs.outputs
+    if outcome is not None and has_value != (outcome == "value"):
+        raise RealgapError("--value goes with --outcome value, or with none. Every other --outcome is of a --label.")
+    if "per" in roles and not has_value:
+        raise RealgapError("--per is what each row's value is counted per, so it needs a --value.")
+    if ("time" in roles) != (horizon is not None):
         raise RealgapError(
-            f"--score has {count(len(outputs['score'].seeds), 'seed')} and --prediction "
-            f"{len(outputs['prediction'].seeds):,}. Give both for each seed, in the same order."
+            "--time and --horizon go together: how long each row was followed, and by when the event is predicted."
         )
+    if "time" in roles and "label" not in roles and not has_value:
+        raise RealgapError("--time needs a --label, which says whether the event was seen at that time.")
+    others = {**inputs.outputs, "time": roles.get("time")}
+    for role, column in others.items() if inputs.table and "label" in roles else ():
+        if isinstance(column, Column) and fold(column.name) == fold(roles["label"].name):
+            raise RealgapError(f'"{column.name}" is the label, so it cannot be the --{role} too.')

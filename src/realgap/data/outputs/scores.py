@@ -1,15 +1,18 @@
 """Scores as a seeds × rows matrix, copied once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.arguments.inputs import ScoreColumns, ScoreSource
+from realgap.data.arguments.inputs import Inputs, ScoreColumns
 from realgap.data.columns.arrays import to_series
 from realgap.data.columns.codes import as_number, code_advice, may_hold_codes, stray_codes
 from realgap.data.columns.column import Column, check_rows
+from realgap.data.columns.labels import Labels
 from realgap.data.columns.numbers import Floats, as_floats, to_numbers
 from realgap.data.columns.precision import as_doubles, may_mix_precisions
 from realgap.data.columns.spelling import spell, tidy
@@ -18,6 +21,9 @@ from realgap.errors import RealgapError
 from realgap.limits import check_size
 from realgap.notes import Note
 from realgap.wording import count
+
+SeedSource: TypeAlias = Column | ScoreColumns | NDArray[Any]
+"""One value for each seed and row, not yet read."""
 
 _CELLS_AT_ONCE = 20_000_000
 """Above this, a frame is read column by column: a little slower, but never copied twice."""
@@ -82,22 +88,44 @@ class Scores:
         return packed
 
 
-def to_scores(source: ScoreSource, rows: int, missing: frozenset[str], elsewhere: frozenset[str]) -> Scores:
+class Outputs(NamedTuple):
+    """What has been read, with one line per row."""
+
+    inputs: Inputs
+    labels: Labels
+    scores: Mapping[str, Scores]
+    """By what a message calls them, such as the score and the prediction."""
+    kind: Literal["score", "decision"]
+    class_scores: Floats | None = None
+
+
+def to_scores(source: SeedSource, rows: int, missing: frozenset[str], elsewhere: frozenset[str]) -> Scores:
     """Read numbers, or the ranks of an ordered category. `elsewhere` are those of `missing` that other columns have."""
     if isinstance(source, Column) and (ranked := to_ranks(source)):
         return Scores(ranked[0][None], (source.name,), ours=True, notes=(ranked[1],))
+    return to_numeric_scores(source, rows, missing, partial(to_numbers, fix=_NOT_NUMBERS), elsewhere)
+
+
+def to_numeric_scores(
+    source: SeedSource,
+    rows: int,
+    missing: frozenset[str],
+    convert: Callable[[Column], Floats] = to_numbers,
+    elsewhere: frozenset[str] = frozenset(),
+) -> Scores:
+    """Read numbers, with NaN for each value in `missing`."""
     words = frozenset(each for each in missing if as_number(each) is None)
     scores = read_matrix(
         source,
         rows,
-        lambda piece: to_numbers(replace(piece, missing=words), _NOT_NUMBERS),
+        lambda piece: convert(replace(piece, missing=words)),
         lambda matrix: not (isinstance(source, ScoreColumns) and may_mix_precisions(matrix)),
     )
     return _without_codes(scores, missing - words, elsewhere)
 
 
 def read_matrix(
-    source: ScoreSource, rows: int, convert: Callable[[Column], Floats], is_ready: Callable[[Floats], bool]
+    source: SeedSource, rows: int, convert: Callable[[Column], Floats], is_ready: Callable[[Floats], bool] | None = None
 ) -> Scores:
     """Numbers that are at hand as a block if it `is_ready`, and otherwise each piece as it is converted."""
     pieces: Iterable[Column]
@@ -106,14 +134,14 @@ def read_matrix(
     if isinstance(source, ScoreColumns):
         seeds, pieces = list(source.names), source.table.pieces(source.names)
         check_scores(len(seeds), rows)
-        block = source.table.matrix(seeds) if len(seeds) * rows <= _CELLS_AT_ONCE else None
+        block = source.table.matrix(seeds) if is_ready and len(seeds) * rows <= _CELLS_AT_ONCE else None
     else:
         check_scores(len(source), rows)
         seeds = [str(seed) for seed in range(len(source))]
         pieces = (Column(seed, to_series(values, seed)) for seed, values in zip(seeds, source, strict=True))
         block = source if source.dtype.kind in "biuf" else None
     names = tuple(map(tidy, seeds))
-    if block is not None and block.shape[1] == rows and is_ready(matrix := as_floats(block)):
+    if is_ready and block is not None and block.shape[1] == rows and is_ready(matrix := as_floats(block)):
         is_a_copy = matrix is not source and matrix.flags.owndata and matrix.flags.c_contiguous
         return Scores(matrix, names, ours=is_a_copy)
     return Scores(_fill(seeds, rows, pieces, convert), names, ours=True)

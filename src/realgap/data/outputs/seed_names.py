@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from realgap.data.arguments.inputs import ScoreColumns
 from realgap.data.columns.spelling import fold
 from realgap.errors import RealgapError
 from realgap.wording import listing
@@ -13,6 +14,12 @@ _LETTERED_MODEL = re.compile(r"(model|method|algorithm|candidate|version|variant
 _HORIZON = re.compile(r"\d+[\W_]?(h|hrs?|hours?|d|days?|wks?|weeks?|mo|months?|y|yrs?|years?)(?![a-z])")
 _SEED = re.compile(r"seed|run|fold")
 _SUMMARY = re.compile(r"(?<![a-z])(mean|avg|average|median|std|sd|var|min|max|ensemble)(?![a-z])")
+
+
+def check_patterns(source: object) -> None:
+    """Check each pattern by which these columns were named."""
+    for pattern, names in source.patterns.items() if isinstance(source, ScoreColumns) else ():
+        check_pattern(pattern, names)
 
 
 def check_pattern(pattern: str, names: Sequence[str]) -> None:
