@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _OPTIONS = """
-    base-url baseline batch-size bins by cache candidate candidate-threshold categorical chunk-tokens chunks cluster
+    base-url baseline batch-size better bins by cache candidate candidate-threshold categorical chunk-tokens chunks cluster
     confidence-level device draws drop embeddings encoder encoder-precision encoding epochs epsilon equal-size exclude
     fail-on file flag-is flag-rate gap horizon init jobs keep label learning-rate min-group-size missing model notes
     only-seed out outcome patience per pooling positive power precision prediction preset prevalence random-state

@@ -7,11 +7,13 @@ import polars as pl
 
 from realgap.analysis.chance import about_chance
 from realgap.analysis.measure import Measured
-from realgap.analysis.model import Model
+from realgap.analysis.model import Model, distinguishing_scores
 from realgap.analysis.probabilities import PERCENT
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
+from realgap.metrics.scales import RATE
 from realgap.notes import Note
+from realgap.options.amounts import given_tolerance
 from realgap.stats.arrays import divide
 from realgap.stats.clusters import kish_n
 from realgap.stats.contrasts import level
@@ -24,7 +26,7 @@ SEEDS_FOR_SHARES = 20
 FEW_CASES = 5
 FEW_CLUSTERS = 20
 _A_FEW_SITES, _ROWS_OF_A_SITE = 2, 30
-_OF_SKILL = ("auc", "accuracy", "balanced_accuracy")
+_OF_SKILL = ("auc", "accuracy", "balanced_accuracy", "mae")
 _MOVES_SMOOTHLY = 30 - 1e-9
 """With fewer cases a group's values move in jumps from seed to seed, which would look like failures."""
 
@@ -38,15 +40,19 @@ def caveats(model: Model, measured: Measured, gaps: pl.DataFrame | None, setting
             f"The seeds of a grid are not independent, so the verdicts rest on the {independent} on its "
             f"diagonal, not on all {len(predictions.seeds):,}.",
         )
-    yield from _about_seeds(count_distinct(predictions.scores, model.seeds), len(seeds), independent)
+    yield from _about_seeds(count_distinct(distinguishing_scores(predictions), model.seeds), len(seeds), independent)
     yield from () if gaps is None or len(seeds) == 1 else _about_single_models(gaps)
     if measured.metrics:
         yield from _about_failures(measured, seeds)
     if predictions.labelled:
         yield from about_chance(model, measured, settings.confidence_level)
-    else:
+    elif predictions.outcome == "binary":
         yield Note("no-label", "Without a --label only selection rates can be compared, not errors.")
-    yield from _about_scores(model, measured, settings)
+    if predictions.outcome == "binary":
+        yield from _about_flags(model, measured, settings)
+    yield from _about_scores(model)
+    yield from _about_own_metrics(model, measured)
+    yield from _about_censoring(predictions, measured)
     yield from _about_ranking(measured)
     yield from _about_risks(measured, settings)
     yield from _about_clusters(measured)
@@ -98,10 +104,13 @@ def _about_seeds(distinct: int, used: int, given: int) -> Iterator[Note]:
 
 def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
     """Look for failed seeds in the metric that says most about training, overall and then by group."""
-    names = measured.names
-    m = next((names.index(name) for name in _OF_SKILL if name in names), 0)
+    m = next((place for name in _OF_SKILL if (place := measured.place_of(name)) is not None), 0)
     metric = measured.metrics[m]
-    signs = (1,) if metric.name in _OF_SKILL else (1, -1)  # in other metrics, failure can go either way
+    signs = (metric.better,) if metric.base in _OF_SKILL else (1, -1)  # in other metrics, failure can go either way
+    unit, form = 1.0, ".2f"
+    if metric.formula.terms.is_skewed:  # on the scale of a rate, whose tolerance is 5 points
+        unit = float(metric.scale.default_tolerance(measured.overall.value[[m]])[0]) / RATE.tolerance or 1.0
+        form = f".{metric.scale.digits}f"
     looks = [("overall", measured.overall.per_seed[m])] + [
         (f"for {measured.grouping.name(g)}", measured.groups.per_seed[g, m])
         for g in np.flatnonzero(measured.groups.kish_n[:, m] >= _MOVES_SMOOTHLY).tolist()
@@ -109,20 +118,20 @@ def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
     told: set[int] = set()
     for where, values in looks:
         for sign in signs:
-            failed = failed_seeds(sign * values, len(looks) * len(signs))
+            failed = failed_seeds(sign * values / unit, len(looks) * len(signs))
             if told.issuperset(failed):
                 continue
             told.update(failed)
             yield Note(
                 "failed-seeds",
                 f"{len(failed)} of {len(seeds)} seeds ({listing([seeds[seed] for seed in failed], 5)}) form a "
-                f"failed cluster: {metric.title} {values[failed].mean():.2f} {where}, against "
-                f"{np.delete(values, failed).mean():.2f} in the others. They are kept, since the recipe "
+                f"failed cluster: {metric.title} {values[failed].mean():{form}} {where}, against "
+                f"{np.delete(values, failed).mean():{form}} in the others. They are kept, since the recipe "
                 "does produce them, but intervals can then be too narrow. Read the per-seed gaps.",
             )
 
 
-def _about_scores(model: Model, measured: Measured, settings: Settings) -> Iterator[Note]:
+def _about_flags(model: Model, measured: Measured, settings: Settings) -> Iterator[Note]:
     predictions = model.predictions
     tp, fp, fn, tn = measured.cells(model.rule)[WHOLE]
     flagged = (tp + fp) / (tp + fp + fn + tn)
@@ -137,13 +146,6 @@ def _about_scores(model: Model, measured: Measured, settings: Settings) -> Itera
             f"{'Every' if flagged else 'No'} row is flagged, so the rates reflect the groups' base rates and say "
             f"nothing about the model. Check {suspect}.",
         )
-    if model.certainty == PERCENT:
-        yield Note("percentages", "The scores were read as percentages: 100 means that the outcome is certain.")
-    scores = predictions.scores
-    if predictions.kind == "score" and scores[0].min() == scores[0].max() and not np.ptp(scores, axis=1).any():
-        yield Note(
-            "constant-scores", "Every row has the same score, so the model tells nobody apart. Check the column."
-        )
     if settings.flag_rate is not None and abs(flagged / settings.flag_rate - 1) > 0.02:
         yield Note(
             "flag-rate-missed",
@@ -151,19 +153,59 @@ def _about_scores(model: Model, measured: Measured, settings: Settings) -> Itera
         )
 
 
+def _about_scores(model: Model) -> Iterator[Note]:
+    if model.certainty == PERCENT:
+        yield Note("percentages", "The scores were read as percentages: 100 means that the outcome is certain.")
+    rows, scores = model.predictions, distinguishing_scores(model.predictions)
+    is_model = rows.kind == "score" if rows.outcome == "binary" else rows.labelled
+    if is_model and scores[0].min() == scores[0].max() and not np.ptp(scores, axis=1).any():
+        yield Note(
+            "constant-scores", "Every row has the same score, so the model tells nobody apart. Check the column."
+        )
+
+
+def _about_own_metrics(model: Model, measured: Measured) -> Iterator[Note]:
+    own = [each for each in measured.metrics if each.is_own or each.base == "mean"]
+    if any(not each.better for each in own):
+        yield Note("no-direction", "Nobody is called worse off. For that, say with --better which way is good.")
+    if model.predictions.has_positives and model.predictions.kind == "score":
+        for takes_flags in dict.fromkeys(each.needs_flags for each in own):
+            names = listing([each.name for each in own if each.needs_flags == takes_flags], 5)
+            given = "the 0/1 flags. For the scores, call its second argument y_score" if takes_flags else "the scores"
+            yield Note("own-function", f"As the predictions, {names} got {given}.")
+
+
+def _about_censoring(predictions: Predictions, measured: Measured) -> Iterator[Note]:
+    if predictions.follow_up is None:
+        return
+    time, horizon = predictions.follow_up
+    yield Note(
+        "censored",
+        f"{count(int((~predictions.label & (time < horizon)).sum()), 'row')} left before the horizon with no event. "
+        "Others of the same group stand in for them, which is right only if leaving is unrelated to risk.",
+    )
+    unseen = ~measured.label_weights[measured.grouping.domain].any(axis=1) & (measured.n[measured.grouping.domain] > 0)
+    if names := [*map(measured.grouping.name, np.flatnonzero(unseen).tolist())]:
+        yield Note(
+            "short-follow-up",
+            f"Nobody in {listing(names, 5)} was followed up to the "
+            "horizon. Their errors are undefined, and they are left out of everyone's. Try a shorter --horizon.",
+        )
+
+
 def _about_ranking(measured: Measured) -> Iterator[Note]:
     for metric, value, cases in zip(measured.metrics, measured.overall.value, measured.overall.kish_n, strict=True):
-        if metric.name == "auc" and value > 0.995 and cases > 20 + 1e-9:
+        if metric.base == "auc" and metric.of_class is None and value > 0.995 and cases > 20 + 1e-9:
             yield Note("near-perfect", "The ranking is all but perfect. Check that no feature gives the outcome away.")
 
 
 def _about_risks(measured: Measured, settings: Settings) -> Iterator[Note]:
     """Risks that are equally wrong for every group leave no gap."""
     for m, metric in enumerate(measured.metrics):
-        if metric.ideal is None:
+        if metric.ideal is None or not metric.needs_risks:
             continue
         low, high = level(measured.overall[[m]]).interval(settings.confidence_level)
-        tolerance = settings.tolerances.get(metric.name, metric.scale.tolerance)
+        tolerance = given_tolerance(metric, settings.tolerances) or metric.scale.tolerance
         if high < metric.ideal - tolerance or low > metric.ideal + tolerance:
             yield Note(
                 "miscalibrated",

@@ -1,12 +1,16 @@
 """Whether the model does any better than chance. One that does not treats every group alike, and helps nobody."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+import numpy as np
 
 from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import Measured, measure
+from realgap.analysis.metric_choice import choose_metrics
 from realgap.analysis.model import Model
+from realgap.analysis.settings import Settings
 from realgap.analysis.tables import limits
-from realgap.metrics import METRICS
+from realgap.metrics import ANY_METRIC
 from realgap.notes import Note
 from realgap.stats.arrays import Floats
 from realgap.stats.contrasts import level
@@ -24,19 +28,24 @@ _BACKWARD = "Check that the scores or flags point towards the positive label, an
 def about_chance(model: Model, measured: Measured, confidence_level: float) -> Iterator[Note]:
     def overall(name: str) -> Floats:
         """A metric's estimate and limits, whether or not it was audited."""
-        own = (
-            measured
-            if name in measured.names
-            else measure(model.sample, Grouping([], []), [METRICS[name].at(model.rule)])
-        )
-        return limits(level(own.estimates[[WHOLE], own.names.index(name)]), confidence_level)[:, 0]
+        if (place := measured.place_of(name)) is None:
+            metric, *_ = choose_metrics(model, Settings(metrics=(ANY_METRIC[name],)))
+            own = measure(model.sample, Grouping([], []), [metric.at(model.rule)]).estimates[[WHOLE], 0]
+        else:
+            own = measured.estimates[[WHOLE], place]
+        return limits(level(own), confidence_level)[:, 0]
 
+    rows = model.predictions
+    if rows.outcome == "multiclass":
+        yield from _by_classes(model, measured, overall)
+    elif rows.outcome == "continuous":
+        yield from _by_errors(overall("rmse")[0], float(np.cov(rows.label, aweights=rows.weight, ddof=0)) ** 0.5)
     if not measured.label_weights[WHOLE].all():
         return
     cells = measured.cells(model.rule)[WHOLE]
     tp, fp, fn, tn = cells / cells.sum()
     ranked, flags_promise = model.predictions.kind == "score", tp * tn > _PROMISING_ODDS * fp * fn
-    if "auc" in measured.names or (ranked and not flags_promise):
+    if measured.place_of("auc") is not None or (ranked and not flags_promise):
         yield from _by_ranking(*overall("auc"))
     if not flags_promise and tp + fp and fn + tn and (not ranked or model.predictions.decisions is not None):
         yield from _by_flags(overall("tpr"), overall("fpr"))
@@ -57,6 +66,26 @@ def _by_flags(among_positives: Floats, among_negatives: Floats) -> Iterator[Note
         yield Note("backward-scores", f"The model is worse than chance. {seen} {_BACKWARD}")
     elif tpr_low <= fpr_high:
         yield _no_better(seen)
+
+
+def _by_classes(model: Model, measured: Measured, overall: Callable[[str], Floats]) -> Iterator[Note]:
+    """A model may always predict the commonest class, and yet rank the others well."""
+    rows = model.predictions
+    sizes = np.bincount(rows.label, rows.weight)
+    shares, (accuracy, low, high) = sizes[sizes > 0] / sizes.sum(), overall("balanced_accuracy")
+    chance = 1 / len(shares)
+    if low > chance + _NEXT_TO_CHANCE / 2 or accuracy > chance + 0.1 or len(shares) < 2:
+        return
+    seen = f"Its balanced accuracy is {accuracy:.0%}, where chance gives {chance:.0%}."
+    if high < chance - _NEXT_TO_CHANCE:
+        yield Note("backward-scores", f"The model is worse than chance. {seen} Check that the classes are in order.")
+    elif measured.place_of("log_loss") is None or overall("log_loss")[2] >= -(shares @ np.log(shares)):
+        yield _no_better(seen, barely=low > chance)
+
+
+def _by_errors(rmse: float, spread: float) -> Iterator[Note]:
+    if rmse > (1 - _NEXT_TO_CHANCE / 10) * spread > 0:
+        yield _no_better("Its squared errors are as large as those of always forecasting the mean.")
 
 
 def _no_better(seen: str, *, barely: bool = False) -> Note:

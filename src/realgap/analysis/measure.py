@@ -12,8 +12,9 @@ from realgap.data.predictions import Attribute, Predictions
 from realgap.limits import check_size
 from realgap.metrics import Metric
 from realgap.metrics.classification import BASE_RATE
-from realgap.metrics.formulas import CONCORDANCE, Confusion, Formula, Terms
+from realgap.metrics.formulas import CONCORDANCE, Confusion, Flagged, Formula, Terms
 from realgap.metrics.rules import Rule, TopShare
+from realgap.options.amounts import given_tolerance
 from realgap.stats.across_metrics import MetricCovariance, joint_products
 from realgap.stats.arrays import Floats, Ints, divide
 from realgap.stats.contrasts import Contrast, gap, gap_failures
@@ -52,7 +53,7 @@ class Measured:
         columns = [
             moments(each, sums[each.formula.terms], near_cut[each.formula.terms]) for each in metrics or [BASE_RATE]
         ]
-        found, (first, *_) = Moments.column_stack(columns)[:, : len(metrics)], sums.values()
+        found, first = Moments.column_stack(columns)[:, : len(metrics)], min(sums.items(), key=_has_view)[1]
         estimates = estimate(found, first)
         totals = {terms: each.mean for terms, each in sums.items()}
         return cls(
@@ -62,6 +63,10 @@ class Measured:
     @property
     def names(self) -> list[str]:
         return [metric.name for metric in self.metrics]
+
+    def place_of(self, base: str) -> int | None:
+        """Of the first metric that is the catalogue's of this name, and no single class's."""
+        return next((m for m, each in enumerate(self.metrics) if each.base == base and each.of_class is None), None)
 
     @cached_property
     def overall(self) -> Estimate:
@@ -82,6 +87,11 @@ class Measured:
     @property
     def base_rate(self) -> Floats:
         return divide(self.label_weights[:, 0], self.label_weights.sum(axis=1))
+
+    def cells_at(self, metric: Metric, rule: Rule | None) -> Floats:
+        """The confusion table at a metric's own threshold, or else under the rule."""
+        terms = metric.formula.terms
+        return self.cells(terms.rule if metric.threshold is not None and isinstance(terms, Flagged) else rule)
 
     def cells(self, rule: Rule | None) -> Floats:
         """The confusion table under a rule: weighted, and averaged over seeds. NaN without one."""
@@ -125,7 +135,7 @@ class Measured:
     def gaps(self) -> Contrast:
         return gap(*self.gap_sides)
 
-    def gap_hypotheses(self, given: Mapping[str, float]) -> Hypotheses:
+    def gap_hypotheses(self, given: Mapping[str | None, float]) -> Hypotheses:
         """For the `gap_rows`, with the tolerances that the user has `given`."""
         (group, metric), (own, other) = self.gap_rows, self.gap_sides
         tolerances = self.tolerances(metric, given, own.value, other.value)
@@ -146,7 +156,8 @@ class Measured:
     def cases(self) -> Floats:
         """Each domain's fewest rows that a metric rests on, as far as the labels tell."""
         by_label = [formula.cases @ formula.terms.complete(np.eye(2) / 2, np.eye(2)) > 0 for formula in self._formulas]
-        counts = self.counts @ np.vstack([np.ones((1, 2)), *by_label]).T
+        own = (self.sums[formula.terms].counts @ each.T for formula, each in zip(self._formulas, by_label, strict=True))
+        counts = np.column_stack([self.n, *own])
         return np.asarray(np.where(counts > 0, counts, np.inf).min(axis=1))
 
     @cached_property
@@ -167,7 +178,7 @@ class Measured:
     def _formulas(self) -> list[Formula]:
         return [metric.formula for metric in self.metrics]
 
-    def tolerances(self, metric: Ints, given: Mapping[str, float], *values: Floats) -> Floats:
+    def tolerances(self, metric: Ints, given: Mapping[str | None, float], *values: Floats) -> Floats:
         """For differences between these values of these metrics."""
         return tolerances(self.metrics, metric, given, *values)
 
@@ -180,14 +191,26 @@ class Measured:
 def measure(sample: Sample, grouping: Grouping, metrics: Sequence[Metric]) -> Measured:
     """Metrics that share their terms, as the rates at one threshold do, share a pass over the scores."""
     check_domains(sample, grouping)
+    metrics = as_needed(sample, metrics)
     return Measured.of(sample, grouping, metrics, sum_domains(sample, grouping.divisions, terms_of(metrics)))
 
 
-def tolerances(metrics: Sequence[Metric], metric: Ints, given: Mapping[str, float], *values: Floats) -> Floats:
+def as_needed(sample: Sample, metrics: Sequence[Metric]) -> Sequence[Metric]:
+    """Who is flagged is known even where the outcome is censored."""
+    return (
+        [each if each.needs_label else each.seen_as("uncensored") for each in metrics] if sample.follow_up else metrics
+    )
+
+
+def _has_view(item: tuple[Terms, SufficientStatistics]) -> bool:
+    return item[0].view is not None
+
+
+def tolerances(metrics: Sequence[Metric], metric: Ints, given: Mapping[str | None, float], *values: Floats) -> Floats:
     found = np.empty(len(metric))
     for number, each in enumerate(metrics):
         own = metric == number
-        found[own] = given.get(each.name) or each.scale.default_tolerance(*(value[own] for value in values))
+        found[own] = given_tolerance(each, given) or each.scale.default_tolerance(*(value[own] for value in values))
     return found
 
 
@@ -202,8 +225,9 @@ def seed_aucs(rows: Predictions, attributes: Sequence[Attribute]) -> tuple[Float
 
 
 def terms_of(metrics: Sequence[Metric]) -> list[Terms]:
-    """With no metric there are still rows to count."""
-    return list(dict.fromkeys(each.formula.terms for each in metrics or [BASE_RATE]))
+    """If no metric sees the rows as they are, there are still rows and outcomes to count."""
+    terms = [each.formula.terms for each in metrics]
+    return list(dict.fromkeys([*terms, BASE_RATE.formula.terms] if all(each.view for each in terms) else terms))
 
 
 def _near_cut(sample: Sample, grouping: Grouping, terms: Terms) -> Floats | None:

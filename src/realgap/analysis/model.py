@@ -1,22 +1,28 @@
-"""From `Predictions` to what the statistics take: independent seeds, a rule for flagging, and the metrics."""
+"""From `Predictions` to what the statistics take: independent seeds and a rule for flagging."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from realgap.analysis.probabilities import certainty
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
-from realgap.metrics import DEFAULT_METRICS, Metric
 from realgap.metrics.rules import Cut, Rule, Threshold, recorded
 from realgap.stats.arrays import Ints
 from realgap.stats.sample import Sample
 from realgap.stats.seed_checks import count_distinct, first_alike
 from realgap.stats.thresholds import top_share
 
+OUTCOMES = {
+    "binary": "a yes or no",
+    "multiclass": "an outcome of several classes",
+    "continuous": "a forecast of a number",
+    "value": "a value for each row",
+}
 _FEW_VALUES = 10
 """Trainings can end alike on so few scores, as when they flag nobody. On more, one is a copy of the other."""
 
@@ -31,16 +37,30 @@ class Model:
     cuts: Threshold | None
     certainty: float | None = None
     """The score that means certain, if a metric that needs probabilities was asked for and the scores are such."""
+    more_cuts: tuple[float, ...] = ()
+    """The thresholds after the first, if there are several."""
 
     @classmethod
     def of(cls, predictions: Predictions, settings: Settings) -> Self:
-        top = certainty(predictions, asked=True) if any(metric.needs_risks for metric in settings.metrics) else None
-        return cls(predictions, _counted_seeds(predictions), _thresholds(predictions, settings), top)
+        wanted = predictions.outcome == "multiclass" or any(metric.needs_risks for metric in settings.metrics)
+        top, cuts = certainty(predictions, asked=True) if wanted else None, _thresholds(predictions, settings)
+        return cls(predictions, _counted_seeds(predictions), cuts, top, settings.thresholds[1:])
 
     @cached_property
     def sample(self) -> Sample:
         rows = self.predictions
-        return Sample(rows.scores, rows.label, rows.weight, rows.cluster, self.seeds, self.certainty or 1.0)
+        is_binary = rows.outcome in ("binary", "value")
+        return Sample(
+            rows.scores,
+            rows.label if is_binary else np.zeros(len(rows.label), bool),
+            rows.weight,
+            rows.cluster,
+            self.seeds,
+            self.certainty or 1.0,
+            truth=rows.per if is_binary else rows.label,
+            class_scores=rows.class_scores,
+            follow_up=rows.follow_up,
+        )
 
     @cached_property
     def rule(self) -> Rule | None:
@@ -48,6 +68,10 @@ class Model:
         if self.predictions.decisions is not None:
             return recorded(self.predictions.decisions)
         return self.cuts
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [self.rule, *map(Threshold, self.more_cuts)] if self.rule else []
 
     @property
     def thresholds(self) -> Cut | None:
@@ -58,9 +82,14 @@ class Model:
         return [self.predictions.seeds[seed] for seed in self.seeds]
 
 
+def distinguishing_scores(predictions: Predictions) -> NDArray[Any]:
+    """Seeds × rows. Models may differ in their scores for a class, and yet predict the same classes."""
+    return predictions.scores if predictions.class_scores is None else predictions.class_scores[:, 0]
+
+
 def _counted_seeds(predictions: Predictions) -> Ints:
     """The independent seeds, less copies, which would make the intervals too narrow."""
-    seeds, scores = predictions.independent, predictions.scores
+    seeds, scores = predictions.independent, distinguishing_scores(predictions)
     decisions = predictions.decisions
     if decisions is not None and count_distinct(decisions, seeds) > count_distinct(scores, seeds):
         return seeds
@@ -73,39 +102,19 @@ def _counted_seeds(predictions: Predictions) -> Ints:
     return np.setdiff1d(seeds, copies).astype(seeds.dtype)
 
 
-def choose_metrics(model: Model, settings: Settings) -> tuple[Metric, ...]:
-    """The metrics asked for, or all of the default set that these predictions allow."""
-
-    def obstacle(metric: Metric) -> str | None:
-        if metric.needs_label and not model.predictions.labelled:
-            return "a --label"
-        if metric.needs_flags and model.rule is None:
-            return "a --threshold or a --flag-rate. There is no default threshold"
-        if metric.needs_risks and model.certainty is None:
-            return "probabilities, from 0 to 1 or as percentages. Deciles, points, log odds and 0/1 decisions are none"
-        if not metric.needs_flags and model.predictions.kind != "score":
-            return "scores to rank, and these predictions are only 0 or 1"
-        return None
-
-    for metric in settings.metrics:
-        if need := obstacle(metric):
-            raise RealgapError(f"--metric {metric.name} needs {need}.")
-    metrics = settings.metrics or tuple(metric for metric in DEFAULT_METRICS if not obstacle(metric))
-    if not metrics and settings.tolerances:
-        raise RealgapError(
-            "--tolerance is for gaps, and scores have none without a --label, --threshold or --flag-rate."
-        )
-    return metrics
-
-
 def _thresholds(predictions: Predictions, settings: Settings) -> Threshold | None:
     n_seeds = len(predictions.scores)
+    if predictions.outcome != "binary":
+        if settings.threshold is not None or settings.flag_rate is not None:
+            what = OUTCOMES[predictions.outcome]
+            raise RealgapError(f"A --threshold or --flag-rate is for a yes or no, and this is {what}. Omit it.")
+        return None
     if predictions.kind == "decision" or predictions.decisions is not None:
         if settings.threshold is not None or settings.flag_rate is not None:
             raise RealgapError("Predictions are already 0 or 1, so they take no --threshold or --flag-rate.")
         return Threshold(np.ones(n_seeds)) if predictions.kind == "decision" else None
     if settings.threshold is not None:
-        return Threshold(np.full(n_seeds, float(settings.threshold)))
+        return Threshold(np.full(n_seeds, settings.thresholds[0]))
     if settings.flag_rate is not None:
         return top_share(predictions.scores, settings.flag_rate, predictions.weight)
     return None if predictions.thresholds is None else Threshold(predictions.thresholds)

@@ -21,7 +21,9 @@ def certainty(predictions: Predictions, *, asked: bool) -> float | None:
     the user `asked` for calibration. Cells such as "45%" were read as 0.45 already.
     """
     scores = predictions.scores
-    if not predictions.labelled or scores.min() < 0 or (top := scores.max()) > PERCENT:
+    if predictions.class_scores is not None:
+        return _total_of_classes(predictions.class_scores)
+    if not predictions.has_positives or scores.min() < 0 or (top := scores.max()) > PERCENT:
         return None
     if top <= 1:
         return 1.0 if any(((row > 0) & (row < 1)).any() for row in scores) else None
@@ -32,6 +34,14 @@ def certainty(predictions: Predictions, *, asked: bool) -> float | None:
     if asked and top > (_TOP_POINTS if whole else _TOP_GRADE):
         return PERCENT
     return PERCENT if _borne_out(first / PERCENT, predictions) else None
+
+
+def _total_of_classes(scores: Floats) -> float | None:
+    """What every row's scores add up to, if that is 1 or 100, as far as their rounding lets them."""
+    totals = scores.sum(axis=1)
+    least, most, leeway = totals.min(), totals.max(), 0.0051 * scores.shape[1]
+    fits = (top for top in (1.0, PERCENT) if 1 - leeway <= least / top and most / top <= 1 + leeway)
+    return next(fits, None) if scores.min() >= 0 else None
 
 
 def _borne_out(risk: Floats, predictions: Predictions) -> bool:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from realgap.analysis.measure import Measured
 from realgap.stats.arrays import Bools, Floats, Ints
+from realgap.stats.half_samples import FEWEST_CLUSTERS, FEWEST_ROWS, Doubt
 from realgap.stats.inference import Inference
 from realgap.stats.intervals import Uncertain
 from realgap.wording import count
@@ -18,6 +19,12 @@ ROLES = ("baseline", "candidate")
 REAL_BUT_SMALL = "real but small"
 SEED_FAILED = "within tolerance on average, but some seeds failed"
 LOST_TO_CORRECTION = "excludes 0 but does not survive the correction"
+_DOUBTS = {
+    Doubt.TOO_FEW: f"{{}} is too small to resample, which takes {FEWEST_ROWS} rows in {FEWEST_CLUSTERS} clusters",
+    Doubt.UNDEFINED: "{} has too few cases to resample: the function fails on half of its rows",
+    Doubt.BIASED: "the function's value depends on how many rows {} has, so resampling cannot be trusted",
+    Doubt.STEADY: "no resample of {} moves the function, so its error is unknown",
+}
 
 
 def table(**columns: NDArray[Any] | pl.Series) -> pl.DataFrame:
@@ -87,9 +94,12 @@ def first_that_holds(cases: dict[str, Bools], otherwise: str | None = None) -> N
 
 
 def why_undefined(models: Sequence[Measured], domains: Sequence[Ints], metric: Ints) -> NDArray[Any]:
-    """The reason for each row that has no value. `models` is one, or a baseline and a candidate, and `domains` holds
-    the rows' own and, for gaps, their references'."""
+    """The reason for each row that has no value, or no limits. `models` is one, or a baseline and a candidate,
+    and `domains` holds the rows' own and, for gaps, their references'."""
     reasons = np.full(len(metric), None)
+    for domain, whose in reversed([*zip(domains, ("the group", "the reference"), strict=False)]):
+        doubts = np.max([each.estimates.doubt[domain, metric] for each in models], axis=0)
+        reasons[doubts > 0] = [_DOUBTS[doubt].format(whose) for doubt in doubts[doubts > 0]]
     for domain, whose in reversed([*zip(domains, ("", "the reference has "), strict=False)]):
         lacking = np.isnan([each.estimates.value[domain, metric] for each in models])
         for row in np.flatnonzero(lacking.any(axis=0)):
@@ -109,6 +119,8 @@ def why_worst_is_open(n_undefined: Ints) -> pl.Series:
 def _what_is_lacking(measured: Measured, domain: int, metric: int) -> str:
     if not measured.n[domain]:
         return "no rows with both a label and a score"
+    if measured.sample.follow_up and not measured.label_weights[domain].any():
+        return "no rows that were followed up to the horizon"
     of_one_label = "negative cases" if measured.label_weights[domain, 0] else "positive cases"
     return f"no {measured.metrics[metric].cases or of_one_label} among {count(int(measured.n[domain]), 'row')}"
 

@@ -2,6 +2,7 @@
 
 from realgap.metrics.classification import DEFAULT_METRICS, METRICS
 from realgap.metrics.metric import Metric
+from realgap.metrics.names import ANY_METRIC, CATALOGUES
 from realgap.metrics.scales import Scale
 
-__all__ = ["DEFAULT_METRICS", "METRICS", "Metric", "Scale"]
+__all__ = ["ANY_METRIC", "CATALOGUES", "DEFAULT_METRICS", "METRICS", "Metric", "Scale"]

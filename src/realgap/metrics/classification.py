@@ -1,5 +1,9 @@
 """The metrics of a binary classifier. One that is listed here reaches every verb, output and common test."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from realgap.metrics.formulas import (
     CONCORDANCE,
     FEWEST_TO_FIT,
@@ -7,6 +11,11 @@ from realgap.metrics.formulas import (
     FP,
     TN,
     TP,
+    Amounts,
+    Array,
+    Benefits,
+    Precisions,
+    first_over_second,
     fitted,
     mean_of,
     observed_over,
@@ -14,10 +23,21 @@ from realgap.metrics.formulas import (
     row_ratio,
 )
 from realgap.metrics.metric import Metric
-from realgap.metrics.scales import AREA, EVENT_RATIO, SLOPE, SQUARED_ERROR
+from realgap.metrics.scales import AMOUNT, AREA, EVENT_RATIO, LOSS, SLOPE, SQUARED_ERROR
 
 _ALL = TP + FP + FN + TN
 _A_FIT = f"fit, which takes {FEWEST_TO_FIT} cases of each outcome and scores that overlap,"
+
+_PRECISIONS = replace(
+    AREA, tolerance_in_words="0.05 for the average precision (less near 0 or 1)", relative_tolerance=0.2
+)
+_CERTAIN = np.finfo(float).eps
+
+
+def surprise(chance: Array) -> Array:
+    """At what happened, if it had this chance. As in scikit-learn, nothing is quite impossible."""
+    return np.asarray(-np.log(chance.clip(_CERTAIN, 1 - _CERTAIN)))
+
 
 # fmt: off
 _LISTED = (
@@ -50,10 +70,25 @@ _LISTED = (
            cases=_A_FIT, better=0, ideal=1, needs_risks=True, scale=SLOPE),
     Metric("brier", "Brier score", "squared error of the risks", row_ratio(lambda label, risk: (risk - label) ** 2),
            better=-1, needs_risks=True, scale=SQUARED_ERROR, follows_base_rate=True),
+    Metric("log_loss", "log loss", "surprise at the outcomes",
+           first_over_second(Amounts(lambda label, risk: surprise(np.where(label, risk, 1 - risk)))),
+           better=-1, needs_risks=True, scale=LOSS, follows_base_rate=True),
+    Metric("average_precision", "average precision", "flags that are right, over all thresholds",
+           first_over_second(Precisions()), cases="positive cases", scale=_PRECISIONS, follows_base_rate=True),
+    Metric("net_benefit", "net benefit", "cases caught less false alarms' cost", first_over_second(Benefits()),
+           needs_risks=True, scale=replace(AMOUNT, takes_plain_tolerance=False), follows_base_rate=True),
 )
 # fmt: on
 METRICS = {metric.name: metric for metric in _LISTED}
 DEFAULT_METRICS = tuple(metric for metric in _LISTED if metric.by_default)
+
+
+def net_benefit(threshold: float) -> Metric:
+    """For someone who would act at this risk, and so weighs a false alarm at its odds (Vickers and Elkin 2006, Medical
+    Decision Making 26:565)."""
+    odds = threshold / (1 - threshold)
+    return replace(METRICS["net_benefit"], formula=first_over_second(Benefits(odds=odds), support=(-odds, 1.0)))
+
 
 # These describe the data and the calibration. No audit tests them.
 BASE_RATE = Metric("base_rate", "base rate", "share with the outcome", ratio(TP + FN, _ALL), better=0)

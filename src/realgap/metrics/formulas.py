@@ -6,7 +6,7 @@ the scores.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
 
@@ -23,9 +23,26 @@ FEWEST_TO_FIT = 10
 
 
 @dataclass(frozen=True)
+class OneClass:
+    """The rows as a yes or no: one class against the rest."""
+
+    number: int
+    by_score: bool
+    """Whether they are judged by that class's score, and not by the class that was predicted."""
+
+
+View = OneClass | Literal["uncensored"] | None
+"""How some terms see the rows. "uncensored" is for those that ask nothing of the outcome, and so need no follow-up."""
+
+
+@dataclass(frozen=True)
 class Terms:
     """Two terms that depend on the seed, and then the weights of the positives and of the negatives."""
 
+    view: View = field(default=None, kw_only=True)
+
+    is_skewed: ClassVar[bool] = False
+    """Whether the first is an amount, whose limits must allow for rare large values."""
     loadings: ClassVar[Array] = np.eye(4, 2)
     """How all four move with the first two."""
     every_row: ClassVar[Array] = np.array([0.0, 0, 1, 1])
@@ -54,10 +71,37 @@ class RowValues(Terms):
     """Any numerator and denominator for each row."""
 
     numerator: RowFunction
-    denominator: RowFunction
+    denominator: RowFunction | None = None
+    """Without one, each row counts once."""
+    of_true_class: bool = False
+    """Whether the score that is read is that of the row's true class."""
 
     def values(self, label: Array, scores: Array, seeds: Array) -> Array:
-        return np.stack([self.numerator(label, scores), self.denominator(label, scores)], dtype=np.float64)
+        values = np.empty((2, *scores.shape))
+        values[0], values[1] = self.numerator(label, scores), self.denominator(label, scores) if self.denominator else 1
+        return values
+
+
+@dataclass(frozen=True)
+class Amounts(RowValues):
+    """The same, where the numerator is no share of the denominator."""
+
+    is_skewed: ClassVar[bool] = True
+
+
+@dataclass(frozen=True)
+class ClassAverage(Terms):
+    """The mean over classes of their recalls or F1 scores, as a weighted share of right predictions in each domain."""
+
+    of: Literal["recall", "f1"]
+    counted: tuple[bool, ...] = ()
+    """For each class, whether it is among those averaged: one that is only ever predicted is not."""
+
+
+@dataclass(frozen=True)
+class Precisions(Terms):
+    """The second term marks the positives. The first is the precision at a positive's score, plus the row's influence
+    on the precisions of the positives below it."""
 
 
 @dataclass(frozen=True)
@@ -71,10 +115,44 @@ class Recalibration(Terms):
 
 
 @dataclass(frozen=True)
-class Confusion(Terms):
-    """The cells of the confusion table. Without a rule, no row is flagged."""
+class Flagged(Terms):
+    """Terms that depend on which rows are flagged."""
 
     rule: Rule | None = None
+
+
+@dataclass(frozen=True)
+class Benefits(Flagged):
+    """1 for a true positive, less `odds` for a false one. The second term is 1."""
+
+    odds: float = 1.0
+
+    is_skewed: ClassVar[bool] = True
+
+    def values(self, label: Array, scores: Array, seeds: Array) -> Array:
+        values = np.ones((2, *scores.shape))
+        values[0] = np.where(label, 1, -self.odds) * (self.rule(scores, seeds) if self.rule else 0)
+        return values
+
+
+@dataclass(frozen=True)
+class Resampled(Flagged):
+    """Any function of a domain's rows. The first term is its value plus the row's influence on that, and the second
+    is 1."""
+
+    function: Callable[[Array, Array, Array], float] | None = None
+    """Of the labels, one seed's predictions and the weights. NaN where it has no value."""
+    of_flags: bool = False
+    of_class_scores: bool = False
+    """Whether the predictions are the rule's flags, or rows × classes, and not the scores."""
+
+    is_skewed: ClassVar[bool] = True
+
+
+@dataclass(frozen=True)
+class Confusion(Flagged):
+    """The cells of the confusion table. Without a rule, no row is flagged."""
+
     loadings: ClassVar[Array] = np.vstack([np.eye(2), -np.eye(2)])
     every_row: ClassVar[Array] = np.ones(4)
 
@@ -116,6 +194,14 @@ class Formula:
     """2 for a U-statistic over pairs of rows, on which each row has twice the influence that it has on a mean."""
     trials: Array | None = None
     """Where the numerator counts events and the denominator is no count: the rows among which they occur."""
+    is_root: bool = False
+    """Whether the value is the square root of the ratio."""
+    origin: float = 0.0
+    """What was taken from each row's value, so that squares keep their digits, and is added to the ratio again."""
+    collapse: float | None = None
+    """How far a training that learnt nothing would move the value, where the totals cannot tell."""
+    support: tuple[float, float] | None = None
+    """The least and the most that a row's amount can be, if that is known."""
 
     @property
     def cases(self) -> Array:
@@ -140,9 +226,13 @@ def mean_of(*ratios: Formula) -> Formula:
     return Formula(ratios[0].terms, numerators, denominators)
 
 
-def row_ratio(numerator: RowFunction, denominator: RowFunction = lambda _, scores: np.ones_like(scores)) -> Formula:
+def first_over_second(terms: Terms, **more: Any) -> Formula:
+    return Formula(terms, np.eye(4)[:1], np.eye(4)[1:2], **more)
+
+
+def row_ratio(numerator: RowFunction, denominator: RowFunction | None = None) -> Formula:
     """One sum over rows divided by another, which by default makes a mean."""
-    return Formula(RowValues(numerator, denominator), np.eye(4)[:1], np.eye(4)[1:2])
+    return first_over_second(RowValues(numerator, denominator))
 
 
 def observed_over(expected: RowFunction) -> Formula:
@@ -152,7 +242,7 @@ def observed_over(expected: RowFunction) -> Formula:
 
 
 def fitted(coefficient: Literal["slope", "intercept"]) -> Formula:
-    return Formula(Recalibration(coefficient), np.eye(4)[:1], np.eye(4)[1:2])
+    return first_over_second(Recalibration(coefficient))
 
 
 CONCORDANCE = Formula(Placements(), np.eye(4)[:2], np.eye(4)[2:], degree=2)

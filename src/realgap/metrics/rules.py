@@ -40,6 +40,11 @@ def recorded(decisions: NDArray[np.bool_]) -> Rule:
     return lambda _, seeds: decisions[seeds]
 
 
+def predicted(number: int) -> Rule:
+    """Flags the rows that are put in this class."""
+    return lambda classes, _: np.asarray(classes == number)
+
+
 def between(low: Cut, high: Cut) -> Rule:
     return lambda scores, seeds: Threshold(low)(scores, seeds) & ~Threshold(high)(scores, seeds)
 

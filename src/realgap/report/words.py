@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 
 from realgap.analysis.disclosure.bounds import WITHHELD, Figure, least, most
 from realgap.metrics import METRICS, Metric
-from realgap.options.amounts import is_out_of_one
 from realgap.report.numbers import Row
 from realgap.report.text import capitalised
 from realgap.report.view import View
@@ -86,7 +85,7 @@ def _tolerances(view: View) -> str:
         said = [f"{each:g} for the {view.metrics[name].title}" for name, each in given.items()]
         others = [metric for metric in metrics if metric.name not in given]
     else:
-        others = [metric for metric in metrics if not is_out_of_one(metric.name)]
+        others = [metric for metric in metrics if not metric.scale.takes_plain_tolerance]
         said = [f"{given:g}{' for rates and the AUC' if others else ''}"]
     defaults = " and ".join(dict.fromkeys(metric.scale.tolerance_in_words for metric in others))
     return ", and otherwise ".join(filter(None, (", ".join(said), defaults)))

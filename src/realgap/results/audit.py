@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from realgap.analysis.audit import calibration, criteria, curves, impact, outcomes, tradeoff, worst
+from realgap.analysis.audit import calibration, criteria, curves, decision_curves, impact, outcomes, tradeoff, worst
 from realgap.analysis.audit.estimates import floor_table, group_table, overall_table, seed_table
 from realgap.analysis.audit.gaps import gap_table
-from realgap.analysis.audit.requirements import requirements
+from realgap.analysis.audit.requirements import required_metrics, requirements
 from realgap.analysis.audit.source import Source
 from realgap.analysis.caveats import caveats
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
@@ -20,14 +20,17 @@ from realgap.analysis.disclosure.published import Published
 from realgap.analysis.gate import Gate, run_gate
 from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import measure
-from realgap.analysis.model import Model, choose_metrics
+from realgap.analysis.metric_choice import check_direction, choose_metrics
+from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
 from realgap.analysis.references import choose_references, with_named_references
 from realgap.analysis.schemas import conform, empty_table
 from realgap.analysis.settings import Settings
 from realgap.data.columns.groups import with_absent
 from realgap.data.predictions import Predictions
+from realgap.metrics import METRICS, Metric
 from realgap.notes import Note
+from realgap.options.amounts import IMPACT_RATIO
 from realgap.results.base import Reportable
 
 
@@ -60,7 +63,7 @@ class Audit(Reportable):
     kind: ClassVar[str] = "audit"
     further = (
         *("worst_group", "composition", "outcome_rates", "criteria", "calibration", "reliability"),
-        *("tradeoff", "curves", "impact"),
+        *("tradeoff", "curves", "decision_curves", "impact"),
     )
 
     settings: dict[str, Any]
@@ -117,9 +120,21 @@ class Audit(Reportable):
         return conform(self.kind, "curves", curves.curves(self.source))
 
     @cached_property
+    def decision_curves(self) -> pl.DataFrame:
+        """Where the net benefit is audited: each group's on a grid of thresholds, beside that of treating all."""
+        return conform(self.kind, "decision_curves", decision_curves.decision_curves(self.source))
+
+    @cached_property
     def impact(self) -> pl.DataFrame:
         """Selection rates over the most selected group's, beside the four-fifths line."""
         return conform(self.kind, "impact", impact.impact(self.source))
+
+    @cached_property
+    def metrics(self) -> dict[str, Metric]:
+        """What the tables' metrics are, by name."""
+        levels = (each for each in self.source.settings.require if each.metric != IMPACT_RATIO)
+        required = (metric for each in levels for metric in required_metrics(self.source, each)[1])
+        return METRICS | {metric.name: metric for metric in (*required, *self.source.chosen)}
 
     def _publish(self, min_group_size: int | None) -> Published:
         source = replace(self.source, withhold_below=min_group_size or MIN_GROUP_SIZE)
@@ -134,7 +149,9 @@ class Audit(Reportable):
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
     predictions = with_named_references(predictions, settings.reference)
     references = choose_references([*map(with_absent, predictions.attributes)], settings.reference, predictions.weight)
-    return _audit(Model.of(predictions, settings), references, settings)
+    model = Model.of(predictions, settings)
+    check_direction(model, settings)
+    return _audit(model, references, settings)
 
 
 def _noise_floor(source: Source) -> pl.DataFrame:
@@ -148,10 +165,12 @@ def _requirements(source: Source) -> pl.DataFrame:
 
 
 def _audit(model: Model, references: Sequence[int], settings: Settings, real: Source | None = None) -> Audit:
-    """A decoy's audit withholds the same groups as the `real` one, keeps its thresholds and has no gate."""
-    predictions, metrics = model.predictions, [metric.at(model.rule) for metric in choose_metrics(model, settings)]
+    """A decoy's audit keeps the `real` one's metrics, thresholds and withheld groups, and has no gate."""
+    predictions, chosen = model.predictions, real.chosen if real else choose_metrics(model, settings)
+    settings.check_tolerances(chosen)
+    metrics = [metric.at(model.rule) for metric in chosen]
     measured = measure(model.sample, Grouping([*map(with_absent, predictions.attributes)], references), metrics)
-    source = Source(model, measured, settings, real.withhold_below if real else 0, real)
+    source = Source(model, measured, settings, chosen, real.withhold_below if real else 0, real)
     (gaps, n_tests), required = gap_table(source), _requirements(source)
     notes = (*predictions.notes, *caveats(model, measured, gaps, settings))
     return Audit(
@@ -164,7 +183,7 @@ def _audit(model: Model, references: Sequence[int], settings: Settings, real: So
             "score_kind": predictions.kind,
             **settings.cut,
             "seed_thresholds": model.thresholds is not None and model.thresholds is predictions.thresholds,
-            **how_judged(predictions, measured, settings, n_tests),
+            **how_judged(model, measured, settings, n_tests),
         },
         notes=notes,
         gate=None if real else run_gate(source, gaps, required, notes),

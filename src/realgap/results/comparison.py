@@ -23,6 +23,7 @@ from realgap.analysis.record import how_judged
 from realgap.analysis.schemas import conform
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import ROLES
+from realgap.metrics import METRICS, Metric
 from realgap.notes import Note
 from realgap.results.base import Reportable
 from realgap.wording import count
@@ -50,6 +51,11 @@ class ChangeTables(Reportable):
     def worst_group(self) -> pl.DataFrame:
         """The change in the worst true value among the known groups, whichever of them has it under each model."""
         return self._worst_group(())
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        """What the tables' metrics are, by name."""
+        return METRICS | {each.name: each for matchup in self.matchups.values() for each in matchup.metrics}
 
     @abstractmethod
     def _worst_group(self, left_out: Collection[Group]) -> pl.DataFrame: ...
@@ -127,7 +133,7 @@ def run_comparison(matchup: Matchup, fail_on: str | None = None) -> Comparison:
             "n_rows": len(rows.label),
             **dict(zip(ROLES, map(_described, models, settings), strict=True)),
             "same_seeds": matchup.same_seeds,
-            **how_judged(rows, old, settings[0], n_tests),
+            **how_judged(models[0], old, settings[0], n_tests),
         },
         notes=(*_about_seeds(models, tables["changes"]), *_merged([old_notes, new_notes])),
         **{name: conform(Comparison.kind, name, each) for name, each in tables.items()},

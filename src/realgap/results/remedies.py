@@ -10,6 +10,7 @@ from realgap.analysis.compare.matchup import Matchup
 from realgap.analysis.compare.worst import worst_group
 from realgap.analysis.disclosure.counts import Group
 from realgap.analysis.disclosure.decoys import Edit
+from realgap.analysis.model import OUTCOMES
 from realgap.analysis.references import REST, choose_references, with_named_references
 from realgap.analysis.remedy.chances import choose
 from realgap.analysis.remedy.fixes import EQUALISED, FEWEST_CASES, REMEDIES, Fitter
@@ -64,6 +65,8 @@ class Remedies(ChangeTables):
 
 def run_remedies(run: Predictions, attribute: str, names: Sequence[str], settings: Settings) -> Remedies:
     """With no `names`, every remedy that applies and is no coin toss."""
+    if run.outcome != "binary":
+        raise RealgapError(f"Remedies move thresholds for a yes or no, and this run is of {OUTCOMES[run.outcome]}.")
     if run.validation is None:
         raise RealgapError(
             "Remedies are fitted on validation rows, and this run has none. "
@@ -82,7 +85,7 @@ def run_remedies(run: Predictions, attribute: str, names: Sequence[str], setting
     offered = [name for name in tried if names or name not in choices or choices[name].groups]
     candidates = {name: fitter.apply(name, choices.get(name)) for name in offered}
     metrics = tuple(dict.fromkeys((*(settings.metrics or _RATES), METRICS["accuracy"])))
-    settings.check_tolerances([each.name for each in metrics])
+    settings.check_tolerances(metrics)
 
     def matchup(name: str) -> Matchup:
         # A threshold changes no ranking.

@@ -12,6 +12,9 @@ One path leads from scores to verdicts:
 | `inference` | Verdicts for a family, corrected by `multiplicity`, and scoped by the seeds' `failures`        |
 | `power`     | The rows, clusters and seeds that would settle an open verdict                                 |
 
+The terms of some metrics come from `ranking`, `calibration`, `class_averages` and `half_samples`. `tails` has the
+limits of a skewed mean, and `censoring` the weights of an outcome that is not known for every row.
+
 On it stand `extremes` and `worst_change` for the worst group, `same_score` for the criterion of calibration (with
 `strata` and `design_effects`), and `narrowing` and `own_line` for whether a remedy will help.
 """

@@ -42,6 +42,8 @@ class Estimate(Arrays):
     """With the reference's values, over seeds."""
     shared_interaction: Floats
     """The part of that covariance which comes from shared clusters."""
+    doubt: Ints
+    """Why resampling gives the value no limits, if it does not."""
 
     @property
     def value(self) -> Floats:
@@ -83,6 +85,7 @@ def estimate(found: Moments, sums: SufficientStatistics) -> Estimate:
         correlation=correlation * credible,
         seed_covariance=found.over_seeds[..., 1],
         shared_interaction=interaction[..., 1].clip(-bound, bound) * credible,
+        doubt=found.doubt,
     )
 
 
@@ -113,7 +116,10 @@ def _mean(found: Moments, design_effect: Floats) -> Statistic:
     """It varies more than it shows if it lacks the heavy cases that the whole set has."""
     n = divide(1.0, np.maximum(found.row_overlap, found.case_weights[..., 0, 0]) * design_effect, 0)
     variance = divide(found.sandwich[..., 0], found.row_overlap * design_effect * (n - 1))
-    return Statistic.student(found.value, np.sqrt(variance), n - 1)
+    is_skewed = (found.shape["up"] > 0) | (found.row_variance > 0)
+    variance = np.where(is_skewed, np.fmax(variance, found.row_variance * design_effect), variance)
+    error, df = np.sqrt(np.where(found.doubt > 0, np.nan, variance)), np.where(is_skewed, (n - 1).clip(1), n - 1)
+    return Statistic.student(found.value, error, df, found.shape)
 
 
 def correlation_with(reference: Ints, covariance: Floats, variance: Floats, cases: Floats) -> tuple[Floats, Floats]:

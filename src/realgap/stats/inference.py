@@ -57,6 +57,7 @@ class Inference:
 
     @property
     def defined(self) -> Bools:
+        """Whether there is a test. A value may lack one, and is then inconclusive."""
         return ~np.isnan(self.p_value)
 
     @property
@@ -88,7 +89,7 @@ class Inference:
 
     @property
     def verdict(self) -> NDArray[np.str_]:
-        cases = {"undefined": ~self.defined, "equivalent": self.equivalent, "gap": self.significant}
+        cases = {"undefined": np.isnan(self.value), "equivalent": self.equivalent, "gap": self.significant}
         return np.select(list(cases.values()), list(cases), "inconclusive")
 
 

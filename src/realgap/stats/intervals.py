@@ -7,13 +7,15 @@ Donner 2008, Statistics in Medicine 27:1693).
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from realgap.stats.arrays import Arrays, Bools, Floats, divide
 from realgap.stats.roots import excess, find_root
+from realgap.stats.tails import no_shape, skewed_margin, with_more_units
 
 SMALLEST_P = 1e-15
 SMOOTH = 0.25
@@ -104,12 +106,14 @@ class Uncertain(Arrays, ABC):
         value = self.value
         least, most = np.full(value.shape, 1e-4), np.full(value.shape, critical_z(SMALLEST_P))
         z = find_root(lambda z: excess(self.margin(z, value < 0), abs(value)), least, most)
-        return np.select([np.isnan(value), z == least, z == most], [np.nan, 1.0, SMALLEST_P], 2 * special.ndtr(-z))
+        unknown = np.isnan(value) | np.isnan(self.variance)
+        return np.select([unknown, z == least, z == most], [np.nan, 1.0, SMALLEST_P], 2 * special.ndtr(-z))
 
 
 @dataclass(frozen=True)
 class Statistic(Uncertain):
-    """A proportion, or else a number with Student's limits on `n_effective` - 1 degrees of freedom."""
+    """A proportion, or else a number with Student's limits on `n_effective` - 1 degrees of freedom, or with
+    those of its `shape` where they are wider. A value whose standard error is NaN has no limits."""
 
     point: Floats
     standard_error: Floats
@@ -120,6 +124,7 @@ class Statistic(Uncertain):
     unit: Floats
     """What the proportion is multiplied by, as the share with the outcome is by 1 / the mean risk."""
     smoothing: Floats
+    shape: NDArray[Any]
 
     @classmethod
     def proportion(
@@ -133,12 +138,16 @@ class Statistic(Uncertain):
         share = (value / unit).clip(0, 1)
         error = unit * np.sqrt(divide(share * (1 - share) * weighting_slope(share, success_weight), n))
         ones = np.ones(value.shape)
-        return cls(value, error, n, ones > 0, ones * success_weight, ones * unit, ones * smoothing)
+        return cls(
+            value, error, n, ones > 0, ones * success_weight, ones * unit, ones * smoothing, no_shape(value.shape)
+        )
 
     @classmethod
-    def student(cls, value: Floats, standard_error: Floats, df: Floats | float) -> Self:
-        ones = np.ones(value.shape)
-        return cls(value, standard_error, ones * (df + 1), ones < 0, ones, ones, 0 * ones)
+    def student(
+        cls, value: Floats, standard_error: Floats, df: Floats | float, shape: NDArray[Any] | None = None
+    ) -> Self:
+        ones, shape = np.ones(value.shape), no_shape(value.shape) if shape is None else shape
+        return cls(value, standard_error, ones * (df + 1), ones < 0, ones, ones, 0 * ones, shape)
 
     def at(self, value: Floats) -> Self:
         """As much evidence, for another value."""
@@ -161,27 +170,48 @@ class Statistic(Uncertain):
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
-        return np.where(self.is_proportion, 0, -np.inf), np.where(self.is_proportion, self.unit, np.inf)
+        return np.where(self.is_proportion, 0, self.shape["least"]), np.where(self.is_proportion, self.unit, np.inf)
 
     def margin(self, z: Floats | float, upward: Direction) -> Floats:
+        if self.is_proportion.all():
+            return self._of_proportion(z, upward)
+        of_mean = self._of_mean(z, upward)
+        return (
+            np.where(self.is_proportion, self._of_proportion(z, upward), of_mean)
+            if self.is_proportion.any()
+            else of_mean
+        )
+
+    def _of_mean(self, z: Floats | float, upward: Direction) -> Floats:
+        """A root's limits are the roots of its square's."""
+        is_root, n = self.shape["is_root"], self.n_effective
+        error = self.standard_error * np.where(is_root, 2 * self.point, 1)
+        skewed = skewed_margin(error, n.clip(1), self.shape, z, upward)
+        margin = np.maximum(student_t(z, n - 1) * error, np.where(self.shape["up"] > 0, skewed, 0))
+        if is_root.any():
+            limit = np.sqrt((self.point**2 + np.where(upward, margin, -margin)).clip(0))
+            margin = np.where(is_root, abs(limit - self.point), margin)
+        return np.asarray(margin)
+
+    def _of_proportion(self, z: Floats | float, upward: Direction) -> Floats:
         share = (self.point / self.unit).clip(0, 1)
         is_weighted = (abs(self.success_weight - 1) > 1e-12).any()
         plain = with_weight(share, 1 / self.success_weight) if is_weighted else share
         margin = clopper_pearson_margin(np.where(upward, 1 - plain, plain), self.n_effective, z, self.smoothing)
         if is_weighted:
             margin = abs(with_weight(plain + np.where(upward, margin, -margin), self.success_weight) - share)
-        margin *= self.unit
-        if self.is_proportion.all():
-            return margin
-        return np.where(self.is_proportion, margin, student_t(z, self.n_effective - 1) * self.standard_error)
+        return np.asarray(margin * self.unit)
 
     def with_more_rows(self, factor: Floats) -> Self:
         error = self.standard_error / np.sqrt(factor)
         n = self.n_effective * np.where(self.is_proportion, factor, np.maximum(factor, 1))
-        return type(self)(self.point, error, n, self.is_proportion, self.success_weight, self.unit, self.smoothing)
+        shape = self.shape if self.is_proportion.all() else with_more_units(self.shape, factor)
+        return type(self)(
+            self.point, error, n, self.is_proportion, self.success_weight, self.unit, self.smoothing, shape
+        )
 
     def p_value(self) -> Floats:
-        if self.is_proportion.any():
+        if self.is_proportion.any() or self.shape["up"].any():
             return super().p_value()
         return np.asarray(2 * special.stdtr(self.n_effective - 1, -abs(self.point) / self.standard_error))
 

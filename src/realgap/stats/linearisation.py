@@ -31,7 +31,7 @@ class Linearisation:
 
 def evaluate(formula: Formula, totals: Floats) -> Floats:
     """The formula on totals whose last axis is the terms. NaN where a denominator is 0."""
-    return np.asarray(_ratios(formula, totals).mean(axis=-1))
+    return _value(formula, _ratios(formula, totals))
 
 
 def linearise(metric: Metric, totals: Floats) -> Linearisation:
@@ -41,9 +41,12 @@ def linearise(metric: Metric, totals: Floats) -> Linearisation:
     plain, scale = ratios / unit, divide(part, denominators, 0)
     # No unit moves a proportion of 0 or 1. What rounding leaves of its influence would pass for a correlation.
     moving = scale * ((plain > 0) & (plain < 1)) if metric.scale.is_proportion else scale
-    influence = moving @ formula.numerators - (moving * np.nan_to_num(ratios)) @ formula.denominators
+    influence: Floats = moving @ formula.numerators - (moving * np.nan_to_num(ratios)) @ formula.denominators
     shares = divide(part, cases, 0).T[:, :, None] * formula.cases[:, None]
-    return Linearisation(ratios.mean(axis=-1), plain.T, unit[:, 0], influence, shares)
+    value = _value(formula, ratios)
+    if formula.is_root:
+        influence = divide(influence, 2 * value[:, None], 0)
+    return Linearisation(value, plain.T, unit[:, 0], influence, shares)
 
 
 def sum_over_clusters(coefficients: Floats, products: Floats, reference: Ints) -> Floats:
@@ -51,7 +54,14 @@ def sum_over_clusters(coefficients: Floats, products: Floats, reference: Ints) -
     return np.asarray(np.einsum("di,dkij,kdj->dk", coefficients, products, [coefficients, coefficients[reference]]))
 
 
+def _value(formula: Formula, ratios: Floats) -> Floats:
+    mean = ratios.mean(axis=-1)
+    return np.asarray(np.sqrt(mean) if formula.is_root else mean + formula.origin)
+
+
 def _ratios(formula: Formula, totals: Floats) -> Floats:
     """A perfect score stays at exactly 1, whatever the rounding of long sums."""
     ratios = divide(totals @ formula.numerators.T, totals @ formula.denominators.T)
+    if formula.terms.is_skewed:
+        return ratios
     return np.where(abs(ratios - 1) < _ROUNDING, 1, np.where(abs(ratios) < _ROUNDING, 0, ratios))

@@ -1,17 +1,20 @@
 """What a metric's influences add up to in each domain, before any domain borrows from another."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from realgap.metrics import Metric
-from realgap.metrics.formulas import Terms
-from realgap.stats.arrays import Arrays, Bools, Floats, divide
+from realgap.metrics.formulas import Precisions, Terms
+from realgap.stats.arrays import Arrays, Bools, Floats, Ints, divide
 from realgap.stats.case_weights import case_weights
 from realgap.stats.intervals import SMOOTH
-from realgap.stats.linearisation import evaluate, linearise, sum_over_clusters
+from realgap.stats.linearisation import Linearisation, evaluate, linearise, sum_over_clusters
 from realgap.stats.quota import added_variance
 from realgap.stats.sums.sufficient import SufficientStatistics
+from realgap.stats.tails import lacking_units, no_shape
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,11 @@ class Moments(Arrays):
     """A pair: the variances over seeds of the clusters' influences."""
     agreement: Floats
     collapse: Floats
+    shape: NDArray[Any]
+    """Of a mean of skewed amounts."""
+    row_variance: Floats
+    """The same mean's if its rows were independent: at least this, even if its few clusters happen to agree."""
+    doubt: Ints
 
 
 def moments(metric: Metric, sums: SufficientStatistics, near_cut: Floats | None = None) -> Moments:
@@ -66,17 +74,21 @@ def moments(metric: Metric, sums: SufficientStatistics, near_cut: Floats | None 
         over_seeds = (deviation * [deviation, deviation[reference]]).sum(axis=-1).T / (sums.n_seeds - 1)
         within_clusters = sum_over_clusters(linear.influence, sums.seed_products, reference)
         no_skill = evaluate(formula, np.array(formula.terms.without_skill(sums.mean)))
-        collapse = np.fmax.reduce(abs(no_skill - linear.value))
+        collapse = np.fmax.reduce(abs(no_skill - linear.value)) if formula.collapse is None else none + formula.collapse
+    overlap = overlaps.sum(axis=0)
+    shape, row_variance = (
+        _skewed(metric, linear, sums, overlap[:, 0]) if formula.terms.is_skewed else (no_shape(none.shape), none)
+    )
     return Moments(
-        value=linear.value,
+        value=per_seed.mean(axis=1) if formula.is_root else linear.value,
         influence=linear.influence,
         is_proportion=np.full(len(none), metric.scale.is_proportion),
-        lends=np.full(len(none), not metric.needs_risks),
+        lends=np.full(len(none), not (metric.needs_risks or isinstance(formula.terms, Precisions))),
         unit=linear.unit,
         smoothing=none + SMOOTH * (formula.degree > 1),
         sandwich=sandwich,
         from_quota=none if near_cut is None else added_variance(linear.influence, sums, near_cut),
-        overlap=overlaps.sum(axis=0),
+        overlap=overlap,
         row_overlap=np.einsum("rdi,dij,rdj->d", linear.shares, sums.row_products, linear.shares),
         n_clusters=divide((formula.degree / len(overlaps)) ** 2, overlaps[..., 0].max(axis=0), 0),
         case_weights=case_weights(metric, sums),
@@ -85,7 +97,26 @@ def moments(metric: Metric, sums: SufficientStatistics, near_cut: Floats | None 
         within_clusters=within_clusters,
         agreement=agreement,
         collapse=collapse,
+        shape=shape,
+        row_variance=row_variance,
+        doubt=sums.doubts,
     )
+
+
+def _skewed(
+    metric: Metric, linear: Linearisation, sums: SufficientStatistics, overlap: Floats
+) -> tuple[NDArray[Any], Floats]:
+    """The `shape` and the `row_variance`. A single unit shows no spread, and is given that of all the rows."""
+    formula, n_rows = metric.formula, sums.counts.sum(axis=1).astype(float)
+    shape = sums.tails.shape(n_rows)
+    shape["least"], shape["is_root"] = metric.scale.least, formula.is_root
+    if formula.support:
+        row_share = np.einsum("di,dij,dj->d", linear.shares[0], sums.row_products, linear.shares[0])
+        for way, end in zip(("down", "up"), formula.support, strict=True):
+            shape[way] = np.fmax(shape[way], abs(end - linear.value) * row_share)
+    own = np.einsum("di,dij,dj->d", linear.influence, sums.row_products, linear.influence).clip(0)
+    lent = sums.tails.row_variance(n_rows) * lacking_units(divide(1.0, overlap, 0))
+    return shape, own + (divide(lent, 4 * linear.value**2, 0) if formula.is_root else lent)
 
 
 def _agreement(terms: Terms, sums: SufficientStatistics) -> Floats:

@@ -24,6 +24,7 @@ from realgap.stats.multiplicity import correlations
 from realgap.stats.sample import WHOLE, WHOLE_UNCLUSTERED
 from realgap.stats.seeds import SeedVariation, independent_sum
 from realgap.stats.sums.passes import Pass
+from realgap.stats.tails import Tails, lacking_units
 
 _ROUNDING = 1e-13
 _EVEN_SPREAD = 0.3
@@ -40,6 +41,10 @@ class PairedSums(Arrays):
     """The same for the two models' sum."""
     of_jumps: Floats
     """The squares and the cubes of how far they move the estimate, and the squares times their shares."""
+    n_rows: Floats
+    change_tails: Tails
+    mean_tails: Tails
+    """Blank unless the terms are skewed."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +87,9 @@ def sum_pairs(metric: Metric, old: Pass, new: Pass) -> PairedSums:
         squares = jumps * jumps
         of_both.append([np.einsum("ku,ku->k", a[:2], b[:2]) for a, b in ((own_units, own_units), (shared, partners))])
         of_jumps.append([squares.sum(), squares @ jumps, squares @ shares])
-    return PairedSums(np.array(of_both)[..., 0], np.array(of_both)[..., 1], np.array(of_jumps))
+    skewed, n_rows = metric.formula.terms.is_skewed, old.sums.counts.sum(axis=1).astype(float)
+    tails = (old.layout.tails(each) if skewed else Tails.blank(len(n_rows)) for each in (units[0], units[1] / 2))
+    return PairedSums(np.array(of_both)[..., 0], np.array(of_both)[..., 1], np.array(of_jumps), n_rows, *tails)
 
 
 def across_metrics(
@@ -110,11 +117,17 @@ def pair(
         mean, information = _mean_of_both(old.rows, new.rows, sums)
     else:
         changed = information = np.minimum(old.rows.n_effective, new.rows.n_effective)
-        errors = np.sqrt(divide(np.array([variance, total_variance / 4]) * changed, changed - 1))
-        none = np.zeros_like(changed)
-        moved = Statistic.student(new.value - old.value, errors[0], changed - 1)
+        none, n_units = np.zeros_like(changed), np.minimum(old.kish_n, new.kish_n)
+        no_limits = 0 * (old.rows.standard_error + new.rows.standard_error)
+
+        def mean_of(value: Floats, sandwich: Floats, tails: Tails) -> Statistic:
+            lent = tails.row_variance(sums.n_rows) * lacking_units(n_units)
+            error = np.sqrt(divide(sandwich * changed, changed - 1) + lent) + no_limits
+            return Statistic.student(value, error, changed - 1, tails.shape(sums.n_rows))
+
+        moved = mean_of(new.value - old.value, variance, sums.change_tails)
         change = Difference(moved, Statistic.student(none, none, changed - 1), none)
-        mean = Statistic.student((old.value + new.value) / 2, errors[1], changed - 1)
+        mean = mean_of((old.value + new.value) / 2, total_variance / 4, sums.mean_tails)
     of_change = correlation_with(reference, covariance, np.fmax(variance, change.variance), changed)
     of_mean = correlation_with(reference, total_covariance, np.fmax(total_variance, 4 * mean.variance), information)
     return PairedEstimate(

@@ -33,6 +33,21 @@ def placements(scores: NDArray[Any], positive: Floats, negative: Floats) -> Floa
     return found
 
 
+def precision_terms(scores: NDArray[Any], label: Bools, weight: Floats) -> Floats:
+    """The two varying terms of the average precision × seeds × one domain's rows. Tied rows are flagged together."""
+    order, tied = rank(scores)
+    is_positive, weight = label.take(order), weight.take(order)
+    flagged, hits = (
+        _running(each[:, ::-1], np.roll(tied, 1, 1)[:, ::-1])[1][:, ::-1] for each in (weight, weight * is_positive)
+    )
+    precision, pull = divide(hits, flagged, 0), divide(weight * is_positive, flagged, 0)
+    by_rank = is_positive * (precision + _running(pull, tied)[1]) - _running(pull * precision, tied)[1]
+    found = np.empty((2, *scores.shape))
+    np.put_along_axis(found[0], order, by_rank, 1)
+    found[1] = label
+    return found
+
+
 def aucs_on(sample: Sample, seeds: Ints, rows: Ints) -> Floats:
     """The AUC of each of `seeds` on its own line of `rows`. NaN where those have one label only."""
     aucs = np.empty(len(seeds))
@@ -68,10 +83,16 @@ def _influence(sample: Sample, rows: Ints, coefficients: Floats) -> Floats:
 
 def _share_below(weight: Floats, tied: Bools) -> Floats:
     """The share of the weight that is ranked below each place, with ties counted half."""
+    before, through = _running(weight, tied)
+    return np.asarray((before + through) * divide(0.5, through[:, -1:], 0))
+
+
+def _running(weight: Floats, tied: Bools) -> tuple[Floats, Floats]:
+    """The weight before each place's run of ties, and that up to its end."""
     through = weight.cumsum(axis=1)
-    before, scale = through - weight, divide(0.5, through[:, -1:], 0)
+    before = through - weight
     if tied.any():
         before[:, 1:][tied[:, :-1]], through[tied] = 0, np.inf
         before = np.maximum.accumulate(before, axis=1)
         through = np.minimum.accumulate(through[:, ::-1], axis=1)[:, ::-1]
-    return np.asarray((before + through) * scale)
+    return before, through

@@ -1,13 +1,14 @@
 """The rows that the statistics work on, and ways to divide them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.metrics.formulas import OneClass, View
 from realgap.stats.arrays import Bools, Floats, Ints
 
 
@@ -24,6 +25,18 @@ class Sample:
     """Which rows of `scores` to use, if not all."""
     certainty: float = 1.0
     """The score that means certain, where scores are read as risks."""
+    truth: NDArray[Any] | None = None
+    """What takes the label's place if that is no yes or no: each row's class, its number, or what it is counted per."""
+    class_scores: NDArray[Any] | None = None
+    """Seeds × classes × rows."""
+    follow_up: tuple[Floats, float] | None = None
+    """Each row's time and the horizon, if rows that are not positive by then may be censored."""
+
+    def seen_as(self, view: View) -> "Sample":
+        if not isinstance(view, OneClass):
+            return replace(self, follow_up=None) if view else self
+        scores = self.class_scores[:, view.number] if view.by_score and self.class_scores is not None else self.scores
+        return replace(self, scores=scores, label=np.asarray(self.truth == view.number))
 
     @property
     def seed_index(self) -> Ints:
@@ -55,6 +68,8 @@ class Partition:
     """The domain that the others are compared with."""
     clustered: bool = True
     """False treats every row as a cluster of its own."""
+    reweighting: Floats | None = None
+    """What each row's weight is multiplied by."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +80,12 @@ class AgainstRest:
     """Each row's."""
     known: Bools
     """Each group's."""
+    reweighting: Floats | None = None
 
     def partition(self, group: int) -> Partition:
         domain = np.where(self.known, 1, 2).astype(np.uint8)
         domain[group] = 0
-        return Partition(domain[self.group], 2, reference=1)
+        return Partition(domain[self.group], 2, reference=1, reweighting=self.reweighting)
 
     def __iter__(self) -> Iterator[Partition]:
         return map(self.partition, range(len(self.known)))

@@ -15,6 +15,7 @@ from realgap.stats.arrays import Arrays, Floats, divide
 from realgap.stats.intervals import student_t
 
 _NO_VARIANCE = 1e-18
+"""Of a value of ordinary size. One in tiny units has a tiny variance over rows too."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class SeedVariation(Arrays):
     def widen(self, row_margin: Floats, row_variance: Floats, z: Floats | float) -> Floats:
         """The margin over rows and seeds together."""
         margin: Floats = np.sqrt(row_margin**2 + z**2 * self.variance / self.n_seeds)
-        varies = self.observed > _NO_VARIANCE
+        varies = self.observed > _NO_VARIANCE * np.where(row_variance > 0, np.minimum(row_variance * 1e9, 1), 1)
         if not varies.any():
             return margin
         # Satterthwaite's own estimate trusts a few seeds that happen to agree, and raises up to 40% false alarms.

@@ -82,7 +82,9 @@ def compare(options: CompareOptions) -> Comparison:
     # One set of models at two thresholds has its seeds in common.
     same_seeds = all(np.array_equal(*(getattr(each, name) for each in models)) for name in ("scores", "class_scores"))
     settings = _with_own_thresholds(models, shared, options.candidate_threshold)
-    return run_comparison(Matchup.of(models, settings, same_seeds=same_seeds), options.fail_on)
+    matchup = Matchup.of(models, settings, same_seeds=same_seeds)
+    shared.check_tolerances(matchup.metrics)
+    return run_comparison(matchup, options.fail_on)
 
 
 def _models(options: CompareOptions, outcomes: Collection[str]) -> list[Predictions]:

@@ -26,6 +26,8 @@ _Row = dict[str, Any]
 def criteria(source: Source, gaps: pl.DataFrame) -> pl.DataFrame:
     """One real gap breaks a criterion, and it is met only if every pair of known groups is within tolerance."""
     grouping = source.grouping
+    if source.predictions.outcome != "binary":
+        return pl.DataFrame()
     known = gaps.filter(grouping.known[source.measured.gap_rows[0]])
     pairs, calibration, rows = AllPairs(source, grouping.known), _calibration(source), []
     for number, attribute in enumerate(grouping.attributes):
@@ -58,10 +60,16 @@ def _clearest(source: Source, attribute: int, found: Finding) -> _Row:
 
 
 def _of_attribute(pairs: AllPairs, attribute: int, gaps: Sequence[_Row]) -> Iterator[_Row]:
-    """A mirror metric serves as well as the one that a criterion names."""
-    judge, names = cache(partial(pairs.judge, attribute)), [*map(shared_name, pairs.source.measured.names)]
+    """A mirror metric serves as well as the one that a criterion names. Of several thresholds, the first counts."""
+    judge, measured, first = (
+        cache(partial(pairs.judge, attribute)),
+        pairs.source.measured,
+        pairs.source.settings.thresholds[:1],
+    )
+    names = [shared_name(each.base) if each.threshold in (None, *first) else None for each in measured.metrics]
+    stands_for = dict(zip(measured.names, names, strict=True))
     for criterion, metrics in CRITERIA.items():
-        relevant = [gap for gap in gaps if shared_name(gap["metric"]) in metrics]
+        relevant = [gap for gap in gaps if stands_for[gap["metric"]] in metrics]
         verdicts = {gap["verdict"] for gap in relevant}
         if not verdicts or not ("gap" in verdicts or set(metrics) <= set(names)):
             continue

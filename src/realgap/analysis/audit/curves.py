@@ -11,7 +11,7 @@ from realgap.stats.contrasts import gap
 
 
 def curves(source: Source) -> pl.DataFrame:
-    if source.predictions.kind != "score":
+    if not source.has_scores:
         return pl.DataFrame()
     names = ("selection_rate", "tpr", "fpr", "ppv") if source.predictions.labelled else ("selection_rate",)
     rules, grouping = [Threshold(cut) for cut in source.cuts], source.grouping

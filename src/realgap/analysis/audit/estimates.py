@@ -11,7 +11,6 @@ from realgap.analysis.measure import Measured
 from realgap.analysis.schemas import empty_table
 from realgap.analysis.tables import keys, limits, named, only, table, text, why_undefined
 from realgap.metrics.formulas import CELLS
-from realgap.options.amounts import is_out_of_one
 from realgap.stats.arrays import Bools, Ints
 from realgap.stats.contrasts import level
 from realgap.stats.noise import noise_floor
@@ -34,10 +33,11 @@ def group_table(source: Source) -> pl.DataFrame:
 def _estimates(source: Source, domain: Ints, metric: Ints) -> pl.DataFrame:
     measured = source.measured
     estimate = measured.estimates[domain, metric]
-    defined, cells = ~np.isnan(estimate.value), measured.cells(source.model.rule)[domain]
+    by_metric = np.array([measured.cells_at(each, source.model.rule) for each in measured.metrics])
+    defined, cells = ~np.isnan(estimate.value), by_metric.reshape(-1, len(measured.n), len(CELLS))[metric, domain]
     outcomes = {"n_positive": measured.counts[domain, 0], "base_rate": measured.base_rate[domain]}
     return table(
-        **outcomes | dict(zip(CELLS, cells.T, strict=True)) if source.predictions.labelled else {},
+        **outcomes | dict(zip(CELLS, cells.T, strict=True)) if source.predictions.has_positives else {},
         **named("estimate", limits(level(estimate), source.settings.confidence_level)),
         **only(defined, n_effective=estimate.rows.n_effective),
         reason=text(why_undefined([measured], [domain], metric)),
@@ -59,7 +59,7 @@ def floor_table(measured: Measured, shown: Bools) -> pl.DataFrame:
     for attribute, own in zip(grouping.attributes, grouping.by_attribute, strict=True):
         for m, metric in enumerate(measured.metrics):
             groups = own[(grouping.known & shown & ~np.isnan(estimates.value[:, m]))[own]]
-            if len(groups) < 2 or not is_out_of_one(metric.name):  # the floor is drawn for proportions
+            if len(groups) < 2 or not metric.is_out_of_one:  # the floor is drawn for proportions
                 rows.append((attribute.name, metric.name, len(groups), None, None, None, None, None))
                 continue
             values, sizes = (

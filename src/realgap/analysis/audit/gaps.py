@@ -25,12 +25,13 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
     own, other = measured.gap_sides
     (inference,) = infer([measured.gap_hypotheses(settings.tolerances)], settings.confidence_level)
     ratio_low, ratio_high = ratio_interval(own, other, settings.confidence_level)
+    has_ratio = (own.rows.bounds[0] == 0) & inference.defined
     base_rates = measured.base_rate[measured.gap_domains]
     return table(
         **tables.gap_columns(measured, inference),
         estimate=own.value - other.value,
-        **only(own.rows.is_proportion, ratio=divide(own.value, other.value), ratio_low=ratio_low),
-        **only(own.rows.is_proportion & np.isfinite(ratio_high), ratio_high=ratio_high),
+        **only(has_ratio, ratio=divide(own.value, other.value), ratio_low=ratio_low),
+        **only(has_ratio & np.isfinite(ratio_high), ratio_high=ratio_high),
         verdict=text(inference.verdict),
         reason=text(_reasons(measured, inference)),
         **tables.scope_columns(inference, inference.equivalent, inference.room),
@@ -39,7 +40,7 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
         **_over_seeds(measured.gaps, own.per_seed - other.per_seed),
         group_estimate=own.value,
         reference_estimate=other.value,
-        **only(np.array(source.predictions.labelled), base_rate=base_rates[0], reference_base_rate=base_rates[1]),
+        **only(np.array(source.predictions.has_positives), base_rate=base_rates[0], reference_base_rate=base_rates[1]),
     ), inference.n_tests
 
 
@@ -54,7 +55,8 @@ def _reasons(measured: Measured, inference: Inference) -> NDArray[Any]:
         "beyond tolerance": inference.significant & inference.beyond_tolerance,
         "may be within tolerance": inference.significant,
         LOST_TO_CORRECTION: inference.significant_alone,
-        AT_THE_EDGE: inference.tolerance == 0,
+        AT_THE_EDGE: (inference.tolerance == 0) & measured.gap_sides[0].rows.is_proportion,
+        "nothing varies, so nothing is equivalent without a --tolerance": inference.tolerance == 0,
     }
     reasons = tables.first_that_holds(cases, "the interval holds both 0 and a gap beyond tolerance")
     lacking = tables.why_undefined([measured], [*measured.gap_domains], measured.gap_rows[1])

@@ -29,7 +29,8 @@ class Ratios(NamedTuple):
 
 
 def impact(source: Source) -> pl.DataFrame:
-    return concat([_table(source, *each) for each in good_outcomes(source).items()], "attribute", "measure")
+    tables = [_table(source, *each) for each in good_outcomes(source).items()]
+    return concat(tables, "attribute", "measure") if tables else pl.DataFrame()
 
 
 def good_outcomes(source: Source) -> dict[str, Rule]:
@@ -37,7 +38,7 @@ def good_outcomes(source: Source) -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
     if source.model.rule:
         rules["selected"] = source.model.rule
-    if source.predictions.kind == "score":
+    if source.has_scores:
         rules["above_median"] = source.above_median
     if source.settings.flag_is == "harm":
         return {_OPPOSITES[name]: opposite(rule) for name, rule in rules.items()}

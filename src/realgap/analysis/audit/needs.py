@@ -21,7 +21,7 @@ _LARGE_CLUSTER = 10
 def needs(measured: Measured, inference: Inference, settings: Settings) -> Columns:
     """For each inconclusive gap, the rows or clusters in all, or else the seeds, that would confirm it, detect one as
     large as the tolerance, or rule that out, and what the last assumes."""
-    undecided: Bools = inference.verdict == "inconclusive"
+    undecided: Bools = (inference.verdict == "inconclusive") & inference.defined
     group, metric = (each[undecided] for each in measured.gap_rows)
     own, other = measured.groups[group, metric], measured.references[group, metric]
     gaps, (no_gaps, value), alpha = measured.gaps[undecided], without_gap(own, other), inference.alpha

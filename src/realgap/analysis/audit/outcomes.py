@@ -12,7 +12,7 @@ def composition(source: Source) -> pl.DataFrame:
     measured, domain = source.measured, source.grouping.domain
     weights = measured.label_weights.sum(axis=1)
     sizes = table(**group_keys(measured), share=weights[domain] / weights[WHOLE])
-    if not source.predictions.labelled:
+    if not source.predictions.has_positives:
         return sizes
     return sizes.hstack(
         table(n_positive=measured.counts[domain, 0], **named("base_rate", source.rate_limits["base_rate"]))

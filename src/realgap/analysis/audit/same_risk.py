@@ -10,7 +10,6 @@ import numpy as np
 from realgap.analysis.audit.source import Source
 from realgap.analysis.references import REST
 from realgap.metrics.scales import RATE
-from realgap.options.amounts import read_tolerances
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.design_effects import ClusterResiduals
 from realgap.stats.inference import Hypotheses, infer
@@ -36,7 +35,7 @@ def calibration_criterion(source: Source) -> list[tuple[str, int, Finding]]:
     Each known group is tested against its reference for a difference in level and in slope, all in one family. As
     with any gap, one that is shown to be within tolerance does not count.
     """
-    if not source.predictions.labelled or source.predictions.kind != "score":
+    if not (source.predictions.labelled and source.has_scores) or source.predictions.follow_up:
         return []
     attributes, sample = source.grouping.attributes, source.model.sample
     n_seeds = len(sample.seed_index)
@@ -137,7 +136,7 @@ def _within_tolerance(source: Source, gaps: RiskGaps) -> Bools:
     each = bands[exists]
     base_rate = np.full(each.first.shape, source.measured.base_rate[WHOLE])
     tolerance = RATE.default_tolerance(each.first, each.second, base_rate)
-    tolerance[:] = read_tolerances(source.settings.tolerance).get(None, tolerance)
+    tolerance[:] = source.settings.tolerances.get(None, tolerance)
     hypotheses = Hypotheses(each.contrast, tolerance, np.arange(len(tolerance)), each.failures)
     shown = ~exists
     shown[exists] = infer([hypotheses], source.settings.confidence_level)[0].equivalent & (each.missed == 0)

@@ -23,6 +23,7 @@ from realgap.stats.thresholds import above_median
 SMALLEST_GROUP = 11
 BINS = 10
 QUANTILES = np.array([1, 5, 10, 20, 30, 40, 50, 60, 70, 80, 85, 90, 95, 97.5, 99]) / 100
+_RISKS = np.array([1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 90]) / 100
 RATES = (BASE_RATE, *(METRICS[name] for name in ("fpr", "fnr", "ppv", "npv")))
 
 
@@ -31,6 +32,8 @@ class Source:
     model: Model
     measured: Measured
     settings: Settings
+    chosen: Sequence[Metric]
+    """The metrics, before they were given the model's rule."""
     withhold_below: int = 0
     """Groups with fewer rows than this must leave no trace in other groups' figures."""
     real: "Source | None" = None
@@ -54,6 +57,11 @@ class Source:
         return np.asarray(self.grouping.known & (self.sizes >= max(SMALLEST_GROUP, self.withhold_below)))
 
     @property
+    def has_scores(self) -> bool:
+        """Whether a yes or no is scored, so that other thresholds can be tried."""
+        return self.predictions.outcome == "binary" and self.predictions.kind == "score"
+
+    @property
     def has_errors(self) -> bool:
         """Whether there are both decisions and outcomes to hold them against."""
         return self.model.rule is not None and self.predictions.labelled
@@ -64,7 +72,14 @@ class Source:
         if self.real:
             return self.real.certainty
         asked = any(metric.needs_risks for metric in self.settings.metrics)
-        return certainty(self.predictions, asked=asked)
+        return certainty(self.predictions, asked=asked) if self.predictions.has_positives else None
+
+    @cached_property
+    def decision_cuts(self) -> Floats:
+        """The thresholds of the decision curves, which are drawn where the net benefit is audited."""
+        if self.measured.place_of("net_benefit") is None:
+            return np.empty(0)
+        return np.union1d((_RISKS * (self.certainty or 1)).round(10), self.settings.thresholds)
 
     def measure(self, metrics: Sequence[Metric], references: Sequence[int] | None = None) -> Measured:
         """Without `references`, each attribute gets one that, unlike the rest, costs nothing."""

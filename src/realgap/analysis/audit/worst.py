@@ -33,7 +33,7 @@ def _worst(source: Source, group: Ints, metric: Ints) -> pl.DataFrame:
     else:
         found = extremes(values, (worst_is == "highest")[sets], confidence_level, sets)
 
-    undefined, has_value = np.isnan(values.value), found.index >= 0
+    undefined, has_value = np.isnan(values.value + values.variance), found.index >= 0
     n_undefined, n_could_be = (np.bincount(sets, each).astype(int) for each in (undefined, undefined | found.could_be))
     least, most = (bound[first] for bound in values.bounds)
     low = np.where((n_undefined > 0) & (worst_is != "highest"), least, found.low)

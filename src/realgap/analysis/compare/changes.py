@@ -90,7 +90,7 @@ class Changes:
         rose, shown = np.sign(after - before), inference.significant
         improved = rose * self._rise_is_good(domain, metric)
         verdicts = {
-            "undefined": ~inference.defined,
+            "undefined": np.isnan(inference.value),
             "better": shown & (improved > 0),
             "worse": shown & (improved < 0),
             "higher": shown & (rose > 0),
@@ -116,7 +116,7 @@ class Changes:
         """Halving every risk doubles each gap in observed over expected, and treats nobody more unequally. So a
         verdict on a ratio's gap must also stand beside the change that the reference's own would explain."""
         (group, reference), metric = self._sides, self.old.gap_rows[1]
-        is_ratio = np.array([each.ideal is not None for each in self.old.metrics], bool)[metric]
+        is_ratio = np.array([each.ideal == 1 for each in self.old.metrics], bool)[metric]
         explained = abs(group.old.value - reference.old.value) * (
             abs(divide(reference.new.value, reference.old.value)) - 1
         )
@@ -143,7 +143,7 @@ class Changes:
         old, new = gap(group.old, reference.old), gap(group.new, reference.new)
         growth = abs(new.value) - abs(old.value)
         verdicts = {
-            "undefined": ~inference.defined,
+            "undefined": np.isnan(inference.value),
             "inconclusive": self._only_rescaled(inference),
             "unchanged": inference.equivalent,
             "narrowed": inference.significant & (growth < 0),

@@ -6,7 +6,8 @@ from typing import Self
 
 from realgap.analysis.disclosure.decoys import Edit
 from realgap.analysis.grouping import Grouping
-from realgap.analysis.model import Model, choose_metrics
+from realgap.analysis.metric_choice import check_direction, choose_metrics
+from realgap.analysis.model import Model
 from realgap.analysis.references import choose_references, with_named_references
 from realgap.analysis.settings import Settings
 from realgap.data.columns.groups import with_absent
@@ -33,9 +34,12 @@ class Matchup:
         old, new = (Model.of(with_named_references(each, named), own) for each, own in zip(both, settings, strict=True))
         if same_seeds:  # seeds that differ stay apart, even where a remedy has made them alike
             new = replace(new, seeds=old.seeds)
+        if (old.more_cuts or new.more_cuts) and settings[0].threshold != settings[1].threshold:
+            raise RealgapError("With several --threshold, both sides must be scores and take the same ones.")
+        check_direction(old, settings[0])
         for_old, for_new = map(choose_metrics, (old, new), settings)
-        rows = old.predictions
-        if not (metrics := tuple(metric for metric in for_old if metric in for_new)):
+        rows, shared = old.predictions, {metric.name for metric in for_new}
+        if not (metrics := tuple(metric for metric in for_old if metric.name in shared)):
             cause = "One side is scores and the other 0/1 decisions" if rows.labelled else "There is no --label"
             raise RealgapError(f"{cause}. Give the scores a --threshold.")
         references = choose_references([*map(with_absent, rows.attributes)], named, rows.weight)

@@ -1,18 +1,19 @@
 """Measure a baseline and a candidate on the same rows, and pair their estimates."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from realgap.analysis.grouping import Grouping
-from realgap.analysis.measure import Measured, check_domains, terms_of
+from realgap.analysis.measure import Measured, as_needed, check_domains, terms_of
 from realgap.metrics import Metric
 from realgap.stats.across_metrics import joint_products
 from realgap.stats.arrays import Floats, Ints
 from realgap.stats.paired import PairedEstimate, PairedSums, across_metrics, pair, sum_pairs
 from realgap.stats.sample import Sample
-from realgap.stats.sums.domains import all_passes
+from realgap.stats.sums.domains import all_passes, by_view
+from realgap.stats.sums.passes import Pass
 from realgap.stats.sums.sufficient import SufficientStatistics
 
 
@@ -22,9 +23,8 @@ def measure_paired(
     """A baseline and a candidate on the same rows, each with the same metrics at its own threshold."""
     for sample in samples:
         check_domains(sample, grouping)
-    passes = [
-        all_passes(sample, grouping.divisions, terms_of(own)) for sample, own in zip(samples, metrics, strict=True)
-    ]
+    metrics = [as_needed(samples[0], own) for own in metrics]
+    passes = [_passes(sample, grouping, own) for sample, own in zip(samples, metrics, strict=True)]
     old_sums, new_sums, paired_sums, joint = (defaultdict(list) for _ in range(4))
     for before, after in zip(*passes, strict=True):
         old_sums[before.terms].append(before.sums)
@@ -41,6 +41,11 @@ def measure_paired(
         both = PairedSums.concatenate(paired_sums[metric])
         paired.append(pair(metric, old.estimates[:, m], new.estimates[:, m], both, reference, related[:, :, m]))
     return old, new, PairedEstimate.column_stack(paired)
+
+
+def _passes(sample: Sample, grouping: Grouping, metrics: Sequence[Metric]) -> Iterator[Pass]:
+    for seen, terms in by_view(sample, terms_of(metrics)):
+        yield from all_passes(seen, grouping.divisions, terms)
 
 
 def _related(old: Measured, new: Measured, joint: Sequence[Floats], reference: Ints) -> Floats:

@@ -31,7 +31,7 @@ def worst_group(changes: Changes, left_out: Collection[Group]) -> pl.DataFrame:
     change, confidence_level = own_change(own, changes.same_seeds), changes.settings.confidence_level
     found = worst_change(level(own.old), level(own.new), change, better[metric] < 0, confidence_level, sets)
     limits = np.array([found.value, found.low, found.high])
-    n_undefined = np.bincount(sets, np.isnan(change.value)).astype(int)
+    n_undefined = np.bincount(sets, np.isnan(change.value + change.variance)).astype(int)
     return table(
         attribute=text(grouping.attribute, group[first]),
         metric=text(measured.names, metric[first]),

@@ -53,6 +53,7 @@ AUDIT = {
     "tradeoff": GROUP | N | with_limits("base_rate fpr fnr") | figure("ppv common_ppv slope target_fpr")
         | with_limits("fnr_at_target cost"),
     "curves": GROUP | METRIC | N | cut("threshold") | ESTIMATE | words("reference") | with_limits("gap"),
+    "decision_curves": GROUP | N | cut("threshold") | ESTIMATE | figure("treat_all"),
     "impact": GROUP | N | key("measure") | with_limits("rate") | words("reference") | with_limits("ratio")
         | verdict("four_fifths") | flags("beyond_noise"),
 }

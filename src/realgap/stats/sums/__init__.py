@@ -4,6 +4,7 @@
 |--------------|------------------------------------------------------------------------------|
 | `sufficient` | What is kept                                                                 |
 | `layout`     | Which rows are added up together                                             |
+| `terms`      | What each row adds, for each kind of terms                                   |
 | `passes`     | Taking the seeds in blocks, and the sums of a block in plain NumPy           |
 | `kernel`     | The same sums, compiled, for large inputs                                    |
 | `domains`    | The passes that the whole set, the groups and their references need          |

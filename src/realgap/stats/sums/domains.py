@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from realgap.metrics.formulas import Placements, Recalibration, Terms
+from realgap.metrics.formulas import Confusion, Placements, RowValues, Terms
 from realgap.stats.arrays import Floats, Ints
+from realgap.stats.censoring import censoring_weights
 from realgap.stats.sample import AgainstRest, Partition, Sample
 from realgap.stats.sums.layout import Layout
 from realgap.stats.sums.passes import Pass, is_large, make_passes
@@ -23,11 +24,26 @@ def sum_domains(
     sample: Sample, divisions: Sequence[Division], all_terms: Sequence[Terms]
 ) -> dict[Terms, SufficientStatistics]:
     """Those divisions that are `AgainstRest` must come last."""
+    found: dict[Terms, SufficientStatistics] = {}
+    for seen, own in by_view(sample, all_terms):
+        found |= _sum_domains(seen, divisions, own)
+    return {terms: found[terms] for terms in all_terms}
+
+
+def by_view(sample: Sample, all_terms: Sequence[Terms]) -> Iterator[tuple[Sample, list[Terms]]]:
+    """The sample in each way that some of the terms see it, with those."""
+    for view in dict.fromkeys(terms.view for terms in all_terms):
+        yield sample.seen_as(view), [terms for terms in all_terms if terms.view == view]
+
+
+def _sum_domains(
+    sample: Sample, divisions: Sequence[Division], all_terms: Sequence[Terms]
+) -> dict[Terms, SufficientStatistics]:
     pooled = [each for each in divisions if isinstance(each, AgainstRest)]
     n_pooled = sum(len(each.known) for each in pooled)
-    refitted = any(isinstance(terms, Recalibration) for terms in all_terms)
+    subtracts = not sample.follow_up and all(type(terms) in (Confusion, Placements, RowValues) for terms in all_terms)
     if (
-        refitted
+        not subtracts
         or n_pooled < MANY_GROUPS
         or not is_large(sample, n_pooled)
         or not all(each.known.any() for each in pooled)
@@ -39,7 +55,7 @@ def sum_domains(
     for each in all_passes(sample, divisions[: len(divisions) - len(pooled)], ranking_first):
         parts[each.terms].append(each.sums)
         if isinstance(each.terms, Placements):
-            if len(all_terms) > 1 and any(each.layout.partition is division for division in divisions):
+            if len(all_terms) > 1 and _is_among(each.layout.partition, divisions):
                 placed[each.layout] = each.units
         elif each.layout in placed:
             units = placed.pop(each.layout) if each.terms == ranking_first[-1] else placed[each.layout]
@@ -53,6 +69,10 @@ def sum_domains(
 def all_passes(sample: Sample, divisions: Sequence[Division], all_terms: Sequence[Terms]) -> Iterator[Pass]:
     """For `WHOLE`, `WHOLE_UNCLUSTERED` and then each partition of the divisions."""
     whole = Partition(np.zeros(len(sample.label), np.uint8), 1)
+    if sample.follow_up:  # the whole set gets the mean of the weights that each division's groups give
+        weights = [censoring_weights(sample, _groups(each)) for each in divisions or [whole]]
+        divisions = [replace(each, reweighting=own) for each, own in zip(divisions, weights, strict=False)]
+        whole = replace(whole, reweighting=np.mean(weights, axis=0))
     wholes = [whole] if sample.cluster is None else [whole, replace(whole, clustered=False)]
     partitions = (each for division in [*wholes, *divisions] for each in _partitions(division))
     n_partitions = len(wholes) + sum(len(each.known) if isinstance(each, AgainstRest) else 1 for each in divisions)
@@ -77,6 +97,14 @@ def domain_totals(divisions: Sequence[Division], values: Floats) -> Floats:
             inside = own * each.known[:, None]
             totals.append(np.stack([own, inside.sum(axis=0) - inside], axis=1).reshape(-1, len(values)))
     return np.concatenate(totals)
+
+
+def _groups(division: Division) -> Ints:
+    return division.domain if isinstance(division, Partition) else division.group
+
+
+def _is_among(partition: Partition, divisions: Sequence[Division]) -> bool:
+    return any(partition.domain is _groups(each) for each in divisions)
 
 
 def _partitions(division: Division) -> Iterator[Partition]:

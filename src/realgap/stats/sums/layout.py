@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.clusters import Clusters
 from realgap.stats.sample import Partition, rows_by_code
 from realgap.stats.sums.sufficient import POWERS
+from realgap.stats.tails import Tails
 
 ROW = np.dtype([("cell", np.uint32), ("unit", np.uint32), ("weight", np.float64)])
 """A row's cell is twice its domain, plus 1 for a negative. Packed, a visit in score order is one cache miss."""
@@ -19,9 +21,10 @@ class Layout:
 
     def __init__(self, partition: Partition, label: Bools, weight: Floats, cluster: Ints | None) -> None:
         self.partition, self.n_domains = partition, partition.n_domains
-        self.label, self.weight = label, weight
-        self.clustered = partition.clustered and cluster is not None
-        unit, unit_domain, partner = _units(partition, cluster if self.clustered else None)
+        weight = weight if partition.reweighting is None else weight * partition.reweighting
+        self.label, self.weight, self.cluster = label, weight, cluster if partition.clustered else None
+        self.clustered = self.cluster is not None
+        unit, unit_domain, partner = _units(partition, self.cluster)
         cell, n_cells = 2 * partition.domain.astype(np.intp) + ~label, 2 * self.n_domains + 2
         self.rows = np.empty(len(cell), ROW)
         self.rows["cell"], self.rows["unit"], self.rows["weight"] = cell, unit, weight
@@ -69,6 +72,14 @@ class Layout:
             shared, partners = self.pairs[:, self.pair_starts[domain] : self.pair_starts[domain + 1]]
             own = values[..., self.starts[domain] : self.starts[domain + 1]]
             yield own, values.take(shared, -1), values.take(partners, -1)
+
+    def tails(self, influence: Floats) -> Tails:
+        """Of each unit's influence, which is overwritten. Units with no weight take no part."""
+        own = [influence[start:end] for start, end in pairwise(self.starts)]
+        if not self.weight.all():
+            weights = self.by_domain(self.unit_weight.sum(axis=0))
+            own = [each[weight > 0] for each, (weight, _, _) in zip(own, weights, strict=True)]
+        return Tails.of(own)
 
     def products_between(self, first: Floats, second: Floats) -> Floats:
         """Of two sets of terms × units, as domains × 3 × terms × terms: within each unit, then the first with the

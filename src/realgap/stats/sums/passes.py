@@ -5,18 +5,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, islice, pairwise, product, repeat, starmap
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from realgap.metrics.formulas import Confusion, Placements, Recalibration, RowValues, Terms
+from realgap.metrics.formulas import Placements, Resampled, Terms
 from realgap.stats.arrays import Floats, Ints, blocks, divide
-from realgap.stats.calibration import log_odds, recalibration_terms
-from realgap.stats.ranking import placements, rank
 from realgap.stats.sample import Partition, Sample
 from realgap.stats.sums.layout import Layout
 from realgap.stats.sums.sufficient import SufficientStatistics
+from realgap.stats.sums.terms import Block, prepare, within_domains
+from realgap.stats.tails import Tails
 
 BLOCK = 2**19
 """The scores that are worked on at a time."""
@@ -38,15 +36,6 @@ class Pass:
     """Terms × units: each one's means over seeds. They pair two models on the same rows."""
 
 
-@dataclass(frozen=True)
-class _Block:
-    """Some seeds' scores, with their varying terms or, for placements, their ranking."""
-
-    scores: NDArray[Any]
-    values: NDArray[Any] | None = None
-    ranking: tuple[Ints, NDArray[np.bool_]] | None = None
-
-
 def is_large(sample: Sample, n_passes: int) -> bool:
     return len(sample.label) * len(sample.seed_index) * n_passes >= WORTH_COMPILING
 
@@ -65,25 +54,18 @@ def make_passes(
     seed_blocks, pending = blocks(sample.seed_index, BLOCK // len(label)), iter(partitions)
 
     @lru_cache(maxsize=2 if len(seed_blocks) == 1 else 0)  # a lone block's ranking and flags serve every batch
-    def prepare(terms: Terms, number: int) -> _Block:
-        scores = np.ascontiguousarray(sample.scores[seed_blocks[number]])
-        if isinstance(terms, RowValues | Recalibration):
-            scores = scores.astype(np.float64) / sample.certainty
-        if isinstance(terms, Recalibration):
-            return _Block(log_odds(scores[:, rows]))
-        if isinstance(terms, Confusion | RowValues):
-            values = terms.values(sample.label, scores, seed_blocks[number])
-            return _Block(scores, np.ascontiguousarray(values[..., rows]))
-        return _Block(scores[:, rows], ranking=rank(scores[:, rows]) if large else None)
+    def block_of(terms: Terms, number: int) -> Block:
+        return prepare(sample, terms, seed_blocks[number], rows, large=large)
 
     with ThreadPoolExecutor(4) as pool:
         # A partition takes its blocks in order, so the result does not depend on the threads.
         threaded = len(label) * len(sample.seed_index) > BLOCK // 8
+        threaded &= not any(isinstance(terms, Resampled) for terms in all_terms)  # a user's code may not bear threads
         each = pool.map if threaded else map
         while batch := list(islice(pending, max(2, BATCH // len(label)))):
             steps = product(all_terms, range(len(seed_blocks)))
             prepared = (
-                _one_ahead(pool.submit(prepare, *step) for step in steps) if threaded else starmap(prepare, steps)
+                _one_ahead(pool.submit(block_of, *step) for step in steps) if threaded else starmap(block_of, steps)
             )
             layouts = list(each(Layout, batch, repeat(label), repeat(weight), repeat(cluster)))
             for terms in all_terms:
@@ -94,7 +76,7 @@ def make_passes(
             del layouts, running
 
 
-def _one_ahead(futures: Iterator[Future[_Block]]) -> Iterator[_Block]:
+def _one_ahead(futures: Iterator[Future[Block]]) -> Iterator[Block]:
     """Each block, while the next is being prepared. The first is begun at once."""
     return (this.result() for this, _ in pairwise(chain([next(futures)], futures, [Future()])))
 
@@ -107,17 +89,18 @@ class _Sums:
         self.unit_sums = np.zeros((layout.n_units, 2))
         self.products = np.zeros((layout.n_domains, 2, 2, 2))
         self.totals: list[Floats] = []
+        self.doubts = np.zeros(layout.n_domains, int)
         self.row_sums: Floats | int = 0
         """The varying terms of each row. Only clusters need them, and placements do without."""
 
-    def add(self, block: _Block) -> None:
+    def add(self, block: Block) -> None:
         if not block.ranking and block.values is None:
-            block = replace(block, values=self._within_domains(block.scores))
+            block = replace(block, values=within_domains(self.terms, block, self.layout, self.doubts))
         if self.layout.clustered and block.values is not None and not isinstance(self.terms, Placements):
             self.row_sums += block.values.sum(axis=1)
         self.totals.append(self._totals(block))
 
-    def _totals(self, block: _Block) -> Floats:
+    def _totals(self, block: Block) -> Floats:
         """Add a block to the running sums, and give its totals: domains × seeds × 2."""
         layout = self.layout
         assert block.values is not None
@@ -125,18 +108,6 @@ class _Sums:
         self.unit_sums += units.sum(axis=0).T
         self.products += layout.cross_products(units).sum(axis=2)
         return np.array([own.sum(axis=-1) for own, _, _ in layout.by_domain(units)])
-
-    def _within_domains(self, scores: NDArray[Any]) -> Floats:
-        """The terms that depend on the other rows of a row's domain."""
-        layout, found = self.layout, np.zeros((2, *scores.shape))
-        for rows in filter(len, layout.members):
-            own, label, weight = scores.take(rows, 1), layout.label[rows], layout.weight[rows]
-            if isinstance(self.terms, Recalibration):
-                found[..., rows] = recalibration_terms(self.terms, own, label, weight)
-            else:
-                by_label = np.stack([label, ~label])
-                found[..., rows] = placements(own, *by_label * weight) * by_label[:, None]
-        return found
 
     def finish(self) -> Pass:
         layout, terms, totals = self.layout, self.terms, np.concatenate(self.totals, axis=1)
@@ -162,8 +133,18 @@ class _Sums:
             row_products=row_products,
             ranking_products=np.zeros((layout.n_domains, 3, 4, 4)),
             size_powers=layout.size_powers,
+            tails=self._tails(units, totals.mean(axis=1)) if terms.is_skewed else Tails.blank(layout.n_domains),
+            doubts=self.doubts,
         )
         return Pass(terms, layout, sums, units)
+
+    def _tails(self, units: Floats, totals: Floats) -> Tails:
+        """Of the ratio of the two varying terms."""
+        influence = np.zeros(self.layout.n_units)
+        for (start, end), (numerator, denominator) in zip(pairwise(self.layout.starts), totals, strict=True):
+            if denominator > 0:
+                influence[start:end] = np.array([1, -numerator / denominator]) / denominator @ units[:2, start:end]
+        return self.layout.tails(influence)
 
 
 def placements_by_row(squared_weights: Floats, products: Floats, label_weights: Floats) -> Floats:
@@ -183,7 +164,7 @@ class _CompiledSums(_Sums):
         super().__init__(layout, terms)
         self.scratch = np.zeros((layout.n_units, 2))
 
-    def _totals(self, block: _Block) -> Floats:
+    def _totals(self, block: Block) -> Floats:
         from realgap.stats.sums import kernel
 
         layout, totals = self.layout, np.empty((self.layout.n_domains, len(block.scores), 2))

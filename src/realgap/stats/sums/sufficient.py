@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from realgap.stats.arrays import Arrays, Floats, Ints
+from realgap.stats.tails import Tails
 
 POWERS = np.arange(1, 4)
 
@@ -37,6 +38,10 @@ class SufficientStatistics(Arrays):
     and the reference's placements with the unit. 0 where they were not worked out."""
     size_powers: Floats
     """Domains × `POWERS`: the sums of those powers of the units' weights. 0 without clusters."""
+    tails: Tails
+    """Blank unless the terms are skewed."""
+    doubts: Ints
+    """For a function that is resampled, each domain's `Doubt`."""
 
     @property
     def n_seeds(self) -> int:

@@ -1,0 +1,133 @@
+"""The limits of a mean of skewed amounts, such as errors or costs.
+
+A small group often lacks the large values that it would have in the long run, and Student's interval then misses.
+Clopper-Pearson's upper limit is that of the sample with one more success. In the same way each limit here is that of
+the sample with one more extreme unit: its own most extreme, or what so many of all the units would show, if that is
+more. The limit is then the Bayesian bootstrap's (Rubin 1981, Annals of Statistics 9:130), from its first three
+moments by the Pearson III distribution.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from realgap.stats.arrays import Arrays, Bools, Floats, divide
+from realgap.stats.sample import WHOLE, WHOLE_UNCLUSTERED
+
+SHAPE = np.dtype([*((name, float) for name in ("down", "up", "skewness", "least")), ("is_root", bool)])
+"""What a mean's limits need beside its standard error: how far the added unit would move it each way, the skewness of
+the units' influences taken together, the least that it can be, and whether the value is its square root."""
+
+_HALVINGS = np.arange(1.0, 28)
+"""The pooled quantiles that are kept: those with a tail of 1/2, 1/4 and so on."""
+_MOST_SCALING = 3
+"""Where most amounts are 0, quartiles say little of the scale."""
+
+
+@dataclass(frozen=True)
+class Tails(Arrays):
+    """An entry for each domain. A unit's deviation is its influence times the number of units."""
+
+    n_units: Floats
+    skewness: Floats
+    ends: Floats
+    """The largest influences downwards and upwards."""
+    spread: Floats
+    """The deviations' standard deviation and interquartile range."""
+    pooled_spread: Floats
+    pooled_ends: Floats
+    """Down and up × `_HALVINGS`. Both are of all the deviations in the domain's partition, each from its own mean."""
+
+    @classmethod
+    def blank(cls, n_domains: int) -> Self:
+        return cls(*(np.zeros((n_domains, *shape)) for shape in ((), (), (2,), (2,), (2,), (2, len(_HALVINGS)))))
+
+    @classmethod
+    def of(cls, influences: Sequence[Floats]) -> Self:
+        """From the influences of the units in each domain of a partition, which are overwritten."""
+        found = cls.blank(len(influences))
+        for domain, own in enumerate(influences):
+            if n := len(own):
+                own.sort()
+                found.n_units[domain], found.ends[domain] = n, (-own[0], own[-1])
+                own *= n
+                found.spread[domain] = _spread(own)
+                scaled = own / (found.spread[domain, 0] or 1)
+                found.skewness[domain] = (scaled * scaled) @ scaled / n**1.5
+        pooled = influences[0] if len(influences) == 1 else np.sort(np.concatenate(influences))
+        if len(pooled):
+            places = (len(pooled) * 0.5**_HALVINGS).astype(int)
+            found.pooled_spread[:], found.pooled_ends[:] = _spread(pooled), (-pooled[places], pooled[-1 - places])
+        return found
+
+    def shape(self, n_rows: Floats) -> NDArray[Any]:
+        """With clusters, what is missing may be a row or a whole cluster. The whole set lends both."""
+        is_clustered = self.n_units[WHOLE] < self.n_units[WHOLE_UNCLUSTERED]
+        lender = self[np.full(len(n_rows), WHOLE)] if is_clustered else self
+        more_varied = divide(self.spread, lender.pooled_spread, 1).max(axis=1).clip(1, _MOST_SCALING)
+        reach = np.maximum(self.ends, lender._expected_ends(self.n_units) * more_varied[:, None])
+        if is_clustered:
+            reach = np.maximum(reach, self[np.full(len(n_rows), WHOLE_UNCLUSTERED)]._expected_ends(n_rows))
+        shape = np.zeros(len(n_rows), SHAPE)
+        (shape["down"], shape["up"]), shape["skewness"], shape["least"] = reach.T, self.skewness, -np.inf
+        return shape
+
+    def row_variance(self, n_rows: Floats) -> Floats:
+        """Of a mean of so many rows that are like all the others."""
+        return divide(self.pooled_spread[WHOLE_UNCLUSTERED, 0] ** 2, n_rows, 0)
+
+    def _expected_ends(self, n: Floats) -> Floats:
+        """The influence of the pooled deviation with a tail of 1 / (2n + 1)."""
+        place = (np.log2(2 * n + 1) - 1).clip(0, len(_HALVINGS) - 2)
+        below, domain = place.astype(int), np.arange(len(n))
+        lower, upper = self.pooled_ends[domain, :, below], self.pooled_ends[domain, :, below + 1]
+        return divide(lower + (upper - lower) * (place - below)[:, None], n[:, None], 0)
+
+
+def _spread(ordered: Floats) -> tuple[float, float]:
+    quarter = len(ordered) // 4
+    return float(np.sqrt(ordered @ ordered / len(ordered))), float(ordered[-1 - quarter] - ordered[quarter])
+
+
+def lacking_units(n: Floats) -> Floats:
+    """From 1 for a single unit, which shows no spread, to 0 for two."""
+    return np.asarray((2 - n).clip(0, 1))
+
+
+def no_shape(like: tuple[int, ...]) -> NDArray[Any]:
+    """For limits that are not skewed."""
+    shape = np.zeros(like, SHAPE)
+    shape["least"] = -np.inf
+    return shape
+
+
+def with_more_units(shape: NDArray[Any], factor: Floats) -> NDArray[Any]:
+    """A factor below 1 stretches the limits, and adds nothing to what is missing."""
+    factor = np.broadcast_to(factor, np.broadcast_shapes(shape.shape, np.shape(factor)))
+    more = np.broadcast_to(shape, factor.shape).copy()
+    for way in ("down", "up"):
+        more[way] /= np.maximum(factor, np.sqrt(factor))
+    more["skewness"] /= np.sqrt(np.maximum(factor, 1))
+    return more
+
+
+def skewed_margin(error: Floats, n: Floats, shape: NDArray[Any], z: Floats | float, upward: Bools | np.bool_) -> Floats:
+    """The distance to a limit, for a mean of `n` units with this standard error."""
+    added, kept = np.where(upward, shape["up"], shape["down"]), n / (n + 1)
+    unit = np.maximum(error, added) + 1e-300  # in which cubes cannot overflow
+    added, squares = added / unit, (error / unit) ** 2 * (n - 1) / n
+    moved = added / (n + 1)
+    cubes = np.where(upward, 1, -1) * shape["skewness"] * squares**1.5
+    cubes = cubes - 3 * moved * squares - n * moved**3 + (added - moved) ** 3
+    variance = (squares + added**2 * kept) * kept * n / (n + 2)
+    third = 2 * cubes * kept * n**2 / ((n + 2) * (n + 3))
+    return np.asarray(unit * (added * kept + np.sqrt(variance) * _pearson(z, divide(third, variance**1.5, 0))))
+
+
+def _pearson(z: Floats | float, skewness: Floats) -> Floats:
+    """The standard Pearson III quantile, by the cube of Wilson and Hilferty (1931, PNAS 17:684)."""
+    k = skewness / 6
+    return np.asarray((z - k) * (1 + k * (z - k) + (k * (z - k)) ** 2 / 3))
