@@ -59,7 +59,11 @@ class Metric:
 
     def variant(self, mark: str, words: str, **changes: Any) -> Self:
         """One of several, with a `mark` after its name and some `words` after its titles."""
-        names: dict[str, Any] = {"name": self.name + mark, "title": f"{self.title} {words}", "plain": f"{self.plain} {words}"}
+        names: dict[str, Any] = {
+            "name": self.name + mark,
+            "title": f"{self.title} {words}",
+            "plain": f"{self.plain} {words}",
+        }
         return replace(self, **names | {"mirror_of": self.mirror_of and self.mirror_of + mark} | changes)
 
     def gain_if(self, flag_is: str | None) -> int:

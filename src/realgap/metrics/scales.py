@@ -56,7 +56,12 @@ class Scale:
 def relative(share: float, whose: str, **more: Any) -> Scale:
     """For a number in the user's units, whose tolerance is a share of it."""
     words = f"{share:.0%} of the larger of the two values for {whose}"
-    tolerance: dict[str, Any] = {"tolerance": math.inf, "relative_tolerance": share, "is_ratio": True, "tolerance_in_words": words}
+    tolerance: dict[str, Any] = {
+        "tolerance": math.inf,
+        "relative_tolerance": share,
+        "is_ratio": True,
+        "tolerance_in_words": words,
+    }
     return replace(AMOUNT, **tolerance | more)
 
 
