@@ -45,7 +45,7 @@ AUDIT = {
         | tally("n_groups n_groups_with_gap") | words("higher lower") | SCOPE,
     "worst_group": key("attribute metric") | words("group") | ESTIMATE | words("worst_is")
         | tally("n_groups n_could_be_worst n_undefined") | words("reason"),
-    "requirements": key("requirement") | GROUP | N | words("metric") | ESTIMATE | verdict("verdict") | words("reason")
+    "requirements": key("requirement") | GROUP | N | METRIC | ESTIMATE | verdict("verdict") | words("reason")
         | SCOPE | tally("n_seeds_missing"),
     "calibration": GROUP | N | key("statistic") | ESTIMATE | words("reason"),
     "reliability": GROUP | N | cut("bin_low bin_high") | mean_people("n_in_bin")
