@@ -9,5 +9,6 @@ with other verbs, and stands beside the verb in `workflows`. Its signature, docs
 | `reading`  | The groups that say how to read a table                        |
 | `judging`  | Those that say what is measured, and when it counts as a gap   |
 | `amounts`  | How those that pair a metric with a number are read            |
+| `planning` | What a plan is asked                                           |
 | `training` | The table to train on. Seeds, splits and heads are in `training` |
 """

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from realgap.analysis.settings import PlanSettings
 from realgap.errors import RealgapError
 from realgap.metrics import Metric
+from realgap.options.planning import PlanSettings
 from realgap.results.base import Result
 from realgap.stats.arrays import Floats
 from realgap.stats.contrasts import Contrast

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from realgap.analysis.settings import PlanOptions, PlanSettings, find_metrics
+from realgap.analysis.settings import find_metrics
 from realgap.errors import RealgapError
 from realgap.options.declare import takes
+from realgap.options.planning import PlanOptions, PlanSettings
 from realgap.results.plan import Plan, run_plan
 
 
