@@ -12,6 +12,8 @@ _UNITS = (
 _QUALIFIERS = "study|trial|clinical|care|source|treating|question|prompt"
 UNIT = rf"(({_QUALIFIERS})[\W_]?)?({_UNITS}){_TAG}|.*[\W_]({_UNITS})[\W_]?id"
 """One of a few large units. Few words may come first, since time_in_hospital and tumour_site are no units."""
+TEMPLATE = rf"(.*[\W_])?template{_TAG}"
+"""A unit whose rows are made from it in sets of variants."""
 RUN = rf"(.*[\W_])?(seed|run|model|rep|repeat|replicate|trial|iteration|epoch|checkpoint|version){_TAG}"
 SEED = r"((random|training|model)[\W_]?)?seed"
 FOLD = rf"(.*[\W_])?(k?fold|cv|split|part|partition){_TAG}"

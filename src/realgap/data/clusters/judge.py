@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from realgap.data.clusters.hints import UNIT, code_like, named_as
+from realgap.data.clusters.hints import TEMPLATE, UNIT, code_like, named_as
 from realgap.data.clusters.likeness import SURE, VERY_SURE, Indices, Likeness, RowPairs, Traits
 from realgap.data.columns.ids import FEW_ROWS, MANY_VALUES, id_like, plainly_id
 
@@ -163,7 +163,7 @@ def is_id(suspect: Suspect) -> bool:
 def may_restart(number: Suspect) -> bool:
     """Whether a column could be the numbers that each site gives its own patients."""
     plausible = number.ties > 0 and len(number.sizes) >= _FEWEST_VALUES and number.unevenness <= UNEVEN
-    return plausible and (plainly_id(number.name) or number.partly_alike)
+    return plausible and not named_as(TEMPLATE, number.name) and (plainly_id(number.name) or number.partly_alike)
 
 
 def is_id_within_sites(pair: Suspect, number: Suspect) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from realgap.data.arguments.inputs import Inputs
 from realgap.data.clusters.blanks import check_blanks, filled_down
+from realgap.data.clusters.hints import RUN, TEMPLATE, named_as
 from realgap.data.clusters.judge import Suspect
 from realgap.data.clusters.likeness import Indices, Traits
 from realgap.data.clusters.search import IdSearch
@@ -56,9 +57,10 @@ def find_ties(inputs: Inputs, traits: Traits) -> Ties:
     if traits.scores is not None and "seed" not in inputs.roles:
         _check_no_seeds(search)
     if (found := search.id) is None:
-        if search.stack:
+        variants = tuple(_about_variants(search.stack, search.units)) if search.stack else ()
+        if search.stack and not variants:
             raise _stacked(search.stack, inputs)
-        return Ties(notes=tuple(_about_units(search.units)))
+        return Ties(notes=(*variants, *_about_units(search.units)))
     check_blanks(found.name, found.codes, traits)
     runs = None if traits.scores is None else search.runs_of(found)
     notes = (_about_id(found, inputs), *_about_pooling(runs, inputs), *_about_units(search.units))
@@ -141,6 +143,17 @@ def _about_pooling(stack: Stack | None, inputs: Inputs) -> Iterator[Note]:
         yield Note("pooled-runs", f'The same ids come in each of {stack.runs:,} values of "{stack.column}". {advice}')
     elif stack:
         yield Note("repeated-blocks", f"The same ids come in each of {stack.runs:,} blocks of rows. {advice}")
+
+
+def _about_variants(stack: Stack, units: Suspect | None) -> Iterator[Note]:
+    """A template asks each of its questions in several ways, which have the same label and groups but are no runs."""
+    if stack.column and not named_as(RUN, stack.column) and units and named_as(TEMPLATE, units.name):
+        yield Note(
+            "repeated-blocks",
+            f'The same labels and groups come for each of {stack.runs:,} values of "{stack.column}", and were counted '
+            f"as different cases. If those are variants of one question, pass --cluster {units.name}. If they are "
+            "different models, audit each on its own.",
+        )
 
 
 def _about_units(units: Suspect | None) -> Iterator[Note]:

@@ -36,7 +36,7 @@ class Categories(NamedTuple):
 def to_categories(column: Column) -> Categories:
     """Gather the values that differ only in case, spacing, stray punctuation or a decimal zero."""
     distinct, codes = column.distinct
-    texts = distinct.to_list()
+    texts, codes = distinct.to_list(), codes.astype(np.intp, copy=False)  # as both counting and gathering need
     missing = set(map(bare_key, column.missing))
     keys = [BLANK if each in missing else each for each in map(bare_key, texts)]
     spellings: dict[str, Counter[str]] = defaultdict(Counter)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from realgap.errors import RealgapError
 
 _PACKED_TEXT = "realgap text"
-_MANY_ROWS = 10_000
+_MANY_ROWS, _FEW_VALUES = 10_000, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Column:
         if values.dtype.is_integer() and (counted := _count_small_numbers(values)):
             return counted
         if values.dtype == pl.String:
-            values = values.cast(pl.Enum(values.unique().drop_nulls()))
+            values = _as_enum(values)
         if isinstance(values.dtype, pl.Categorical) and is_packed_text(values):
             uniques, codes = values.dtype.categories.to_series(), values.to_physical()
         elif isinstance(values.dtype, pl.Enum):
@@ -65,6 +65,17 @@ class Column:
         if values.has_nulls():
             codes = codes.set(values.is_null(), len(uniques))
         return uniques.cast(pl.String).extend_constant(None, 1), codes.to_numpy()
+
+
+def _as_enum(text: pl.Series) -> pl.Series:
+    """A sample of a long column nearly always has all of a few values, which saves a pass over it."""
+    if len(text) > _MANY_ROWS * _FEW_VALUES:
+        seen = text.gather_every(len(text) // _MANY_ROWS).unique().drop_nulls()
+        if len(seen) <= _FEW_VALUES:
+            coded = text.cast(pl.Enum(seen), strict=False)
+            if coded.null_count() == text.null_count():
+                return coded
+    return text.cast(pl.Enum(text.unique().drop_nulls()))
 
 
 def _count_small_numbers(values: pl.Series) -> tuple[pl.Series, NDArray[Any]] | None:

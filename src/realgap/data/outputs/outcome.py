@@ -34,6 +34,7 @@ OF_A_LABEL: tuple[Outcome, ...] = ("binary", "multiclass", "continuous")
 _FEW_VALUES = 20
 """More numbers than this, with misses that are near, are no codes of classes."""
 _RARE, _SELDOM, _SEVERAL = 0.1, 0.2, 10
+_FIRST_LOOK = 1_000
 _WIDER = 2
 """A forecast on the label's scale is at most so many times as spread out."""
 _NEAR = 0.5
@@ -190,12 +191,13 @@ class Target:
     def _numbers(self) -> Floats | None:
         """The label as numbers. If it is plainly of amounts, a cell that is no number is an error."""
         try:
+            if not is_typed_number(self._column.values):
+                to_numbers(replace(self._column, values=self._column.values.head(_FIRST_LOOK)))  # words fail at once
             return to_numbers(self._column)
         except RealgapError:
             distinct = self._column.distinct[0].str.replace(",", ".").cast(float, strict=False)
-            if distinct.count() > max(_FEW_VALUES, (1 - _RARE) * len(distinct)):
-                raise
-            return None
+            are_amounts = distinct.count() > max(_FEW_VALUES, (1 - _RARE) * len(distinct))
+        return to_numbers(self._column) if are_amounts else None
 
     @cached_property
     def _seen(self) -> Sample:
@@ -227,7 +229,7 @@ class Target:
 
     def _is_predicted(self, key: str) -> bool:
         """Whether a word such as "NA" is predicted as a class is, and is not just how both columns write a blank."""
-        if key not in self._predicted:
+        if key not in self._predicted or not key[-1].isalnum() or key[0] in "#\\":
             return False
         for preview in self.previews.values():
             if preview.block is None or not (preview.block[0] % 1).any():

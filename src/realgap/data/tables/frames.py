@@ -116,6 +116,13 @@ class PolarsFrame(Frame):
         chosen = self._frame[:, places]
         return chosen.to_numpy() if all(map(is_typed_number, chosen.get_columns())) else None
 
+    def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
+        """Floats are stacked into an array that owns its memory, and so need not be copied again."""
+        columns = [self._column(place) for name in names for place in self.header.places[name]]
+        if len(columns) == len(names) and {each.dtype for each in columns} in ({pl.Float32}, {pl.Float64}):
+            return np.stack([each.to_numpy() for each in columns])
+        return super().matrix(names)
+
     def head_at(self, places: Places, rows: int) -> Iterable[pl.Series]:
         return map(pl.Series.alias, self._frame[:rows, list(places.values())].get_columns(), places)
 
