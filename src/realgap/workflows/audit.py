@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from realgap.analysis.settings import Settings
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.narrow import only_seed
-from realgap.data.outputs.outcome import OF_A_LABEL
 from realgap.data.predictions import Predictions
 from realgap.options.declare import FilePath, Options, option, takes
 from realgap.options.judging import Gating, Judging, OneSeed, Thresholds
@@ -70,5 +69,5 @@ def audit(options: AuditOptions) -> Audit:
     """
     settings = Settings.from_options(options)
     columns = options.of(Labels, Attributes, Scores, Values, Outcomes, Censoring, LongForm, Reading)
-    predictions = predictions_from(options.data, outcomes=getattr(settings, "outcomes", OF_A_LABEL), **columns)
+    predictions = predictions_from(options.data, outcomes=settings.outcomes, **columns)
     return run_audit(predictions if options.only_seed is None else only_seed(predictions, options.only_seed), settings)

@@ -18,7 +18,6 @@ from realgap.data.columns.arrays import listed
 from realgap.data.load.predictions import ArrayLike, TableLike
 from realgap.data.matching import as_decisions, on_same_rows, with_same_clusters
 from realgap.data.narrow import with_attributes
-from realgap.data.outputs.outcome import OF_A_LABEL
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
 from realgap.options.declare import FilePath, option, takes
@@ -78,7 +77,7 @@ def compare(options: CompareOptions) -> Comparison:
     [('b', 'narrowed')]
     """
     shared = Settings.from_options(options)
-    models = _models(options, getattr(shared, "outcomes", OF_A_LABEL))
+    models = _models(options, shared.outcomes)
     # One set of models at two thresholds has its seeds in common.
     same_seeds = all(np.array_equal(*(getattr(each, name) for each in models)) for name in ("scores", "class_scores"))
     settings = _with_own_thresholds(models, shared, options.candidate_threshold)
