@@ -11,6 +11,7 @@ from sklearn import metrics as sk
 
 import realgap
 from realgap.metrics import METRICS
+from realgap.report.plots import canvas
 from tests import helpers
 from tests.helpers import one
 
@@ -126,6 +127,27 @@ def test_its_direction_is_as_declared(metric):
         assert changed["verdict"] not in ("better", "worse")
 
 
+@pytest.fixture(scope="module")
+def drawn():
+    return set()
+
+
+@pytest.fixture
+def _no_redrawing(metric, drawn, monkeypatch):
+    """Most of a page's panels are the same for every metric. Those are left blank once they have been drawn."""
+    draw = canvas.draw
+
+    def once(panels):
+        (title,) = (panel.title for panel in panels)
+        if title in drawn and METRICS[metric].title not in title:
+            return canvas.Figure()
+        drawn.add(title)
+        return draw(panels)
+
+    monkeypatch.setattr(canvas, "draw", once)
+
+
+@pytest.mark.usefixtures("_no_redrawing")
 def test_it_reaches_every_output(metric, cli, tmp_path):
     data, title = helpers.simulated(10, 3000), METRICS[metric].title
     risks = {"old": special.expit(data["score"][0]), "new": special.expit(data["score"][0] + data["label"])}
