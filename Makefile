@@ -3,6 +3,9 @@ BIN := .venv/bin
 # Python compiles the modules that are imported, a small share of those installed, and keeps them for later processes.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --editable
 unexport PYTHONDONTWRITEBYTECODE
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+# glibc then reuses the memory of freed arrays, and does not ask the kernel for new pages each time.
+KEEP_MEMORY := MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_MMAP_THRESHOLD_=33554432
 
 .PHONY: demo test lint pytest bench simulate
 
@@ -19,7 +22,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 pytest: .venv/.installed-dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(ONE_THREAD) $(KEEP_MEMORY) $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.speed
