@@ -1,6 +1,6 @@
 """The audit: from `Predictions` to verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -9,7 +9,7 @@ import polars as pl
 
 from realgap.analysis.audit import calibration, criteria, curves, decision_curves, impact, outcomes, tradeoff, worst
 from realgap.analysis.audit.estimates import floor_table, group_table, overall_table, seed_table
-from realgap.analysis.audit.gaps import gap_table
+from realgap.analysis.audit.gaps import gap_hypotheses, gap_table
 from realgap.analysis.audit.requirements import required_metrics, requirements
 from realgap.analysis.audit.source import Source
 from realgap.analysis.caveats import caveats
@@ -32,11 +32,27 @@ from realgap.metrics import METRICS, Metric
 from realgap.notes import Note
 from realgap.options.amounts import IMPACT_RATIO
 from realgap.results.base import Reportable
+from realgap.stats.inference import Inference, infer
+
+_FURTHER: dict[str, Callable[["Audit"], pl.DataFrame]] = {
+    "worst_group": lambda audit: worst.worst_group(audit.source),
+    "composition": lambda audit: outcomes.composition(audit.source),
+    "outcome_rates": lambda audit: outcomes.outcome_rates(audit.source),
+    "criteria": lambda audit: criteria.criteria(audit.source, audit.gaps),
+    "calibration": lambda audit: calibration.calibration(audit.source),
+    "reliability": lambda audit: calibration.reliability(audit.source),
+    "tradeoff": lambda audit: tradeoff.tradeoff(audit.source),
+    "curves": lambda audit: curves.curves(audit.source),
+    "decision_curves": lambda audit: decision_curves.decision_curves(audit.source),
+    "impact": lambda audit: impact.impact(audit.source),
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit(Reportable):
     """An audit's findings. Print it to read them; docs/reference.md lists the tables' columns.
+
+    With several labels, every table starts with the column `label`.
 
     Attributes
     ----------
@@ -61,10 +77,7 @@ class Audit(Reportable):
     """
 
     kind: ClassVar[str] = "audit"
-    further = (
-        *("worst_group", "composition", "outcome_rates", "criteria", "calibration", "reliability"),
-        *("tradeoff", "curves", "decision_curves", "impact"),
-    )
+    further = tuple(_FURTHER)
 
     settings: dict[str, Any]
     notes: tuple[Note, ...]
@@ -82,52 +95,52 @@ class Audit(Reportable):
     @cached_property
     def worst_group(self) -> pl.DataFrame:
         """Each attribute's worst known group on each metric, with an interval for the worst true value."""
-        return conform(self.kind, "worst_group", worst.worst_group(self.source))
+        return self._further("worst_group")
 
     @cached_property
     def composition(self) -> pl.DataFrame:
         """The data before the model: each group's size and base rate."""
-        return conform(self.kind, "composition", outcomes.composition(self.source))
+        return self._further("composition")
 
     @cached_property
     def outcome_rates(self) -> pl.DataFrame:
         """Each group's outcome rate after a negative and after a positive prediction."""
-        return conform(self.kind, "outcome_rates", outcomes.outcome_rates(self.source))
+        return self._further("outcome_rates")
 
     @cached_property
     def criteria(self) -> pl.DataFrame:
         """A verdict for each attribute on each classic criterion of fairness."""
-        return conform(self.kind, "criteria", criteria.criteria(self.source, self.gaps))
+        return self._further("criteria")
 
     @cached_property
     def calibration(self) -> pl.DataFrame:
         """For probabilities: each group's observed against expected, slope, intercept and Brier score."""
-        return conform(self.kind, "calibration", calibration.calibration(self.source))
+        return self._further("calibration")
 
     @cached_property
     def reliability(self) -> pl.DataFrame:
         """For probabilities: each group's outcome rate in bins of the score."""
-        return conform(self.kind, "reliability", calibration.reliability(self.source))
+        return self._further("reliability")
 
     @cached_property
     def tradeoff(self) -> pl.DataFrame:
         """What equal false-positive rates would cost each group at a common PPV."""
-        return conform(self.kind, "tradeoff", tradeoff.tradeoff(self.source))
+        return self._further("tradeoff")
 
     @cached_property
     def curves(self) -> pl.DataFrame:
         """Each group's rates and gaps on a grid of thresholds."""
-        return conform(self.kind, "curves", curves.curves(self.source))
+        return self._further("curves")
 
     @cached_property
     def decision_curves(self) -> pl.DataFrame:
         """Where the net benefit is audited: each group's on a grid of thresholds, beside that of treating all."""
-        return conform(self.kind, "decision_curves", decision_curves.decision_curves(self.source))
+        return self._further("decision_curves")
 
     @cached_property
     def impact(self) -> pl.DataFrame:
         """Selection rates over the most selected group's, beside the four-fifths line."""
-        return conform(self.kind, "impact", impact.impact(self.source))
+        return self._further("impact")
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
@@ -136,14 +149,17 @@ class Audit(Reportable):
         required = (metric for each in levels for metric in required_metrics(self.source, each)[1])
         return METRICS | {metric.name: metric for metric in (*required, *self.source.chosen)}
 
-    def _publish(self, min_group_size: int | None) -> Published:
-        source = replace(self.source, withhold_below=min_group_size or MIN_GROUP_SIZE)
-        real = replace(self, source=source, noise_floor=_noise_floor(source), requirements=_requirements(source))
-        return publish_audit(real, real._on_decoy)
+    @cached_property
+    def labels(self) -> dict[str, "Audit"]:
+        """Each label's own part of the audit, by its name, with the verdicts that it has in the whole family."""
+        return {self.settings["task"]: self}
 
-    def _on_decoy(self, edit: Edit) -> "Audit":
-        real = self.source
-        return _audit(edit.apply(real.model), real.grouping.references, real.settings, real)
+    def _further(self, name: str) -> pl.DataFrame:
+        return conform(self.kind, name, _FURTHER[name](self))
+
+    def _publish(self, min_group_size: int | None) -> Published:
+        real = withholding(self, min_group_size)
+        return publish_audit(real, lambda edit: _alone(on_decoy(real.source, edit)))
 
 
 def run_audit(predictions: Predictions, settings: Settings) -> Audit:
@@ -151,7 +167,26 @@ def run_audit(predictions: Predictions, settings: Settings) -> Audit:
     references = choose_references([*map(with_absent, predictions.attributes)], settings.reference, predictions.weight)
     model = Model.of(predictions, settings)
     check_direction(model, settings)
-    return _audit(model, references, settings)
+    settings.check_tolerances(chosen := choose_metrics(model, settings))
+    return _alone(measure_source(model, references, settings, chosen))
+
+
+def measure_source(model: Model, references: Sequence[int], settings: Settings, chosen: Sequence[Metric]) -> Source:
+    grouping = Grouping([*map(with_absent, model.predictions.attributes)], references)
+    measured = measure(model.sample, grouping, [metric.at(model.rule) for metric in chosen])
+    return Source(model, measured, settings, chosen)
+
+
+def on_decoy(real: Source, edit: Edit) -> Source:
+    """A decoy keeps the real metrics, thresholds and withheld groups."""
+    decoy = measure_source(edit.apply(real.model), real.grouping.references, real.settings, real.chosen)
+    return replace(decoy, withhold_below=real.withhold_below, real=real)
+
+
+def withholding(audit: Audit, min_group_size: int | None) -> Audit:
+    """The same audit, in which smaller groups leave no trace in the figures of others."""
+    source = replace(audit.source, withhold_below=min_group_size or MIN_GROUP_SIZE)
+    return replace(audit, source=source, noise_floor=_noise_floor(source), requirements=_requirements(source))
 
 
 def _noise_floor(source: Source) -> pl.DataFrame:
@@ -164,14 +199,14 @@ def _requirements(source: Source) -> pl.DataFrame:
     return conform(Audit.kind, "requirements", requirements(source))
 
 
-def _audit(model: Model, references: Sequence[int], settings: Settings, real: Source | None = None) -> Audit:
-    """A decoy's audit keeps the `real` one's metrics, thresholds and withheld groups, and has no gate."""
-    predictions, chosen = model.predictions, real.chosen if real else choose_metrics(model, settings)
-    settings.check_tolerances(chosen)
-    metrics = [metric.at(model.rule) for metric in chosen]
-    measured = measure(model.sample, Grouping([*map(with_absent, predictions.attributes)], references), metrics)
-    source = Source(model, measured, settings, chosen, real.withhold_below if real else 0, real)
-    (gaps, n_tests), required = gap_table(source), _requirements(source)
+def _alone(source: Source) -> Audit:
+    return audit_of(source, *infer([gap_hypotheses(source)], source.settings.confidence_level))
+
+
+def audit_of(source: Source, inference: Inference) -> Audit:
+    """From what was inferred of its gaps, in whatever family. A decoy's has no gate."""
+    model, measured, settings, predictions = source.model, source.measured, source.settings, source.predictions
+    gaps, required = gap_table(source, inference), _requirements(source)
     notes = (*predictions.notes, *caveats(model, measured, gaps, settings))
     return Audit(
         settings={
@@ -183,10 +218,10 @@ def _audit(model: Model, references: Sequence[int], settings: Settings, real: So
             "score_kind": predictions.kind,
             **settings.cut,
             "seed_thresholds": model.thresholds is not None and model.thresholds is predictions.thresholds,
-            **how_judged(model, measured, settings, n_tests),
+            **how_judged(model, measured, settings, inference.n_tests),
         },
         notes=notes,
-        gate=None if real else run_gate(source, gaps, required, notes),
+        gate=None if source.real else run_gate(source, gaps, required, notes),
         overall=conform(Audit.kind, "overall", overall_table(source)),
         by_group=conform(Audit.kind, "by_group", group_table(source)),
         gaps=conform(Audit.kind, "gaps", gaps),

@@ -4,9 +4,10 @@ A contrast is equivalent to 0 if its whole interval lies within the tolerance, w
 Schuirmann (1987, Journal of Pharmacokinetics and Biopharmaceutics 15:657), each at half the level.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Protocol, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,12 +94,26 @@ class Inference:
         return np.select(list(cases.values()), list(cases), "inconclusive")
 
 
+@dataclass(frozen=True)
+class _Tested:
+    value: Floats
+    interval: Callable[[float], tuple[Floats, Floats]]
+    p_value: Callable[[], Floats]
+
+
+def remembered(hypotheses: Hypotheses) -> Hypotheses:
+    """For those that join many families: their own limits and p-values are worked out once."""
+    contrast = hypotheses.contrast
+    tested = _Tested(contrast.value, cache(contrast.interval), cache(contrast.p_value))
+    return replace(hypotheses, contrast=cast(Testable, tested))
+
+
 def infer(family: Sequence[Hypotheses], confidence_level: float) -> list[Inference]:
     """Judge hypotheses as one family. The p-values are corrected for it, and the intervals are not."""
     p_values = [each.contrast.p_value() for each in family]
     tests = [each.test * len(family) + number for number, each in enumerate(family)]
     subjects = [each.subjects or Subjects.unrelated(len(each.test)) for each in family]
-    adjusted, n_tests = adjust(np.concatenate(p_values), np.concatenate(tests), Subjects.concatenate(subjects))
+    adjusted, n_tests = _adjust_together(np.concatenate(p_values), np.concatenate(tests), subjects)
     p_adjusted = np.split(adjusted, np.cumsum([len(each) for each in p_values[:-1]], dtype=int))
     alpha, results = significance_level(confidence_level), []
     for hypotheses, alone, together in zip(family, p_values, p_adjusted, strict=True):
@@ -108,6 +123,17 @@ def infer(family: Sequence[Hypotheses], confidence_level: float) -> list[Inferen
         failures = hypotheses.failures or Failures.among(value[:, None], value, abs(value))
         results.append(Inference(value, low, high, alone, together, tolerance, alpha, n_tests, failures))
     return results
+
+
+def _adjust_together(p_values: Floats, test: Ints, subjects: Sequence[Subjects]) -> tuple[Floats, int]:
+    """Subjects with fewer tests than others are filled up with NaN."""
+    widths = np.concatenate([np.full(*each.correlation.shape[:2]) for each in subjects])
+    widest = max(each.correlation.shape[1] for each in subjects)
+    is_test = (np.arange(widest) < widths[:, None]).ravel()
+    filled, numbers = np.full(len(is_test), np.nan), np.full(len(is_test), -1)
+    filled[is_test], numbers[is_test] = p_values, test
+    adjusted, n_tests = adjust(filled, numbers, Subjects.concatenate([each.widened(widest) for each in subjects]))
+    return adjusted[is_test], n_tests
 
 
 def adjust(p_values: Floats, test: Ints, subjects: Subjects) -> tuple[Floats, int]:

@@ -32,6 +32,11 @@ class Subjects(Arrays):
         """With one test each, and equal weights."""
         return cls(np.full(n_subjects, float(FULL_WEIGHT)), np.ones((n_subjects, 1, 1)))
 
+    def widened(self, n_tests: int) -> Self:
+        """With room for so many tests of each, those that are added being related to nothing."""
+        more = (0, n_tests - self.correlation.shape[1])
+        return type(self)(self.cases, np.pad(self.correlation, ((0, 0), more, more)))
+
     @property
     def weight(self) -> Floats:
         return np.asarray(self.cases.clip(1, FULL_WEIGHT) / FULL_WEIGHT)

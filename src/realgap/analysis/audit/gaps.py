@@ -13,17 +13,20 @@ from realgap.analysis.measure import Measured
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, Columns, only, table, text
 from realgap.stats.arrays import Floats, divide
 from realgap.stats.contrasts import Contrast, ratio_interval
-from realgap.stats.inference import Inference, infer
+from realgap.stats.inference import Hypotheses, Inference
 
 FOR_THESE_SEEDS = ", for these seeds only"
 AT_THE_EDGE = "both sides are at 0 or 100%, where nothing is equivalent without a --tolerance"
 
 
-def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
-    """A row for each compared group and metric, and the number of tests in the family."""
+def gap_hypotheses(source: Source) -> Hypotheses:
+    return source.measured.gap_hypotheses(source.settings.tolerances)
+
+
+def gap_table(source: Source, inference: Inference) -> pl.DataFrame:
+    """A row for each compared group and metric, from what was inferred of its `gap_hypotheses` in their family."""
     measured, settings = source.measured, source.settings
     own, other = measured.gap_sides
-    (inference,) = infer([measured.gap_hypotheses(settings.tolerances)], settings.confidence_level)
     ratio_low, ratio_high = ratio_interval(own, other, settings.confidence_level)
     has_ratio = (own.rows.bounds[0] == 0) & inference.defined
     base_rates = measured.base_rate[measured.gap_domains]
@@ -41,7 +44,7 @@ def gap_table(source: Source) -> tuple[pl.DataFrame, int]:
         group_estimate=own.value,
         reference_estimate=other.value,
         **only(np.array(source.predictions.has_positives), base_rate=base_rates[0], reference_base_rate=base_rates[1]),
-    ), inference.n_tests
+    )
 
 
 def _reasons(measured: Measured, inference: Inference) -> NDArray[Any]:
