@@ -76,7 +76,7 @@ CATALOGUE = {
     "uneven-clusters": _AS_IT_IS,
     # About a run
     "seeds-crashed": Alert("Some trainings gave no scores. The results speak only for trainings that finish."),
-    **dict.fromkeys(("unfinished-run", "learnt-from-index"), _ALERT_AS_IT_IS),
+    **dict.fromkeys(("unfinished-run", "learnt-from-index", "untrained-classes"), _ALERT_AS_IT_IS),
     **dict.fromkeys(("seeds-changed-nothing", "training-warnings", "epoch-limit", "repeated-texts"), _AS_IT_IS),
     **dict.fromkeys(("columns-left-out", "stray-words", "mixed-features", "mixed-versions"), _AS_IT_IS),
     # About an audit

@@ -1,4 +1,4 @@
-"""How the stored run was made. It stands for what users keep, so it is never made again: add a folder per format."""
+"""How the stored runs were made. They stand for what users keep, so none is made again: add folders per format."""
 
 from pathlib import Path
 
@@ -18,14 +18,35 @@ def noisy(shuffle_seed, init_seed, data):
     ]
 
 
-if __name__ == "__main__":
+def format_1():
     rng, n = np.random.default_rng(0), 1500
     label, region = rng.random(n) < 0.4, rng.choice(["North", "Süd", ""], n, p=[0.6, 0.35, 0.05])
     table = {"simulated": label, "region": region, "x": label * (2 - 1.5 * (region == "Süd")) + rng.normal(size=n)}
-    design = {"cluster": np.arange(n) // 2, "weight": rng.integers(1, 4, n)}
-    out = HERE / "simulated-format-1"
-    run = realgap.sweep(table, label="simulated", groups="region", model=noisy, seeds=5, out=out, jobs=1, **design)
-    (out / "realgap.lock").unlink(missing_ok=True)
-    realgap.audit(run).gaps.select("group", "metric", "estimate", "conf_low", "conf_high", "verdict").write_csv(
-        HERE / "simulated-format-1.csv"
-    )
+    return table, {"cluster": np.arange(n) // 2, "weight": rng.integers(1, 4, n)}
+
+
+def format_2(outcome):
+    rng, n = np.random.default_rng(0), 500
+    x, region = rng.normal(size=n), rng.choice(["North", "Süd"], n)
+    days = 5 + x + rng.normal(size=n) * (1 + (region == "Süd"))
+    grades = np.array(["low", "mid", "über"])[np.digitize(days, [4, 6])]
+    label = {"binary": days > 5, "multiclass": grades, "continuous": days}[outcome]
+    return {"simulated": label, "region": region, "x": x}, {
+        "cluster": np.arange(n) // 2,
+        "weight": rng.integers(1, 4, n),
+    }
+
+
+def store(name, table, design, **recipe):
+    run = realgap.sweep(table, label="simulated", groups="region", out=HERE / name, jobs=1, **design, **recipe)
+    (HERE / name / "realgap.lock").unlink(missing_ok=True)
+    gaps = realgap.audit(run).gaps.select("group", "metric", "estimate", "conf_low", "conf_high", "verdict")
+    gaps.write_csv(HERE / f"{name}.csv")
+
+
+if __name__ == "__main__":
+    if not (HERE / "simulated-format-1").exists():
+        store("simulated-format-1", *format_1(), model=noisy, seeds=5)
+    for outcome in ("binary", "multiclass", "continuous"):
+        if not (HERE / f"simulated-format-2-{outcome}").exists():
+            store(f"simulated-format-2-{outcome}", *format_2(outcome), model="forest", seeds=2)

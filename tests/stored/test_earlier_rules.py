@@ -4,7 +4,6 @@ import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 import pytest
 
@@ -12,6 +11,7 @@ import realgap
 from realgap import RealgapError
 from realgap.runs.read import load_run
 from tests.helpers import codes
+from tests.stored import make
 from tests.sweep import recipes
 from tests.sweep.recipes import stays, sweep
 
@@ -65,10 +65,7 @@ def test_a_word_for_unknown_is_no_reference(tmp_path):
 
 
 def test_the_stored_runs_table_is_read_and_split_as_it_was(tmp_path):
-    rng, n = np.random.default_rng(0), 1500
-    label, region = rng.random(n) < 0.4, rng.choice(["North", "Süd", ""], n, p=[0.6, 0.35, 0.05])
-    table = {"simulated": label, "region": region, "x": label * (2 - 1.5 * (region == "Süd")) + rng.normal(size=n)}
-    design = {"cluster": np.arange(n) // 2, "weight": rng.integers(1, 4, n)}
+    table, design = make.format_1()
     sweep(tmp_path, recipes.noisy, 1, table, label="simulated", groups="region", **design)
     then, now = (json.loads((folder / "realgap-run.json").read_text()) for folder in (RUN, tmp_path))
     assert (now["settings"], now["fingerprints"]["data"]) == (then["settings"], then["fingerprints"]["data"])

@@ -16,7 +16,7 @@ import realgap
 from realgap import RealgapError
 from realgap.data.load.cohort import load_cohort
 from realgap.data.load.features import Choice, load_features
-from realgap.training.tabular.job import to_scores
+from realgap.training.tabular.returned import read_returned
 from tests.helpers import codes
 
 N = 600
@@ -26,6 +26,11 @@ DAYS = RNG.integers(0, 365, N)
 DATES = [datetime(2023, 1, 1) + timedelta(days=int(days)) for days in DAYS]
 NEW_YEAR = 19_358  # days from 1970 to 2023
 AMOUNTS = RNG.integers(1, 400_000, N) / 100
+
+
+def to_scores(returned):
+    three = realgap.Part(pl.DataFrame(), np.empty((3, 0)), None, None)
+    return read_returned([returned, returned], realgap.TrainingData(three, three, three), np.arange(3))[0]
 
 
 def read(values, name="x", kind=pl.DataFrame, label=BASE["y"], **choice):
@@ -225,16 +230,16 @@ def test_a_pipeline_gets_the_users_own_pandas_columns(tmp_path):
 )
 def test_a_models_output_is_taken_as_a_training_loop_leaves_it(form):
     returned = form([0.25, 0.5, 0.875])
-    assert [each.tolist() for each in to_scores([returned, returned], 3, 3)] == [[0.25, 0.5, 0.875]] * 2
+    assert [each.tolist() for each in to_scores(returned)] == [[0.25, 0.5, 0.875]] * 2
 
 
 @pytest.mark.parametrize("precision", [torch.float16, torch.bfloat16])
 def test_a_score_in_half_precision_reaches_the_threshold_that_it_equals(precision):
-    returned = to_scores([torch.tensor([0.7, 0.1, 0.3], dtype=precision)] * 2, 3, 3)[1]
+    returned = to_scores(torch.tensor([0.7, 0.1, 0.3], dtype=precision))[1]
     assert (returned >= np.float32([0.7, 0.1, 0.3])).all()
 
 
 @pytest.mark.parametrize(("returned", "message"), [([[2.0, -1]] * 3, "softmax"), (["Jane"] * 3, "not numbers")])
 def test_output_that_is_no_score_is_refused(returned, message):
     with pytest.raises(RealgapError, match=message):
-        to_scores([returned, returned], 3, 3)
+        to_scores(returned)

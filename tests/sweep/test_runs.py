@@ -39,7 +39,7 @@ def test_a_run_is_private_and_holds_no_features_or_ids(tmp_path):
     rows = np.load(tmp_path / "run/rows.npz", allow_pickle=False)
     assert set(rows) == {"part", "label", "groups", "cluster"}
     manifest = json.loads((tmp_path / "run/realgap-run.json").read_text())
-    assert manifest["format"] == 1
+    assert manifest["format"] == 2
     assert sum(manifest["attributes"][0]["training_rows"]) == manifest["rows"]["train"] == 600 - len(rows["part"])
     assert "scikit-learn" in manifest["versions"][0]
 
@@ -184,7 +184,8 @@ def test_a_broken_recipe_stops_early_and_can_be_replaced(tmp_path):
         ("rows.npz", b"", "cannot be read"),
         ("realgap-run.json", b"{", "damaged"),
         ("realgap-run.json", b'{"format": 1}', "damaged"),
-        ("realgap-run.json", b'{"format": 2}', "newer realgap"),
+        ("realgap-run.json", b'{"format": 2}', "damaged"),
+        ("realgap-run.json", b'{"format": 3}', "newer realgap. This one reads formats up to 2"),
     ],
 )
 def test_a_damaged_run_gets_a_clear_error(tmp_path, file, content, message):

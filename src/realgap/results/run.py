@@ -1,16 +1,18 @@
 """A run folder in brief."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 
-from realgap.analysis.measure import seed_aucs
+from realgap.analysis.study.metric import usual_metric
+from realgap.analysis.study.values import every_seed, seed_values
 from realgap.analysis.tables import table, text
 from realgap.files import local
+from realgap.metrics import Metric
 from realgap.notes import Note
 from realgap.options.declare import FilePath
 from realgap.results.base import Result
@@ -31,16 +33,19 @@ class Run(Result):
     path : str
         The run's folder.
     settings : dict
-        The `task`, the number of `rows` in each part of the split, and what the manifest records of the model, its
-        features, the split and the threshold.
+        The `task`, its `outcome` and any `classes`, the number of `rows` in each part of the split, and what the
+        manifest records of the model, its features, the split and the threshold.
     notes : tuple of Note
         Caveats about the input and the training, such as seeds that failed.
     seeds : polars.DataFrame
         A row for each finished seed: its name (`seed`), `shuffle_seed`, `init_seed`, `threshold` and
-        `validation_auc`, which is null if there are no validation rows.
+        `validation_auc`, which is null if there are no validation rows. For several classes or a number those two
+        are null, and `validation_balanced_accuracy` or `validation_mae` follows.
     search : polars.DataFrame
         For the model "svc", the first seed's search, with a row for each `C`: the `folds` that it ran, its
         `accuracy`, its `lead` over the best, and whether it was `chosen`. For other models it has no rows.
+    metric : Metric
+        The one that `seeds` gives for the validation rows.
 
     See Also
     --------
@@ -66,6 +71,7 @@ class Run(Result):
     notes: tuple[Note, ...]
     seeds: pl.DataFrame
     search: pl.DataFrame
+    metric: Metric = field(repr=False)
 
     def __fspath__(self) -> str:
         return self.path
@@ -127,11 +133,12 @@ def summarise_runs(out: FilePath, folders: Sequence[Path], notes: Sequence[Note]
 def summarise_run(folder: Path) -> Run:
     manifest, run = read_manifest(folder), load_run(folder)
     assert run.pairs is not None
-    assert run.thresholds is not None
-    aucs = seed_aucs(run.validation, [])[0] if run.validation else np.full(len(run.seeds), np.nan)
+    metric, null = usual_metric(run.validation or run), np.full(len(run.seeds), np.nan)
+    values = seed_values(every_seed(run.validation, metric), metric, []).overall if run.validation else null
+    figures = {"threshold": null if run.thresholds is None else run.thresholds, "validation_auc": null}
     pairs = {"shuffle_seed": run.pairs[:, 0], "init_seed": run.pairs[:, 1]}
-    seeds = table(seed=text(run.seeds), **pairs, threshold=run.thresholds, validation_auc=aucs)
+    seeds = table(seed=text(run.seeds), **pairs, **figures | {f"validation_{metric.name}": values})
     is_svc = manifest["settings"]["model"] == "svc"  # the remarks of the user's own function may be anything
     search = pl.DataFrame(load_remarks(folder, Pair(*run.pairs[0])).get("search") if is_svc else None, _SEARCH)
-    settings = {"task": manifest["task"], "rows": manifest["rows"], **manifest["settings"]}
-    return Run(str(folder), settings, run.notes, seeds, search)
+    about = {"task": run.task, "outcome": run.outcome, "classes": list(run.classes) or None, "rows": manifest["rows"]}
+    return Run(str(folder), about | manifest["settings"], run.notes, seeds, search, metric)

@@ -10,12 +10,15 @@ from typing import Any, NamedTuple
 from realgap.errors import RealgapError
 from realgap.files import local
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "realgap-run.json"
 ROWS = "rows.npz"
 SEEDS = "seeds"
 LOCK = "realgap.lock"
 _KEYS = {"task", "settings", "fingerprints", "versions", "rows", "attributes", "notes", "pairs"}
+_OF_FORMAT_1 = {"outcome": "binary", "classes": []}
+"""Format 2 names these. Otherwise its files are those of format 1, which knew no other outcome."""
+_OUTCOMES = ("binary", "multiclass", "continuous")
 
 EPOCH_LIMIT = "EpochLimit"
 """Among a seed's warnings: it was still improving when it ran out of epochs."""
@@ -29,6 +32,10 @@ class Pair(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.shuffle}-{self.init}"
+
+
+def class_scores_key(part: str) -> str:
+    return f"{part}_class_scores"
 
 
 def scores_file(folder: Path, pair: Pair) -> Path:
@@ -49,7 +56,9 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         newer = manifest["format"] > FORMAT
-        if not newer and not manifest.keys() >= _KEYS:
+        if manifest["format"] == 1:
+            manifest |= _OF_FORMAT_1
+        if not newer and not (manifest.keys() >= {*_KEYS, *_OF_FORMAT_1} and manifest["outcome"] in _OUTCOMES):
             raise KeyError
     except (FileNotFoundError, NotADirectoryError):
         if (first := runs_in(folder)[0]) != folder:
@@ -60,7 +69,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         raise RealgapError(f"{folder / MANIFEST} is damaged. Restore it, or sweep again into a new folder.") from None
     if newer:
-        raise RealgapError(f"{folder} is a run of format {manifest['format']}, which needs a newer realgap.")
+        raise RealgapError(
+            f"{folder} is a run of format {manifest['format']}, which needs a newer realgap. "
+            f"This one reads formats up to {FORMAT}."
+        )
     return manifest
 
 

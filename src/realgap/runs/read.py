@@ -52,18 +52,19 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:
     rows, part = _rows(folder, manifest)
 
     saved = [_arrays(layout.scores_file(folder, pair)) for pair in finished]
-    thresholds = np.array([seed["threshold"] for seed in saved], np.float64)
+    thresholds = np.array([seed["threshold"] for seed in saved], np.float64) if rows.has_positives else None
     warned = Counter(name for seed in saved for name in seed["warnings"].tolist())
 
     def on(which: int) -> Predictions:
         chosen = np.flatnonzero(part == which)
-        scores = [seed.pop(PARTS[which]) for seed in saved]
-        if any(each.shape != chosen.shape for each in scores):
-            raise IndexError
+        by_class, class_scores = layout.class_scores_key(PARTS[which]), None
+        if all(by_class in seed for seed in saved):
+            class_scores = _stacked(saved, by_class, (len(rows.classes), len(chosen)))
         return Predictions(
             **vars(rows.take(chosen)),
-            scores=np.stack(scores),
-            kind="score",
+            scores=_stacked(saved, PARTS[which], chosen.shape),
+            class_scores=class_scores,
+            kind="decision" if rows.classes and class_scores is None else "score",
             seeds=tuple(map(str, finished)),
             thresholds=thresholds,
             pairs=np.array(finished),
@@ -72,16 +73,27 @@ def _load(folder: Path, manifest: dict[str, Any]) -> Predictions:
         )
 
     test = on(TEST)
-    notes = (*rows.notes, *_missing_seeds(folder, planned, finished), *_about_training(manifest, test.scores, warned))
+    outputs = test.scores if test.class_scores is None else test.class_scores
+    notes = (*rows.notes, *_missing_seeds(folder, planned, finished), *_about_training(manifest, outputs, warned))
     origin = Origin(sum(manifest["rows"].values()), manifest["fingerprints"]["test_rows"])
     return replace(test, notes=notes, origin=origin, validation=on(VALIDATION) if (part == VALIDATION).any() else None)
+
+
+def _stacked(saved: list[dict[str, NDArray[Any]]], name: str, shape: tuple[int, ...]) -> NDArray[Any]:
+    """One array of every seed, which is taken out of `saved` so that it is not held twice."""
+    arrays = [seed.pop(name) for seed in saved]
+    if any(each.shape != shape for each in arrays):
+        raise IndexError
+    return np.stack(arrays)
 
 
 def _in_words(manifest: dict[str, Any]) -> str:
     settings, rows = manifest["settings"], manifest["rows"]
     shares = ", ".join(f"{n / sum(rows.values()):.0%} {part}" for part, n in rows.items() if n)
     threshold = "each seed's best F1 on the validation rows" if settings["threshold"] is None else settings["threshold"]
-    words = f"The model ({settings['model']}) was trained on one fixed split: {shares}. The threshold was {threshold}."
+    words = f"The model ({settings['model']}) was trained on one fixed split: {shares}."
+    if manifest["outcome"] == "binary":
+        words += f" The threshold was {threshold}."
     if settings.get("resample_train"):
         words += " Each seed drew its training rows afresh, with replacement, so the verdicts cover that sample too."
     return words
@@ -91,6 +103,8 @@ def _rows(folder: Path, manifest: dict[str, Any]) -> tuple[Rows, NDArray[Any]]:
     arrays = _arrays(folder / layout.ROWS)
     rows = Rows(
         label=arrays["label"],
+        outcome=manifest["outcome"],
+        classes=tuple(manifest["classes"]),
         attributes=tuple(starmap(_attribute, zip(manifest["attributes"], arrays["groups"], strict=True))),
         cluster=arrays.get("cluster"),
         cluster_column=layout.cluster_column(manifest),
@@ -111,6 +125,7 @@ def _for_a_run(code: str, message: str) -> Note:
     """A stored note on the input. A run's clusters were fixed when it was trained, and they shaped its split."""
     if code == "repeated-ids":
         message += " The model may also have been tested on people that it was trained on, which flatters it."
+    message = message.replace("--outcome says otherwise", "To read it otherwise, train again with --outcome")
     return Note(code, message.replace("pass --cluster", "train again with --cluster"))
 
 
@@ -141,7 +156,7 @@ def _missing_seeds(folder: Path, planned: list[Pair], finished: list[Pair]) -> I
 
 
 def _about_training(manifest: dict[str, Any], scores: NDArray[Any], warned: Counter[str]) -> Iterator[Note]:
-    glance = scores[:, :: max(1, scores.shape[1] // 500)]
+    glance = scores[..., :: max(1, scores.shape[-1] // 500)]
     if len(scores) > 1 and glance.std(axis=0, dtype=float).mean() <= UNCHANGED * glance.std(dtype=float):
         yield Note(
             "seeds-changed-nothing",

@@ -28,6 +28,10 @@ def check_same(folder: Path, stored: Manifest, wanted: Manifest) -> None:
 
 def _difference(stored: Manifest, wanted: Manifest) -> str | None:
     old, new = stored["settings"], wanted["settings"]
+    if stored["outcome"] != wanted["outcome"]:
+        return f"another outcome ({stored['outcome']}, and not {wanted['outcome']})"
+    if stored["classes"] != wanted["classes"]:
+        return "other classes"
     same_data = stored["fingerprints"]["data"] == wanted["fingerprints"]["data"]
     ignored = _SHOWN_BY_THE_DATA if same_data else ()
     if changed := [name for name in old | new if old.get(name) != new.get(name) and name not in ignored]:
@@ -41,6 +45,8 @@ def _difference(stored: Manifest, wanted: Manifest) -> str | None:
 
 def _details(stored: Manifest, wanted: Manifest) -> Iterator[str]:
     """What the manifests show of how the rows and features differ."""
+    if stored["outcome"] != wanted["outcome"]:  # which splits the rows in another way too
+        return
     before, now = _kinds(stored), _kinds(wanted)
     for old, new in dict.fromkeys((before.get(name), now.get(name)) for name in before | now):
         if old != new:
@@ -52,7 +58,7 @@ def _details(stored: Manifest, wanted: Manifest) -> Iterator[str]:
     n_stored, n_wanted = (sum(each["rows"].values()) for each in (stored, wanted))
 
     def attributes_differ(key: str) -> bool:
-        return [each[key] for each in stored["attributes"]] != [each[key] for each in wanted["attributes"]]
+        return [each.get(key) for each in stored["attributes"]] != [each.get(key) for each in wanted["attributes"]]
 
     if n_stored != n_wanted:
         yield f"It has {n_stored:,} rows, and there are now {n_wanted:,}."

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from realgap.data.fingerprint import fingerprint
-from realgap.data.parts import PARTS, TEST, TRAIN
+from realgap.data.parts import PARTS, TEST, TRAIN, VALIDATION
 from realgap.data.predictions import Attribute, Rows
 from realgap.errors import RealgapError
 from realgap.files import DRAFTS, local, write_whole
@@ -47,12 +47,23 @@ class Writer(NamedTuple):
     n_finished: int
 
     def save(
-        self, pair: Pair, scores: Sequence[ArrayLike], threshold: float, warnings: Sequence[str], remarks: object
+        self,
+        pair: Pair,
+        scores: Sequence[ArrayLike],
+        *,
+        class_scores: Sequence[ArrayLike],
+        threshold: float | None,
+        warnings: Sequence[str],
+        remarks: object,
     ) -> None:
-        """`scores` are those of the validation rows and of the test rows."""
-        validation, test = scores
-        arrays = {"validation": validation, "test": test, "threshold": threshold, "warnings": np.array(warnings, str)}
-        _write_arrays(layout.scores_file(self.folder, pair), arrays | {"remarks": json.dumps(remarks).encode()})
+        """`scores`, and any `class_scores`, are those of the validation rows and of the test rows."""
+        parts = PARTS[VALIDATION], PARTS[TEST]
+        arrays = dict(zip(parts, scores, strict=True))
+        arrays |= zip(map(layout.class_scores_key, parts), class_scores, strict=False)
+        if threshold is not None:
+            arrays["threshold"] = threshold
+        arrays |= {"warnings": np.array(warnings, str), "remarks": json.dumps(remarks).encode()}
+        _write_arrays(layout.scores_file(self.folder, pair), arrays)
         layout.failure_file(self.folder, pair).unlink(missing_ok=True)
 
     def fail(self, pair: Pair, cause: str) -> None:
@@ -110,7 +121,7 @@ def _prepare(folder: Path, description: Description, manifest: dict[str, Any]) -
 
 
 def _take_over(folder: Path, stored: dict[str, Any], manifest: dict[str, Any]) -> None:
-    """Carry a stored run's plan and versions into the new manifest."""
+    """Carry a stored run's plan and versions into the new manifest, and its format, so that its release can open it."""
     if not any((folder / layout.SEEDS).glob("*.npz")):  # with no finished seed it has nothing to lose
         for pair in stored["pairs"]:
             layout.failure_file(folder, Pair(*pair)).unlink(missing_ok=True)
@@ -119,6 +130,7 @@ def _take_over(folder: Path, stored: dict[str, Any], manifest: dict[str, Any]) -
     finished = all(layout.scores_file(folder, Pair(*pair)).exists() for pair in manifest["pairs"])
     new_versions = [] if finished or manifest["versions"][0] in stored["versions"] else manifest["versions"]
     manifest["versions"] = stored["versions"] + new_versions
+    manifest["format"] = stored["format"]
     manifest["pairs"] = max(stored["pairs"], manifest["pairs"], key=len)
 
 
@@ -140,21 +152,24 @@ def _manifest(description: Description, pairs: Sequence[Pair], versions: Mapping
         "format": layout.FORMAT,
         "rules": RULES,
         "task": rows.task,
+        "outcome": rows.outcome,
+        "classes": rows.classes,
         "cluster_column": rows.cluster_column,
         "settings": description.settings,
         "fingerprints": {"data": data, "recipe": description.recipe, "test_rows": fingerprint(part == TEST)},
         "versions": [versions],
         "rows": dict(zip(PARTS, np.bincount(part, minlength=3).tolist(), strict=True)),
-        "attributes": [_about(attribute, part == TRAIN, rows.label) for attribute in rows.attributes],
+        "attributes": [_about(attribute, part == TRAIN, rows) for attribute in rows.attributes],
         "notes": [asdict(note) for note in rows.notes],
         "pairs": pairs,
     }
     return dict(json.loads(json.dumps(manifest)))  # as it will read back
 
 
-def _about(attribute: Attribute, train: NDArray[np.bool_], label: NDArray[np.bool_]) -> dict[str, Any]:
+def _about(attribute: Attribute, train: NDArray[np.bool_], rows: Rows) -> dict[str, Any]:
     about = {"name": attribute.name, "groups": attribute.groups, "known": attribute.known, "parts": attribute.parts}
-    for key, counted in (("training_rows", train), ("training_positives", train & label)):
+    sets = {"training_rows": train} | ({"training_positives": train & rows.label} if rows.has_positives else {})
+    for key, counted in sets.items():
         about[key] = np.bincount(attribute.codes[counted], minlength=len(attribute.groups)).tolist()
     return about
 

@@ -114,12 +114,19 @@ def _record(outcomes: Iterable[Outcome], writers: Sequence[Writer], advance: Cal
 
 
 def _save(writer: Writer, outcome: Outcome) -> None:
-    """Save its scores with a threshold: the user's, or else the best F1 on the validation rows."""
+    """Save its scores. Those of a yes or no get a threshold: the user's, or else the best F1 on the validation rows."""
     description, validation = writer.description, outcome.scores[0]
     rows, chosen, threshold = description.rows, description.part == VALIDATION, description.settings["threshold"]
-    if threshold is None:
+    if threshold is None and rows.has_positives:
         threshold = best_f1(validation, rows.label[chosen], None if rows.weight is None else rows.weight[chosen])
-    writer.save(outcome.training.pair, outcome.scores, threshold, outcome.warnings, outcome.remarks)
+    writer.save(
+        outcome.training.pair,
+        outcome.scores,
+        class_scores=outcome.class_scores,
+        threshold=threshold,
+        warnings=outcome.warnings,
+        remarks=outcome.remarks,
+    )
 
 
 def _versions() -> dict[str, str]:

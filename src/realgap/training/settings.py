@@ -34,7 +34,7 @@ class SweepSettings(Options):
     crossed: bool = False
     """Train the K x K grid of seeds, to learn which of the two matters."""
     threshold: float | None = option("T", default=None, check=FINITE)
-    """Flag rows with score >= T. Default: each seed's best F1 on the validation rows."""
+    """For a yes or no, flag rows with score >= T. Default: each seed's best F1 on the validation rows."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ from realgap.checks import FRACTION, whole
 from realgap.data.parts import PARTS, TEST, TRAIN, VALIDATION
 from realgap.data.predictions import Rows
 from realgap.errors import RealgapError
+from realgap.notes import Note
 from realgap.options.declare import Options, option
 from realgap.wording import count
 
 SHARE = 0.2
+_BANDS = 5
+"""How many strata of equal size a number is cut into."""
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -65,15 +69,28 @@ class Shares(Options):
 
 
 def check_parts(rows: Rows, part: NDArray[np.int8], *, validated: bool = True) -> None:
-    """Refuse a split with a part that lacks positives or negatives."""
+    """Refuse a split with a part whose labels are all the same."""
     weighty = np.ones(len(part), bool) if rows.weight is None else rows.weight > 0
     for which in (TRAIN, TEST, VALIDATION) if validated or (part == VALIDATION).any() else (TRAIN, TEST):
         labels = rows.label[(part == which) & weighty]
-        if labels.all() or not labels.any():
+        if (labels == labels[:1]).all():
+            lack = f"{count(len(labels), 'row')}, and needs two with different labels"
+            if rows.has_positives:
+                lack = f"{labels.sum():,} positive and {(~labels).sum():,} negative rows, and needs both"
             raise RealgapError(
-                f"The {PARTS[which]} part has {labels.sum():,} positive and {(~labels).sum():,} negative rows, and "
-                f'needs both. Check "{rows.task}" and any --split, or bring more rows or clusters.'
+                f'The {PARTS[which]} part has {lack}. Check "{rows.task}" and any --split, or bring more rows or '
+                "clusters."
             )
+
+
+def untrained_classes(rows: Rows, part: NDArray[np.int8]) -> Iterator[Note]:
+    """A note if there are classes that only the held-out rows have."""
+    if rows.classes and (n := len(np.setdiff1d(rows.label, rows.label[part == TRAIN]))):
+        yield Note(
+            "untrained-classes",
+            f"The training rows lack {n:,} of the {len(rows.classes):,} classes, which the model therefore cannot "
+            "learn. Merge rare classes, or check any --split.",
+        )
 
 
 def _places(rows: Rows, cluster: NDArray[np.int64], state: int) -> NDArray[np.float64]:
@@ -85,10 +102,24 @@ def _places(rows: Rows, cluster: NDArray[np.int64], state: int) -> NDArray[np.fl
     _, first, cluster, size = np.unique(cluster, return_index=True, return_inverse=True, return_counts=True)
     rng = np.random.default_rng(state)
     groups = [attribute.codes[first] for attribute in reversed(rows.attributes)]
-    order = np.lexsort(np.array([rng.random(len(first)), size, *groups, np.bincount(cluster, rows.label) > 0]))
+    order = np.lexsort(np.array([rng.random(len(first)), size, *groups, _strata(rows, cluster)]))
     places = np.empty(len(first))
     places[order] = (rng.random() + _GOLDEN * np.arange(len(first))) % 1
     return places[cluster]
+
+
+def _strata(rows: Rows, cluster: NDArray[np.intp]) -> NDArray[Any]:
+    """For each cluster: whether it has a positive, the rarest class that it has, or the band of its mean."""
+    if rows.outcome == "multiclass":
+        rarity = np.argsort(np.argsort(-np.bincount(rows.label), kind="stable"))
+        rarest = np.zeros(cluster.max() + 1, np.intp)
+        np.maximum.at(rarest, cluster, rarity[rows.label])
+        return rarest
+    totals = np.bincount(cluster, rows.label)
+    if rows.has_positives:
+        return totals > 0
+    means = totals / np.bincount(cluster)
+    return np.searchsorted(np.quantile(means, np.arange(1, _BANDS) / _BANDS), means)
 
 
 def _check_clusters(part: NDArray[np.int8], cluster: NDArray[np.int64], column: str | None) -> None:

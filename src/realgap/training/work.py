@@ -33,6 +33,8 @@ class Outcome:
     warnings: tuple[str, ...] = ()
     remarks: dict[str, Any] = field(default_factory=dict)
     failure: str | None = None
+    class_scores: tuple[NDArray[Any], ...] = ()
+    """Classes × rows, for the same two parts, where the `scores` are predicted classes and the model has these too."""
 
 
 class Work(NamedTuple):

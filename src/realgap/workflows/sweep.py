@@ -12,6 +12,8 @@ import numpy as np
 
 from realgap.data.load.cohort import load_cohort
 from realgap.data.load.features import Choice, load_features
+from realgap.data.outputs.outcome import OF_A_LABEL
+from realgap.data.predictions import Outcome, Rows
 from realgap.errors import RealgapError
 from realgap.files import local
 from realgap.options.declare import option, takes
@@ -21,7 +23,9 @@ from realgap.report.progress import progress_bar, tell
 from realgap.results.run import Run, summarise_run
 from realgap.training.run import Problem, train_runs
 from realgap.training.settings import SweepSettings, WorkerSettings
-from realgap.training.split import Shares, check_parts
+from realgap.training.split import Shares, check_parts, untrained_classes
+
+_LABELS = {"multiclass": "one of several classes", "continuous": "a number"}
 
 
 class Estimator(Protocol):
@@ -31,11 +35,14 @@ class Estimator(Protocol):
 
 class SweepOptions(TrainingTable, SweepSettings, Resampling, Shares, Reading, WorkerSettings):
     model: str | Estimator | Callable[..., object] = option("NAME")
-    """logistic, mlp, forest, boosting, svc, or your own as module:factory.
+    """logistic, linear, mlp, forest, boosting, svc, or your own as module:factory.
 
     Also a scikit-learn estimator or pipeline; a function ``(shuffle_seed, init_seed)`` that returns one; or a function
     ``(shuffle_seed, init_seed, data)`` that takes `TrainingData` and returns the validation and test scores.
     """
+    outcome: Outcome | None = option(default=None, choices=OF_A_LABEL)
+    """What the label is: a yes or no, one of several classes, or a number. Default: what the table or the model
+    shows, if that is certain."""
     features: str | Sequence[str] = option("COL", default=(), spelling="--feature", repeats=True)
     """Learn from these columns or patterns only. Default: all that have no other role and are no ids."""
     drop: str | Sequence[str] = option("COL", default=(), repeats=True)
@@ -49,13 +56,20 @@ class SweepOptions(TrainingTable, SweepSettings, Resampling, Shares, Reading, Wo
         super().__post_init__()
         if self.scheduler is not None and self.jobs is not None:
             raise RealgapError("The Dask cluster sets how many seeds train at a time, so --scheduler takes no --jobs.")
-        if self.validation_share == 0 and self.threshold is None:
+
+    def check_threshold(self, rows: Rows) -> None:
+        """A yes or no needs one, or validation rows to choose it on, and no other outcome has one."""
+        if rows.has_positives and self.validation_share == 0 and self.threshold is None:
             raise RealgapError("Without validation rows no threshold can be chosen. Give a --threshold.")
+        if not rows.has_positives and self.threshold is not None:
+            raise RealgapError(
+                f'--threshold is for a yes or no, and "{rows.task}" is {_LABELS[rows.outcome]}. Omit it.'
+            )
 
 
 @takes(SweepOptions)
 def sweep(options: SweepOptions) -> Run:
-    """Train one recipe under many seeds on one fixed split, and keep its validation and test scores.
+    """Train one recipe under many seeds on one fixed split, and keep its validation and test predictions.
 
     The same call resumes a run that was stopped, and one with more `seeds` extends it.
 
@@ -84,11 +98,13 @@ def sweep(options: SweepOptions) -> Run:
     choice = Choice(_names(options.features), _names(options.drop), _names(options.categorical), options.group_features)
     if choice.categorical and not recipe.matrix and nw.dependencies.is_pandas_dataframe(data):
         raise RealgapError("A pipeline gets your pandas columns as they are, so `categorical` does nothing. Omit it.")
-    cohort = load_cohort(**options.of(TrainingTable, Reading))
+    cohort = load_cohort(**options.of(TrainingTable, Reading), outcome=options.outcome, hint=recipe.made_for)
+    options.check_threshold(cohort.rows)
+    recipe.check_suits(cohort.rows.outcome)
     columns = load_features(cohort, choice)
-    rows = replace(cohort.rows, notes=(*cohort.rows.notes, *columns.notes))
-    part = options.divide(rows, cohort.part)
-    check_parts(rows, part, validated=options.validation_share != 0)
+    part = options.divide(cohort.rows, cohort.part)
+    check_parts(cohort.rows, part, validated=options.validation_share != 0)
+    rows = replace(cohort.rows, notes=(*cohort.rows.notes, *columns.notes, *untrained_classes(cohort.rows, part)))
     if options.progress:
         tell(*columns.in_words())
     problem = Problem(rows, part, np.arange(len(part)), local(options.out), options.settings)

@@ -1,16 +1,19 @@
 """The rows of a table that a model is to be trained and tested on."""
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.data.arguments.inputs import gather_inputs
+from realgap.data.arguments.inputs import Inputs, gather_inputs
 from realgap.data.columns.categories import to_categories
 from realgap.data.columns.column import Column
+from realgap.data.columns.labels import Labels
 from realgap.data.load.rows import to_rows
+from realgap.data.outputs.outcome import read_labels
 from realgap.data.parts import TEST, TRAIN, VALIDATION
-from realgap.data.predictions import Rows
+from realgap.data.predictions import Outcome, Rows
 from realgap.data.tables.table import Table
 from realgap.errors import RealgapError
 
@@ -32,13 +35,16 @@ class Cohort(NamedTuple):
     """The table's columns that serve as attributes."""
 
 
-def load_cohort(data: Any, **arguments: Any) -> Cohort:
-    """`arguments` go to `gather_inputs`. The roles are the label and, each optional, the cluster, weight and split."""
+def load_cohort(data: Any, *, outcome: Outcome | None = None, hint: Outcome | None = None, **arguments: Any) -> Cohort:
+    """`arguments` go to `gather_inputs`. The roles are the label and, each optional, the cluster, weight and split.
+
+    Unless the label's `outcome` is given, or it is a yes or no, it is what the model's `hint` or else the table says.
+    """
     if data is None:
         raise RealgapError("Training needs a table of features. Pass one as data.")
     inputs = gather_inputs(data, {}, **arguments)
     assert inputs.table is not None
-    rows, kept = to_rows(inputs, inputs.labels())
+    rows, kept = to_rows(inputs, _labels(inputs, outcome, hint))
     split = inputs.roles.get("split")
     part = None if split is None else to_parts(split if kept is None else split.take(kept))
     # An array that carries a column's name, such as frame["died"], is that column.
@@ -47,6 +53,14 @@ def load_cohort(data: Any, **arguments: Any) -> Cohort:
         named.setdefault(rows.cluster_column, "cluster")
     in_table = [column.name for column in inputs.groups if inputs.table.header.holds(column.name)]
     return Cohort(rows, part, inputs.table, kept, inputs.missing, named, in_table)
+
+
+def _labels(inputs: Inputs, outcome: Outcome | None, hint: Outcome | None) -> Labels:
+    """A label that cannot be what the model hints at is read as what it is, so that the model can be refused."""
+    if hint and not outcome:
+        with suppress(RealgapError):
+            return read_labels(inputs, hint=hint)
+    return read_labels(inputs, outcome)
 
 
 def to_parts(column: Column) -> NDArray[np.int8]:

@@ -15,7 +15,9 @@ from realgap.data.columns.column import Column
 from realgap.data.columns.ids import id_like
 from realgap.data.columns.quantities import Quantity, read_quantity
 from realgap.data.columns.spelling import BLANK, fold, tidy
+from realgap.data.load import leaks
 from realgap.data.load.cohort import Cohort
+from realgap.data.predictions import Rows
 from realgap.data.tables.names import Header
 from realgap.errors import RealgapError
 from realgap.notes import Note
@@ -28,8 +30,8 @@ _INDEX_NAME = re.compile(r"index|level_\d+|row_?(names?|n(r|o|um|umber))", re.IG
 """What pandas, Polars and R call an index that became a column."""
 _FEW_VALUES, _NEARLY_ALL = 20, 0.9
 
-_ROW_NUMBER, _NOT_PLAIN, _BLANK_BY_LABEL = "like a row number", "lists or other objects", "blank for one label only"
-_WORTH_A_NOTE = (_ROW_NUMBER, _NOT_PLAIN, _BLANK_BY_LABEL)
+_ROW_NUMBER, _NOT_PLAIN = "like a row number", "lists or other objects"
+_WORTH_A_NOTE = (_ROW_NUMBER, _NOT_PLAIN, *leaks.UNEXPECTED)
 """Reasons for leaving a column out that its name would not lead anyone to expect."""
 
 
@@ -82,7 +84,7 @@ def load_features(cohort: Cohort, choice: Choice) -> Features:
     for name, column in _read(cohort, [name for name in wanted if name not in left_out]):
         reading = readings[name] = Quantity() if name in as_categories else read_quantity(column)
         series = _text(column) if reading.numbers is None else reading.numbers
-        if name not in trusted and (why := _unfit(name, series, cohort.rows.label, is_time=reading.is_time)):
+        if name not in trusted and (why := _unfit(name, series, cohort.rows, is_time=reading.is_time)):
             left_out[name] = why
             continue
         values.append(series.alias(name))
@@ -151,22 +153,19 @@ def _text(column: Column) -> pl.Series:
     return text.set(text.str.strip_chars().str.to_lowercase().is_in([BLANK, "nan", *column.missing]), None)
 
 
-def _unfit(name: str, series: pl.Series, label: NDArray[np.bool_], *, is_time: bool) -> str | None:
+def _unfit(name: str, series: pl.Series, rows: Rows, *, is_time: bool) -> str | None:
     """Whether the values themselves show a column to be empty, the label again, or a way of telling rows apart."""
     known, filled = series.drop_nulls(), series.is_not_null().to_numpy()
     if known.is_empty():
         return "empty"
     distinct = known.n_unique()
-    agrees = series.eq_missing(known[0]).to_numpy() == label
-    if distinct <= 2 and len(np.unique(agrees if distinct == 1 else agrees[filled])) == 1:
-        return "a copy of the label"
-    if (filled == label).all() or (filled != label).all():  # such as a date of death
-        return _BLANK_BY_LABEL
+    if leak := leaks.find_leak(series, rows):
+        return leak
     if distinct <= _FEW_VALUES or is_time:
         return None
     if known.dtype == pl.String:
         return "like an id or free text" if distinct > len(known) // 2 else None
-    return _as_numbering(name.strip(), known.to_numpy(), distinct, label[filled])
+    return _as_numbering(name.strip(), known.to_numpy(), distinct, leaks.as_yes_or_no(rows)[filled])
 
 
 def _as_numbering(name: str, numbers: NDArray[np.float64], distinct: int, label: NDArray[np.bool_]) -> str | None:

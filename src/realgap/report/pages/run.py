@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from realgap.report.document import Block, Columns, Document, Paragraph, Section, tabulate
-from realgap.report.numbers import Row
+from realgap.report.numbers import Row, value
 from realgap.wording import count, listing
 
 if TYPE_CHECKING:
@@ -28,8 +28,12 @@ def layout(run: "Run") -> Document:
 
 def _findings(run: "Run") -> Iterator[Block]:
     yield Paragraph(f"Rows: {', '.join(f'{n:,} {part}' for part, n in run.settings['rows'].items())}.")
-    if len(aucs := run.seeds["validation_auc"].drop_nulls().to_numpy()):
-        yield Paragraph(f"Validation AUC: {aucs.mean():.3f} on average, from {aucs.min():.3f} to {aucs.max():.3f}.")
+    if classes := run.settings["classes"]:
+        yield Paragraph(f"Classes: {listing(classes, 10)}.")
+    if len(values := run.seeds[f"validation_{run.metric.name}"].drop_nulls().to_numpy()):
+        figures = values.mean(), values.min(), values.max()
+        mean, least, most = (value({"definition": run.metric, "value": each}, "value") for each in figures)
+        yield Paragraph(f"Validation {run.metric.title}: {mean} on average, from {least} to {most}.")
     if len(run.search):
         yield tabulate(run.search.to_dicts(), _SEARCH)
         yield Paragraph("A value that fell behind ran fewer folds. The last column compares on those alone.", "remark")

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     import pandas as pd  # type: ignore[import-untyped]
     import polars as pl
 
+    from realgap.data.predictions import Outcome
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -22,8 +24,9 @@ class Part:
     matrix : numpy.ndarray of float32, shape (n_rows, n_columns)
         The features as scaled numbers, with categories one-hot and blanks filled with the median and marked. The
         scales, medians and categories are those of the training rows.
-    label : numpy.ndarray of int64, shape (n_rows,), or None
-        1 for a positive and 0 for a negative. None for the test rows, which choose nothing.
+    label : numpy.ndarray, shape (n_rows,), or None
+        1 for a positive and 0 for a negative, or the row's index into the classes, as int64; or the true number, as
+        float64. None for the test rows, which choose nothing.
     weight : numpy.ndarray of float64, shape (n_rows,), or None
         The sampling weights, if the sweep has any.
 
@@ -41,7 +44,7 @@ class Part:
 
     frame: "pl.DataFrame | pd.DataFrame"
     matrix: NDArray[np.floating]
-    label: NDArray[np.int64] | None
+    label: NDArray[Any] | None
     weight: NDArray[np.float64] | None
 
     def __len__(self) -> int:
@@ -83,6 +86,11 @@ class TrainingData:
         How many cores this training may fill.
     remarks : dict
         Empty at first. What the function leaves here is kept with its scores, and must be plain data that JSON holds.
+    outcome : {"binary", "multiclass", "continuous"}
+        What is to be predicted. For each row, the function returns a score; a score for each of the `classes`, or
+        else the index of the predicted one; or a forecast.
+    classes : tuple of str
+        The names of the classes, if the outcome is multiclass.
 
     See Also
     --------
@@ -105,3 +113,5 @@ class TrainingData:
     test: Part
     cores: int = 1
     remarks: dict[str, Any] = field(default_factory=dict)
+    outcome: "Outcome" = "binary"
+    classes: tuple[str, ...] = ()

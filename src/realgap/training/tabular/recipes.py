@@ -8,13 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from realgap.data.fingerprint import fingerprint
+from realgap.data.predictions import Outcome
 from realgap.errors import RealgapError, did_you_mean
 from realgap.training.tabular.data import TrainingData
-from realgap.training.tabular.models import MODELS, SEEDLESS, svc
+from realgap.training.tabular.models import MADE_FOR, MODELS, SEEDLESS, svc
+from realgap.training.tabular.returned import Classified
 from realgap.training.work import describe
 
 
@@ -28,19 +32,53 @@ class TabularRecipe(NamedTuple):
     """Which forms of the features it may use."""
     scaled: bool = True
     seedless: bool = False
+    made_for: Outcome | None = None
+    """"multiclass" for what is plainly a classifier, and "continuous" for a regressor."""
+
+    def check_suits(self, outcome: Outcome) -> None:
+        """Refuse a model that is not made for this kind of label."""
+        if self.name == "linear" and self.made_for and outcome == "binary":
+            raise RealgapError('"linear" forecasts a number. For a yes or no, choose the --model "logistic".')
+        _check_suits(self.name, self.made_for, outcome)
+
+
+def _check_suits(name: str, made_for: Outcome | None, outcome: Outcome) -> None:
+    """A yes or no suits any estimator, since a regressor's forecast of it is a score."""
+    if made_for == "multiclass" and outcome == "continuous":
+        raise RealgapError(
+            f'"{name}" is a classifier, and the label is a number. Give a regressor as the --model, such as "linear" '
+            'or "boosting". If the numbers stand for classes, pass --outcome multiclass.'
+        )
+    if made_for == "continuous" and outcome == "multiclass":
+        raise RealgapError(
+            f'"{name}" is a regressor, and the label is one of several classes. Give a classifier as the --model, '
+            'such as "logistic" or "boosting".'
+        )
+
+
+def _made_for(estimator: Any) -> Outcome | None:
+    """What it says of itself, in scikit-learn's present way or its earlier one."""
+    try:
+        kind = get_tags(estimator).estimator_type
+    except AttributeError:
+        kind = None
+    kind = kind or getattr(estimator, "_estimator_type", None)
+    if kind == "regressor":
+        return "continuous"
+    return "multiclass" if kind == "classifier" or hasattr(estimator, "predict_proba") else None
 
 
 def make_recipe(model: Any) -> TabularRecipe:
     if isinstance(model, str) and (built_in := MODELS.get(model.strip().lower())):
         train, scaled, seedless = partial(_run_built_in, built_in), built_in is not svc, built_in in SEEDLESS
-        name, identity = built_in.__name__, fingerprint(built_in)
-        return TabularRecipe(name, identity, train, frame=False, scaled=scaled, seedless=seedless)
+        name, identity, made_for = built_in.__name__, fingerprint(built_in), MADE_FOR.get(built_in)
+        return TabularRecipe(name, identity, train, frame=False, scaled=scaled, seedless=seedless, made_for=made_for)
     model = _imported(model) if isinstance(model, str) else model
     if hasattr(model, "fit") and not isinstance(model, type):
         if not any(hasattr(model, method) for method in ("predict_proba", "decision_function", "predict")):
             raise RealgapError(f"{type(model).__name__} has no predict_proba, decision_function or predict.")
-        frame, train = _takes_frames(model), partial(_run_estimator, model)
-        return TabularRecipe(type(model).__name__, fingerprint(model), train, frame, matrix=not frame, scaled=False)
+        name, frame, train = type(model).__name__, _takes_frames(model), partial(_run_estimator, model)
+        return TabularRecipe(name, fingerprint(model), train, frame, not frame, scaled=False, made_for=_made_for(model))
 
     name = getattr(model, "__name__", type(model).__name__)
     match _n_arguments(model):
@@ -112,6 +150,7 @@ def _run_factory(factory: Callable[[int, int], Any], shuffle_seed: int, init_see
     estimator = factory(shuffle_seed, init_seed)
     if not hasattr(estimator, "fit"):
         raise RealgapError("A function of the two seeds must return an estimator. To return scores, take `data` too.")
+    _check_suits(type(estimator).__name__, _made_for(estimator), data.outcome)
     return _fit(estimator, init_seed, data, reseed=False)
 
 
@@ -132,10 +171,30 @@ def _fit(estimator: Any, init_seed: int, data: TrainingData, *, reseed: bool) ->
 
 
 def _scores(estimator: Any, data: TrainingData, form: str) -> list[Any]:
-    def score(features: Any) -> Any:
-        if not hasattr(estimator, "predict_proba"):
-            return (getattr(estimator, "decision_function", None) or estimator.predict)(features)
-        probabilities = estimator.predict_proba(features)
-        return probabilities[:, -1] if getattr(probabilities, "ndim", 1) == 2 else probabilities
+    output = {"binary": _score, "multiclass": _classify, "continuous": _forecast}[data.outcome]
+    return [output(estimator, getattr(part, form)) if len(part) else [] for part in (data.validation, data.test)]
 
-    return [score(getattr(part, form)) if len(part) else [] for part in (data.validation, data.test)]
+
+def _score(estimator: Any, features: Any) -> Any:
+    if not hasattr(estimator, "predict_proba"):
+        return (getattr(estimator, "decision_function", None) or estimator.predict)(features)
+    probabilities = estimator.predict_proba(features)
+    return probabilities[:, -1] if getattr(probabilities, "ndim", 1) == 2 else probabilities
+
+
+def _classify(estimator: Any, features: Any) -> Any:
+    """The estimator's own choice of a class, which need not be its highest score, and whatever scores it has."""
+    of_pairs = any(name.endswith("decision_function_shape") and to == "ovo" for name, to in _nested(estimator).items())
+    score = getattr(estimator, "predict_proba", None if of_pairs else getattr(estimator, "decision_function", None))
+    if score is None:
+        return estimator.predict(features)
+    scores = np.asarray(score(features))
+    if scores.ndim == 1:  # it has seen two classes
+        scores = np.column_stack([-scores, scores])
+    if hasattr(estimator, "classes_"):
+        scores = scores[:, np.argsort(estimator.classes_)]
+    return Classified(estimator.predict(features), scores) if hasattr(estimator, "predict") else scores
+
+
+def _forecast(estimator: Any, features: Any) -> Any:
+    return estimator.predict(features)

@@ -35,11 +35,18 @@ class Model:
         self.svc.fit(rows[:, :-1], rows[:, -1], sample_weight=times)
 
     def decision_function(self, features: Floats) -> Floats:
-        """As matrix products, where libsvm takes one pair of rows at a time."""
+        """For two classes as matrix products, where libsvm takes one pair of rows at a time."""
         scaled, vectors = self.scaler.transform(features), self.svc.support_vectors_
+        if len(self.svc.classes_) > 2:
+            return np.asarray(self.svc.decision_function(scaled))
         blocks = np.array_split(scaled, 1 + len(scaled) // max(1, 2**20 // len(vectors)))
         sums = [rbf_kernel(block, vectors, gamma=self.gamma) @ self.svc.dual_coef_[0] for block in blocks if len(block)]
         return np.asarray(np.concatenate(sums) + self.svc.intercept_[0])
+
+    def predict(self, features: Floats) -> Floats:
+        if len(self.svc.classes_) > 2:
+            return np.asarray(self.svc.predict(self.scaler.transform(features)))
+        return np.asarray(self.svc.classes_[(self.decision_function(features) > 0).astype(int)])
 
 
 class SearchResult(NamedTuple):
@@ -51,7 +58,7 @@ class SearchResult(NamedTuple):
 def search(features: Floats, label: Ints, cores: int = 1) -> SearchResult:
     """Five-fold search over the coarse grid, then over multiples of its winner. The values race, fold by
     fold, and one is dropped once the remaining folds are unlikely to give it a lead worth finding."""
-    if np.bincount(label, minlength=2).min() < FOLDS.n_splits:
+    if len(sizes := np.unique_counts(label).counts) < 2 or sizes.min() < FOLDS.n_splits:
         raise RealgapError(f"The search for C needs {FOLDS.n_splits} training rows of each outcome.")
     folds = list(FOLDS.split(features, label))
     right: dict[float, list[Bools]] = defaultdict(list)
@@ -59,7 +66,7 @@ def search(features: Floats, label: Ints, cores: int = 1) -> SearchResult:
     def run_next_fold(c: float) -> None:
         train, test = folds[len(right[c])]
         model = Model(features[train], label[train], c, SEARCH_TOLERANCE)
-        right[c].append((model.decision_function(features[test]) > 0) == label[test])
+        right[c].append(model.predict(features[test]) == label[test])
 
     def race(alive: Sequence[float]) -> float:
         for done in range(1, len(folds) + 1):

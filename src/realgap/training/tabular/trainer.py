@@ -74,9 +74,9 @@ class TabularTrainer:
         unused = np.empty((len(part), 0))
         frame = _as_frame(self.source, self.cohort, self.features) if recipe.frame else pl.DataFrame()
         matrix = _as_matrix(self.features, part == TRAIN, scale=recipe.scaled) if recipe.matrix else unused
-        whole = Part(frame, matrix, rows.label.astype(np.int64), rows.weight)
+        whole = Part(frame, matrix, rows.label.astype(float if rows.outcome == "continuous" else np.int64), rows.weight)
         train, validation, test = (whole.take(np.flatnonzero(part == which)) for which in (TRAIN, VALIDATION, TEST))
-        return TrainingData(train, validation, replace(test, label=None), cores)
+        return TrainingData(train, validation, replace(test, label=None), cores, {}, rows.outcome, rows.classes)
 
 
 def _training_clusters(problem: Problem) -> NDArray[np.intp]:

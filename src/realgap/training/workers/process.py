@@ -1,6 +1,7 @@
 """A process that trains, so that its death is one training's and not the sweep's. It ends when its parent does."""
 
 import atexit
+import gc
 import importlib
 import multiprocessing
 import os
@@ -130,6 +131,7 @@ def _serve(line: Connection, lifeline: Connection, limits: dict[str, str], impor
     started, job = time.time(), None
     _end_with_parent(lifeline)
     multiprocessing.current_process().daemon = False  # a training may start processes of its own
+    gc.disable()  # imports leave little to collect, and are slowed by the looking
     for name in imports:
         importlib.import_module(name)
     with suppress(EOFError, ConnectionError):
@@ -143,6 +145,9 @@ def _serve(line: Connection, lifeline: Connection, limits: dict[str, str], impor
                 return
             elif order == _LOAD:
                 job = _load(line, limits)
+                if not gc.isenabled():
+                    gc.freeze()
+                    gc.enable()
 
 
 def _load(line: Connection, limits: dict[str, str]) -> Any:
