@@ -22,7 +22,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 pytest: .venv/.installed-dev
-	$(ONE_THREAD) $(KEEP_MEMORY) $(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(ONE_THREAD) $(KEEP_MEMORY) $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.speed
