@@ -22,7 +22,9 @@ Pick: TypeAlias = str | tuple[str, str] | None
 Where: TypeAlias = "Axes | Iterable[Axes] | None"
 """The axes to draw in."""
 
-_DECISIONS, _SCORES = "a label, decisions and large groups", "a label, scores and large groups"
+_DECISIONS, _SCORES, _RISKS = (
+    f"a yes-or-no label, {what} and large groups" for what in ("decisions", "scores", "probabilities")
+)
 _GROUPS, _VALIDATION = "groups that are large enough to show", "validation rows"
 
 
@@ -79,7 +81,7 @@ def noise_floor(result: Audit, *, panel: Pick = None, ax: Where = None, min_grou
     >>> audit = realgap.demo()
     >>> figure = realgap.figures.noise_floor(audit, panel="region")
     """
-    return _figure("noise_floor", result, panel, ax, min_group_size)
+    return _figure("noise_floor", result, panel, ax, min_group_size, needs=f"a rate or an AUC, and {_GROUPS}")
 
 
 def variance(result: Audit, *, panel: Pick = None, ax: Where = None, min_group_size: int | None = None) -> Figure:
@@ -163,7 +165,7 @@ def reliability(result: Audit, *, panel: Pick = None, ax: Where = None, min_grou
     >>> audit = realgap.demo()
     >>> figure = realgap.figures.reliability(audit, panel="region")
     """
-    return _figure("reliability", result, panel, ax, min_group_size, needs="probabilities and large groups")
+    return _figure("reliability", result, panel, ax, min_group_size, needs=_RISKS)
 
 
 def tradeoff(result: Audit, *, panel: Pick = None, ax: Where = None, min_group_size: int | None = None) -> Figure:
@@ -220,7 +222,7 @@ def thresholds(result: Audit, *, panel: Pick = None, ax: Where = None, min_group
     >>> audit = realgap.demo()
     >>> figure = realgap.figures.thresholds(audit, panel=("tpr", "region"))
     """
-    return _figure("thresholds", result, panel, ax, min_group_size, needs="scores and large groups")
+    return _figure("thresholds", result, panel, ax, min_group_size, needs="scores for a yes or no, and large groups")
 
 
 def roc(result: Audit, *, panel: Pick = None, ax: Where = None, min_group_size: int | None = None) -> Figure:
@@ -281,6 +283,39 @@ def precision_recall(
     return _figure("precision_recall", result, panel, ax, min_group_size, needs=_SCORES)
 
 
+def decision_curves(
+    result: Audit, *, panel: Pick = None, ax: Where = None, min_group_size: int | None = None
+) -> Figure:
+    """The largest groups' net benefit across risk thresholds, against treating all and treating none.
+
+    Parameters
+    ----------
+    result : Audit
+        What `realgap.audit` returned.
+    panel : str or pair of str, optional
+        An attribute's name, alone or paired with a group's. By default, every panel is drawn.
+    ax : Axes or sequence of Axes, optional
+        Where to draw, one for each panel. By default, in a new figure.
+    min_group_size : int, optional
+        Groups with fewer rows are withheld. By default 11.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The figure, with a panel for each group.
+
+    Examples
+    --------
+    >>> import realgap
+    >>> rows = {"groups": ["a", "b"] * 200, "label": [1, 1, 1, 0, 0] * 80, "score": [0.9, 0.6, 0.3, 0.4, 0.1] * 80}
+    >>> benefit = realgap.audit(**rows, threshold=0.2, metrics="net_benefit")
+    >>> figure = realgap.figures.decision_curves(benefit)
+    """
+    return _figure(
+        "decision_curves", result, panel, ax, min_group_size, needs="net_benefit among the metrics, and large groups"
+    )
+
+
 def composition(result: Audit, *, panel: Pick = None, ax: Where = None, min_group_size: int | None = None) -> Figure:
     """Each group's size and base rate.
 
@@ -298,7 +333,7 @@ def composition(result: Audit, *, panel: Pick = None, ax: Where = None, min_grou
     Returns
     -------
     matplotlib.figure.Figure
-        The figure, with two panels.
+        The figure, with two panels. Only a yes-or-no outcome has the second.
 
     Examples
     --------
@@ -334,7 +369,7 @@ def impact(result: Audit, *, panel: Pick = None, ax: Where = None, min_group_siz
     >>> audit = realgap.demo()
     >>> figure = realgap.figures.impact(audit, panel="selected")
     """
-    return _figure("impact", result, panel, ax, min_group_size)
+    return _figure("impact", result, panel, ax, min_group_size, needs="yes-or-no decisions, or scores for them")
 
 
 def gap_changes(

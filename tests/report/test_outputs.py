@@ -66,7 +66,7 @@ def test_calibration_does_not_give_a_masked_count_back(tmp_path):
 
 
 def test_every_figure_is_a_function_that_leaves_matplotlib_alone():
-    result, before = cases.audit_of({"a": 900, "b": 500}), dict(mpl.rcParams)
+    result, before = cases.audit_of({"a": 900, "b": 500}, metrics=["tpr", "net_benefit"]), dict(mpl.rcParams)
     for panels in FIGURES["audit"]:
         figure = getattr(realgap.figures, panels.__name__)(result)
         assert isinstance(figure, Figure)

@@ -19,8 +19,8 @@ def subject(view: View) -> str:
     """What was audited."""
     settings = view.settings
     parts = [words.rows(view.n_rows), "1 model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} seeds"]
-    if settings["threshold"] is not None:
-        parts.append(f"flagged at score >= {settings['threshold']:.10g}")
+    if cuts := words.thresholds(settings):
+        parts.append(f"flagged {words.at_scores(cuts)}")
     if settings["seed_thresholds"]:
         parts.append("flagged at the run's thresholds")
     if settings["flag_rate"] is not None:
@@ -33,7 +33,7 @@ def headline(view: View) -> str:
     if not view.settings["metrics"]:
         return "No gap was tested: these scores have neither a label nor a threshold. See the impact ratios."
     if not verdicts:
-        withheld = "No gap can be shown: in each, the group or its reference is withheld."
+        withheld = "No gap can be shown: each is about a group or a class that is withheld."
         return withheld if len(view.result.gaps) else "There are no two groups to compare."
     whom = "this model" if view.settings["n_seeds"] == 1 else "this training recipe"
     if real := verdicts.count("gap"):

@@ -12,6 +12,7 @@ FIGURES: dict[str, tuple[Figure, ...]] = {
     "audit": (
         *(gaps.forest, gaps.noise_floor, gaps.variance),
         *(curves.reliability, curves.tradeoff, curves.thresholds, curves.roc, curves.precision_recall),
+        curves.decision_curves,
         *(groups.outcome_rates, groups.composition, groups.impact),
     ),
     "comparison": (changes.gap_changes, changes.before_and_after, changes.group_changes),

@@ -43,8 +43,8 @@ def subject(view: View) -> str:
 
 
 def _cut(model: Row) -> str:
-    if model["threshold"] is not None:
-        return f" at score >= {model['threshold']:.10g}"
+    if cuts := words.thresholds(model):
+        return f" {words.at_scores(cuts)}"
     return "" if model["flag_rate"] is None else f" at the top {100 * model['flag_rate']:g}%"
 
 
@@ -62,8 +62,11 @@ def headline(view: View) -> Iterator[str]:
     yield f"Of {count(len(verdicts), 'gap')} between these {whom}, {found}."
     if rest := words.tally({v: verdicts.count(v) for v in ("unchanged", "inconclusive", "undefined", WITHHELD)}):
         yield f"The rest: {rest}."
-    if worse := [row["definition"] for row in view.rows("overall", verdict="worse") if row["definition"].needs_risks]:
-        yield f"The risks became less accurate overall ({', '.join(metric.title for metric in worse)})."
+    worse = [row["definition"] for row in view.rows("overall", verdict="worse")]
+    if view.settings["outcome"] != "binary":
+        yield f"Overall, the candidate is worse ({', '.join(each.title for each in worse)})." if worse else ""
+    elif of_risks := [each.title for each in worse if each.needs_risks and not each.needs_flags]:
+        yield f"The risks became less accurate overall ({', '.join(of_risks)})."
     if degraded := changes["degraded"].count():
         yield f"{count(degraded, 'gap')} narrowed because the model got worse for one side."
     yield _flips(int(changes["flipped"].sum()))
@@ -99,7 +102,7 @@ def _good_news(view: View, *tables: str) -> Sequence[Row]:
 
 
 def about_effects(view: View) -> str:
-    return "" if view.settings["flag_is"] else _NOBODY_NAMED
+    return "" if view.settings["flag_is"] or view.settings["outcome"] != "binary" else _NOBODY_NAMED
 
 
 def what_is_so(metric: Metric, rose: bool) -> str:
@@ -126,6 +129,8 @@ def asides(row: Row) -> Iterator[str]:
     if side := row["degraded"]:
         cause = f"{side}, the better off, loses" if row["levelled_down"] else f"the model got worse for {side}"
         yield f"narrowed because {cause} ({what_is_so(row['definition'], row['definition'].better < 0)})"
+    if numbers.lacks_limits(row) and row["reason"]:
+        yield row["reason"]
     if row["flipped"]:
         yield "the gap has changed sides, which does not close it"
     yield from (
@@ -162,7 +167,7 @@ def worst_value(role: str, row: Row) -> str:
 
 def worst_change(row: Row) -> str:
     """Where a group has no value, the worst is unknown."""
-    return "unknown: a group has none" if row["reason"] else numbers.gap(row)
+    return "unknown for some group" if row["reason"] else numbers.gap(row)
 
 
 def worst_story(row: Row) -> str:

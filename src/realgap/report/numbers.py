@@ -49,6 +49,10 @@ def _form(scale: Scale, signed: bool, width: float) -> str:
     return f"{'+' if signed else ''}z,.{scale.digits + extra}f"
 
 
+def _width(low: Figure | None, high: Figure | None) -> float:
+    return math.inf if low is None or high is None else most(high) - least(low)
+
+
 def _scaled(figure: Figure | None, scale: Scale, unit: str, signed: bool, width: float) -> str:
     digits = "-" if figure is None else format(scale.factor * figure, _form(scale, signed, width))
     return digits if digits in ("-", WITHHELD) else digits + unit
@@ -80,11 +84,18 @@ def with_interval(row: Row, column: str = "estimate", *, signed: bool = False) -
         return "-"
     scale = row["definition"].scale if "definition" in row else RATE
     low, high = (row[f"{'conf' if column == 'estimate' else column}_{end}"] for end in ("low", "high"))
-    width = most(high) - least(low)
+    width = _width(low, high)
     shown = _scaled(row[column], scale, scale.gap_unit if signed else scale.unit, signed, width)
+    if low is None or high is None:
+        return f"{shown} (no interval)"
     between = " to " if signed or least(low) < 0 else "-"
     interval = limits(scale.factor * low, scale.factor * high, _form(scale, signed, width), between)
     return shown if shown == WITHHELD else f"{shown} {interval}"
+
+
+def lacks_limits(row: Row) -> bool:
+    """Whether it has an estimate and no interval, for the `reason` that it gives."""
+    return row["estimate"] is not None and row["conf_low"] is None
 
 
 def gap(row: Row) -> str:
@@ -92,7 +103,7 @@ def gap(row: Row) -> str:
 
 
 def both_values(row: Row) -> str:
-    width = most(row["conf_high"]) - least(row["conf_low"])
+    width = _width(row["conf_low"], row["conf_high"])
     return f"{value(row, 'group_estimate', width)} vs {value(row, 'reference_estimate', width)}"
 
 

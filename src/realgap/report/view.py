@@ -21,7 +21,7 @@ class View:
         self.result, self.published = result, published
         self.notes: Sequence[Note] = (published or result).notes
         self.settings: dict[str, Any] = dict(result.settings)
-        self.metrics: Mapping[str, Metric] = getattr(result, "metrics", METRICS)
+        self.metrics: Mapping[str, Metric] = published.metrics if published else getattr(result, "metrics", METRICS)
         self.n_rows = self.settings.get("n_rows")
         if isinstance(published, AmongDecoys):
             self.settings |= {name: published.setting(name) for name in ("n_rows", "n_tests")}
@@ -43,8 +43,18 @@ class View:
 
     @property
     def audited(self) -> list[Metric]:
-        """The metrics whose gaps were tested."""
-        return [self.metrics[name] for name in self.settings["metrics"]]
+        """The metrics whose gaps were tested, less any that is withheld."""
+        return [self.metrics[name] for name in self.settings["metrics"] if name in self.metrics]
+
+    @property
+    def has_positives(self) -> bool:
+        """Whether an audit's rows have an outcome that is a yes or no."""
+        return bool(self.settings["outcome"] == "binary" and self.settings["labelled"])
+
+    @property
+    def has_only_flags(self) -> bool:
+        """Whether an audit has nothing to hold its decisions or scores against."""
+        return self.settings["outcome"] == "binary" and not self.settings["labelled"]
 
     def groups_by_size(self) -> list[tuple[str, str]]:
         """The largest comes first."""

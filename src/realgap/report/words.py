@@ -1,10 +1,10 @@
 """The names of verdicts and metrics, and the phrases that every kind of result shares."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from realgap.analysis.disclosure.bounds import WITHHELD, Figure, least, most
-from realgap.metrics import METRICS, Metric
+from realgap.metrics import Metric
 from realgap.report.numbers import Row
 from realgap.report.text import capitalised
 from realgap.report.view import View
@@ -20,6 +20,7 @@ VERDICTS = {
 }
 """The one wording of each verdict."""
 CORRECTION = "Holm's step-down, weighted by each group's cases and sharpened by Hunter's bound for correlated metrics"
+_RELATIVE = "That default is relative to the scale of these numbers: say what matters in their units with --tolerance."
 
 
 def heading(verdict: str) -> str:
@@ -39,7 +40,7 @@ def sentences(*parts: str | None) -> str:
 
 
 def both_names(metric: Metric) -> str:
-    return f"{capitalised(metric.plain)} ({metric.title})"
+    return metric.title if metric.plain == metric.title else f"{capitalised(metric.plain)} ({metric.title})"
 
 
 def rows(n: int | str | None) -> str:
@@ -53,10 +54,43 @@ def sides(row: Row) -> str:
     return f"{row['attribute']}: {own} against {other}"
 
 
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
 def subject(settings: Row, *parts: str) -> str:
     """The task, what is said of it, and how its rows were drawn."""
     design = [how for how in ("clustered", "weighted") if settings[how]]
-    return f"{settings['task']}: {', '.join([*parts, *design])}"
+    return f"{settings['task']}: {', '.join([*_outcome(settings), *parts, *design])}"
+
+
+def _outcome(settings: Row) -> Iterator[str]:
+    """A plain yes or no goes without saying."""
+    if settings["outcome"] == "multiclass":
+        yield f"{len(settings['classes']):,} classes"
+    elif settings["outcome"] != "binary":
+        yield "a forecast of a number" if settings["outcome"] == "continuous" else "a value for each row"
+    if settings["horizon"] is not None:
+        yield f"an event by time {settings['horizon']:,.10g}"
+    if settings["better"]:
+        yield f"{settings['better']} is better"
+
+
+def thresholds(settings: Row) -> list[float]:
+    """Those that were given."""
+    given = settings["threshold"]
+    return [] if given is None else given if isinstance(given, list) else [given]
+
+
+def at_scores(cuts: Sequence[float]) -> str:
+    return f"at score >= {listed([f'{cut:.10g}' for cut in cuts])}"
+
+
+def at_first_threshold(settings: Row, title: str) -> str:
+    """The title of what holds for only the first of several thresholds."""
+    cuts = thresholds(settings)
+    return f"{title} ({at_scores(cuts[:1])})" if len(cuts) > 1 else title
 
 
 def level(settings: Row) -> str:
@@ -75,20 +109,25 @@ def family(view: View, members: str, definition: str) -> str:
     return (
         f"P-values are adjusted for one family of {tests(settings['n_tests'])}: {members}. The correction is "
         f"{CORRECTION}. Intervals "
-        f"are {level(settings)} and not adjusted. {definition} The tolerance is {_tolerances(view)}."
-    )
+        f"are {level(settings)} and not adjusted. {definition} {_tolerances(view)}"
+    ).rstrip()
 
 
 def _tolerances(view: View) -> str:
-    given, metrics = view.settings["tolerance"] or {}, view.audited or METRICS.values()
+    given, metrics = view.settings["tolerance"] or {}, view.audited
     if isinstance(given, Mapping):
-        said = [f"{each:g} for the {view.metrics[name].title}" for name, each in given.items()]
+        said = [f"{given[metric.name]:g} for the {metric.title}" for metric in metrics if metric.name in given]
         others = [metric for metric in metrics if metric.name not in given]
     else:
+        takers = [metric for metric in metrics if metric.scale.takes_plain_tolerance]
         others = [metric for metric in metrics if not metric.scale.takes_plain_tolerance]
-        said = [f"{given:g}{' for rates and the AUC' if others else ''}"]
-    defaults = " and ".join(dict.fromkeys(metric.scale.tolerance_in_words for metric in others))
-    return ", and otherwise ".join(filter(None, (", ".join(said), defaults)))
+        are_rates = all(metric.is_out_of_one for metric in takers)
+        whose = "rates and the AUC" if are_rates else f"the {listed([metric.title for metric in takers])}"
+        said = [f"{given:g} for {whose}" if others else f"{given:g}"]
+    defaults = listed([*dict.fromkeys(metric.scale.tolerance_in_words for metric in others)])
+    stated = ", and otherwise ".join(filter(None, (", ".join(said), defaults)))
+    follows_rows = any(metric.scale.takes_plain_tolerance and not metric.scale.is_proportion for metric in others)
+    return sentences(stated and f"The tolerance is {stated}.", _RELATIVE if follows_rows else "")
 
 
 def only_these_seeds(row: Row, settings: Row) -> bool:

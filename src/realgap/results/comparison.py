@@ -15,8 +15,9 @@ from realgap.analysis.compare.matchup import Matchup
 from realgap.analysis.compare.measure import measure_paired
 from realgap.analysis.compare.worst import PublishedChanges, worst_group
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
-from realgap.analysis.disclosure.counts import Counts, Group, flagged_share
+from realgap.analysis.disclosure.counts import Counts, Group
 from realgap.analysis.disclosure.decoys import Edit, make_decoys
+from realgap.analysis.disclosure.kinds import kinds_of
 from realgap.analysis.disclosure.published import Published, dissenting_groups
 from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
@@ -68,15 +69,14 @@ class ChangeTables(Reportable):
     def _publish(self, min_group_size: int | None) -> Published:
         first, *others = self._on_record
         models = first.models[:1] if others else first.models  # what several remedies would decide is no record
-        rows, flags = models[0].predictions, [flagged_share(model.sample, model.rule) for model in models if model.rule]
-        quota = any(each.flag_rate for each in first.settings)
-        counts = Counts.of(first.grouping.attributes, rows.label, flags, min_group_size or MIN_GROUP_SIZE, quota=quota)
+        kinds = kinds_of(models, first.metrics, quota=any(each.flag_rate for each in first.settings))
+        counts = Counts.of(first.grouping.attributes, kinds, min_group_size or MIN_GROUP_SIZE)
 
         def dissent(decoy: Self) -> set[Group]:
             tables = ((self.changes, decoy.changes), (self.by_group, decoy.by_group))
             return {group for both in tables for group in dissenting_groups(*both, counts.withheld_groups)}
 
-        decoys = make_decoys(counts, self._on_decoy, dissent, rows.scores)
+        decoys = make_decoys(counts, self._on_decoy, dissent, models[0].predictions.scores)
         return PublishedChanges(self, counts.min_size, counts.withheld_groups, decoys, counts)
 
     @abstractmethod

@@ -6,6 +6,7 @@ keeps only the digits that the decoys share with it. They then fit all that is s
 
 | Module      | Job                                                                     |
 |-------------|-------------------------------------------------------------------------|
+| `kinds`     | What a result's figures count, for each kind of outcome                 |
 | `counts`    | The table of counts that a reader might rebuild, and which are withheld |
 | `moves`     | The rows to add and remove so that the withheld counts change           |
 | `annealing` | The search for those                                                    |

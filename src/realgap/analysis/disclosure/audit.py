@@ -11,8 +11,9 @@ import polars as pl
 from realgap.analysis.audit.impact import SMALLEST_SHARE
 from realgap.analysis.audit.source import Source
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
-from realgap.analysis.disclosure.counts import ROWS, WHOLE, Counts, Group, flagged_share
+from realgap.analysis.disclosure.counts import ROWS, WHOLE, Counts, Group
 from realgap.analysis.disclosure.decoys import Edit, make_decoys
+from realgap.analysis.disclosure.kinds import flagged_share, kinds_of, of_flags
 from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
 from realgap.analysis.references import REST
 from realgap.stats.arrays import Bools, Floats, Ints
@@ -30,6 +31,8 @@ class PublishedAudit(AmongDecoys):
             table = shown.join(hidden, ["attribute", "reference", "threshold"], "left", maintain_order="left")
             gaps = pl.selectors.starts_with("gap")
             return table.with_columns(pl.when(pl.col("hidden").is_null()).then(gaps).name.keep()).drop("hidden")
+        if name == "decision_curves":
+            return self._at_shown_cuts(table, "threshold")
         if name == "reliability":
             filled = table.filter(pl.col("n_in_bin") > 0)
             return self._at_shown_cuts(self._at_shown_cuts(filled, "bin_low"), "bin_high")
@@ -42,34 +45,34 @@ class PublishedAudit(AmongDecoys):
     @cached_property
     def _hidden_cuts(self) -> pl.DataFrame:
         source: Source = self.result.source
-        below = np.array([_rows_below(version.source) for version in (self.result, *self.decoys)])
-        deciles = source.cuts.searchsorted(source.deciles).tolist()
-        shown = _shown_cuts(self.counts, below, len(source.cuts), deciles, pooled=REST in source.grouping.references)
+        cuts, order = np.unique(np.r_[source.decision_cuts, source.deciles, source.cuts], return_inverse=True)
+        below = np.array([_rows_below(version.source, cuts) for version in (self.result, *self.decoys)])
+        shown = _shown_cuts(self.counts, below, len(cuts), order.tolist(), pooled=REST in source.grouping.references)
         group, cut = np.nonzero(~shown)
-        return self._sizes()[group].select(*GROUP, threshold=pl.Series(source.cuts[cut]))
+        return self._sizes()[group].select(*GROUP, threshold=pl.Series(cuts[cut]))
 
 
-def _rows_below(source: Source) -> Floats:
+def _rows_below(source: Source, cuts: Floats) -> Floats:
     """Groups × thresholds: the curves', and then those that other tables show, the ends included."""
-    below, sample = source.by_bin(source.cuts)[0].cumsum(axis=1), source.model.sample
-    rules = [source.above_median] if source.model.thresholds is None else [source.model.rule, source.above_median]
+    below, sample = source.by_bin(cuts)[0].cumsum(axis=1), source.model.sample
+    rules = [*(() if source.model.thresholds is None else source.model.rules), source.above_median]
     unflagged = [
         np.concatenate([np.bincount(each.codes, share, len(each.groups)) for each in source.grouping.attributes])
-        for share in (1 - flagged_share(sample, rule) for rule in rules if rule)
+        for share in (1 - flagged_share(sample, rule) for rule in rules)
     ]
     return np.column_stack([below, np.zeros(len(below)), *unflagged])
 
 
-def _shown_cuts(counts: Counts, below: Floats, n_cuts: int, first: Sequence[int], *, pooled: bool) -> Bools:
+def _shown_cuts(counts: Counts, below: Floats, n_cuts: int, order: Sequence[int], *, pooled: bool) -> Bools:
     """Groups × thresholds: where curves may be shown, so that no step between two points holds a handful of rows.
 
     `below` is versions × groups × thresholds: the rows that score under each.
-    Only the first `n_cuts` may be hidden, and those numbered in `first` are tried before the others. `pooled` is
+    Only the first `n_cuts` may be hidden, and they are tried in this `order`. `pooled` is
     whether gaps against all other groups are shown, which give the whole set's curve away as a second attribute does.
     """
     least, groups = max(counts.min_size, SMALL_COUNT), np.array(list(counts.groups.values()))
     shown = np.tile(np.arange(below.shape[2]) >= n_cuts, (len(groups), 1))
-    for cut in dict.fromkeys([*first, *range(n_cuts)]):
+    for cut in dict.fromkeys(order):
         apart = abs(below - below[..., [cut]])
         thin = ((apart > 1e-6) & (apart < least - 1e-6)).any(axis=0)
         shown[:, cut] = ~(thin & shown).any(axis=1) & ~counts.withheld[groups]
@@ -103,11 +106,12 @@ def _hide_a_second(shown: Bools, members: Ints) -> int:
 
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:
     source: Source = audit.source
-    sample, rule = source.model.sample, source.model.rule
-    if by_median := not (rule or source.predictions.labelled):  # all that is shown is who scored above it
-        rule = source.above_median
-    flags, quota = [flagged_share(sample, rule)] if rule else [], by_median or bool(source.settings.flag_rate)
-    counts = Counts.of(source.grouping.attributes, sample.label, flags, source.withhold_below, quota=quota)
+    rows, sample = source.predictions, source.model.sample
+    if rows.outcome == "binary" and not (source.model.rule or rows.labelled):  # all that is shown is who is above it
+        kinds = of_flags(rows, [[flagged_share(sample, source.above_median)]], quota=True)
+    else:
+        kinds = kinds_of([source.model], source.measured.metrics, quota=bool(source.settings.flag_rate))
+    counts = Counts.of(source.grouping.attributes, kinds, source.withhold_below)
     decoys = make_decoys(counts, on_decoy, partial(_dissent, audit, counts), sample.scores)
     return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
 

@@ -117,7 +117,7 @@ def with_bounds(name: str, low: Floats, high: Floats) -> list[pl.Series]:
     ]
 
 
-def drawn_range(table: pl.DataFrame, name: str, finest: float = _FINEST) -> tuple[Floats, Floats]:
+def drawn_range(table: pl.DataFrame, name: str, finest: Floats | float = _FINEST) -> tuple[Floats, Floats]:
     """What each of a column's marks stands for. It is the mark itself unless the column has bounds."""
     if name + _LEAST not in table.columns:
         return table[name].to_numpy(), table[name].to_numpy()
@@ -136,17 +136,21 @@ def rows_of(table: pl.DataFrame) -> list[dict[str, Any]]:
     return rows
 
 
-def true_digits(table: pl.DataFrame, most_digits: int) -> pl.DataFrame:
+def true_digits(table: pl.DataFrame, most_digits: int, unit: Floats | float = 1) -> pl.DataFrame:
     """A table to export: each figure to as many digits as are true, and null if those are too few to tell it.
 
-    The main figures that are null for that reason are given as ranges, in a last column.
+    The main figures that are null for that reason are given as ranges, in a last column. `unit` is what is as large on
+    each row's scale as 1 is on a rate's.
     """
     ranges = []
     for name in list(_bounded(table)):
         low, high = (table[name + end].to_numpy() for end in (_LEAST, _MOST))
-        values = _shared_digits(name, low, high, most_digits)
+        values = _shared_digits(name, low, high, most_digits, unit)
         if name in _MAIN_FIGURES:
-            ends = (pl.Series(end).round(9).cast(pl.String) for end in drawn_range(table, name, finest=0.001))
+            ends = (
+                pl.Series(end + 0.0).round_sig_figs(12).cast(pl.String)
+                for end in drawn_range(table, name, 0.001 * unit)
+            )
             only_as_range = pl.Series(np.isnan(values) & ~np.isnan(low))
             ranges.append(pl.when(only_as_range).then(pl.format(name + " {} to {}", *ends)))
         tidy = pl.Series(name, values, nan_to_null=True).round_sig_figs(12)
@@ -157,11 +161,11 @@ def true_digits(table: pl.DataFrame, most_digits: int) -> pl.DataFrame:
     return table
 
 
-def _shared_digits(column: str, low: Floats, high: Floats, most_digits: int) -> Floats:
+def _shared_digits(column: str, low: Floats, high: Floats, most_digits: int, unit: Floats | float) -> Floats:
     values, size = np.full(len(low), np.nan), np.fmax(abs(low), abs(high))
     magnitude = np.floor(np.log10(np.where(size > 0, size, 1)))
     # A figure that happens to lie near a round number must not look far less certain than it is.
-    coarsest = np.fmax(np.fmax(0.01, size / 20), 5 * (high - low)) + 1e-12
+    coarsest = np.fmax(np.fmax(0.01 * unit, size / 20), 5 * (high - low)) * (1 + 1e-10)
     for digits in range(1 if column.startswith("p_") else 0, most_digits + 1):
         decimals = np.maximum(digits - 1 - magnitude, np.minimum(1, 2 - magnitude))
         decimals = decimals.clip(max=0) if column.startswith(_NEEDS) else decimals
@@ -182,7 +186,7 @@ def _rounding(column: str) -> int:
     return UP if column.endswith("_high") or column.startswith(("p_", *_NEEDS)) else NEAREST
 
 
-def _step(low: Any, high: Any, finest: float) -> Any:
+def _step(low: Any, high: Any, finest: Floats | float) -> Any:
     """A round step, of 1, 2 or 5 in its first digit, that is at least a quarter as long as the range."""
     needed = np.fmax((high - low) / 4, finest)
     power = 10.0 ** np.ceil(np.log10(needed) - 1e-9)

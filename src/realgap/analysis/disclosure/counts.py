@@ -1,6 +1,6 @@
 """A test set as the table of counts that a reader might try to rebuild."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
+from realgap.analysis.disclosure.kinds import Kinds, flagged_share, of_flags
 from realgap.data.predictions import Attribute, Predictions
-from realgap.metrics.rules import Rule, Threshold
+from realgap.metrics.rules import Threshold
 from realgap.stats.arrays import Bools, Floats, Ints
 from realgap.stats.sample import Sample
 
@@ -25,9 +26,8 @@ ROWS = 0
 class Counts:
     """How many rows of each kind each set holds.
 
-    The sets are the whole, every group, and each attribute's withheld groups taken together. The kinds are all rows,
-    each outcome, each decision and each cell of the confusion table. A stratum holds the rows that share all their
-    groups, and a pattern those that are of the same kinds.
+    The sets are the whole, every group, and each attribute's withheld groups taken together. A stratum holds the
+    rows that share all their groups, and a pattern those that are of the same kinds.
     """
 
     stratum: Ints
@@ -45,21 +45,16 @@ class Counts:
     """The sets that are not shown at all."""
     min_size: int
     settled: Bools
-    """The kinds whose count in the whole set follows from the settings, and so is the same in any decoy."""
+    is_count: Bools
+    """Of each kind, as `Kind` says."""
+    class_sizes: Ints
 
     @classmethod
-    def of(
-        cls, attributes: Sequence[Attribute], label: Bools, flags: Sequence[Floats], min_size: int, *, quota: bool
-    ) -> Self:
-        """`flags` holds, for each model, the share of its seeds that flag each row. With a `quota`, a reader
-        knows what share of all rows is flagged."""
+    def of(cls, attributes: Sequence[Attribute], kinds: Kinds, min_size: int) -> Self:
         stratum, first = number_alike([attribute.codes for attribute in attributes])
-        pattern, _ = number_alike([label, *(np.ceil(2 * share).astype(np.int64) for share in flags)])
-        by_stratum, by_pattern, settled = [], [], []
-        for kind, by_outcome in _kinds(label, flags):
-            settled.append(quota and not by_outcome)
-            by_stratum.append(np.bincount(stratum, kind))
-            by_pattern.append(np.bincount(pattern, kind))
+        pattern, _ = number_alike([np.zeros_like(stratum), *kinds.marks])
+        sums = ((np.bincount(stratum, share), np.bincount(pattern, share), *about) for share, *about in kinds.each)
+        by_stratum, by_pattern, settled, is_count = map(np.array, zip(*sums, strict=True))
 
         groups: dict[Group, int] = {}
         sets, withheld = [np.full(len(first), WHOLE)], [False]
@@ -76,13 +71,26 @@ class Counts:
         within = np.transpose(sets)
         values = _add_up(within, np.transpose(by_stratum), len(withheld))
         effect = np.transpose(by_pattern) / by_pattern[ROWS][:, None]
-        return cls(stratum, pattern, within, effect, values, groups, np.array(withheld), min_size, np.array(settled))
+        return cls(
+            stratum,
+            pattern,
+            within,
+            effect,
+            values,
+            groups,
+            np.array(withheld),
+            min_size,
+            settled,
+            is_count,
+            kinds.class_sizes,
+        )
 
     @cached_property
     def secret(self) -> Bools:
         """Sets × kinds: the counts that must not be worked out. A kind that no row is of is plain from the model."""
         small = (self.values > 0) & (self.values < SMALL_COUNT) & (self.min_size > WITHHOLD_NOTHING)
-        return np.asarray(small | (self.withheld[:, None] & (self.values[:, [ROWS]] > 0) & (self.values[WHOLE] > 0)))
+        occurs = (self.values[WHOLE] > 0) | ~self.is_count
+        return np.asarray((small & self.is_count) | (self.withheld[:, None] & (self.values[:, [ROWS]] > 0) & occurs))
 
     @cached_property
     def with_secrets(self) -> Bools:
@@ -98,24 +106,21 @@ class Counts:
     def strata_in(self, sets: Bools) -> Bools:
         return np.asarray(np.append(sets, False)[self.sets].any(axis=1))
 
+    @cached_property
+    def rare_classes(self) -> frozenset[int]:
+        too_few = (self.class_sizes < self.min_size) & (self.min_size > WITHHOLD_NOTHING)
+        return frozenset(np.flatnonzero(too_few).tolist())
+
     @property
     def withheld_groups(self) -> frozenset[Group]:
         return frozenset(group for group, number in self.groups.items() if self.withheld[number])
-
-
-def flagged_share(sample: Sample, rule: Rule) -> Floats:
-    """For each row, the share of seeds that flag it."""
-    total = np.zeros(len(sample.label))
-    for seed in sample.seed_index:
-        total += rule(sample.scores[seed : seed + 1], np.array([seed]))[0]
-    return total / len(sample.seed_index)
 
 
 def any_small_cell(run: Predictions) -> bool:
     if run.thresholds is None:
         return False
     flags = [flagged_share(Sample(run.scores, run.label), Threshold(run.thresholds))]
-    return bool(Counts.of(run.attributes, run.label, flags, SMALL_COUNT, quota=False).secret.any())
+    return bool(Counts.of(run.attributes, of_flags(run, [flags], quota=False), SMALL_COUNT).secret.any())
 
 
 def number_alike(columns: Sequence[np.ndarray]) -> tuple[Ints, Ints]:
@@ -131,11 +136,3 @@ def _add_up(sets: Ints, by_stratum: Floats, n_sets: int) -> Floats:
     sums = np.zeros((n_sets + 1, by_stratum.shape[1]))  # the last is for -1
     np.add.at(sums, sets, by_stratum[:, None])
     return sums[:-1].round(9)
-
-
-def _kinds(label: Bools, flags: Sequence[Floats]) -> Iterator[tuple[Floats, bool]]:
-    """For each kind, how far each row is of it, and whether that depends on the row's outcome."""
-    outcomes = (label, ~label) if label.any() and not label.all() else ()
-    for decision in (np.ones(len(label)), *flags, *(1 - share for share in flags)):
-        yield decision, False
-        yield from ((outcome * decision, True) for outcome in outcomes)

@@ -46,17 +46,8 @@ class Edit:
     def apply(self, model: Model) -> Model:
         """The decoy, whose seeds keep the real thresholds."""
         real = model.predictions
-        decoy = replace(
-            real,
-            label=real.label[self.rows],
-            scores=real.scores.take(self.rows, axis=1),
-            decisions=None if real.decisions is None else real.decisions.take(self.rows, axis=1),
-            cluster=None if real.cluster is None else np.unique(real.cluster[self.rows], return_inverse=True)[1],
-            weight=None if real.weight is None else real.weight[self.rows],
-            attributes=tuple(replace(each, codes=each.codes[self.groups_of]) for each in real.attributes),
-            validation=None,
-        )
-        return replace(model, predictions=decoy)
+        attributes = tuple(replace(each, codes=each.codes[self.groups_of]) for each in real.attributes)
+        return replace(model, predictions=replace(real.take(self.rows), attributes=attributes, validation=None))
 
 
 def make_decoys(counts: Counts, run: Replay[Result], dissent: Dissent[Result], scores: NDArray[Any]) -> list[Result]:

@@ -43,13 +43,13 @@ class Published(ABC):
         """
         if name not in self._tables:
             check_declared(self.result.kind, name, getattr(self.result, name))
-            self._tables[name] = self._table(name)
+            self._tables[name] = self._without_rare_classes(self._table(name))
         return self._tables[name]
 
     def tables(self, digits: int) -> Iterator[tuple[str, pl.DataFrame]]:
         """Every table as it is exported, with at most so many significant digits of a figure that has bounds."""
         names = (name for name in self.result.parts if isinstance(getattr(self.result, name), pl.DataFrame))
-        return ((name, true_digits(self[name], digits)) for name in names)
+        return ((name, true_digits(self[name], digits, self._units(self[name]))) for name in names)
 
     def largest(self, attribute: str, most: int, least_rows: int = 0) -> list[str]:
         """An attribute's largest groups, largest first."""
@@ -64,7 +64,24 @@ class Published(ABC):
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """Those that the tables name."""
-        return dict(getattr(self.result, "metrics", METRICS))
+        metrics = getattr(self.result, "metrics", METRICS)
+        return {name: each for name, each in metrics.items() if each.of_class not in self.rare_classes}
+
+    @cached_property
+    def withheld_metrics(self) -> dict[str, Metric]:
+        """Those of a rare class, whose names would name it."""
+        return {
+            name: each for name, each in getattr(self.result, "metrics", METRICS).items() if name not in self.metrics
+        }
+
+    @property
+    def rare_classes(self) -> frozenset[int]:
+        """The classes with fewer rows in all than a group must have."""
+        return frozenset()
+
+    @property
+    def omits_rows(self) -> bool:
+        return bool(self.withheld or self.withheld_metrics)
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -75,6 +92,13 @@ class Published(ABC):
     def is_coarsened(self) -> bool:
         """Whether some figures have lost digits."""
 
+    def _units(self, table: pl.DataFrame) -> Floats | float:
+        """For each row, 1 or, if its metric is in tiny numbers, about their size."""
+        if "metric" not in table.columns:
+            return 1
+        units = {name: min(1.0, 10.0 ** (3 - each.scale.digits)) for name, each in self.metrics.items()}
+        return np.array([units.get(name, 1.0) for name in table["metric"]])
+
     def _roles(self, name: str) -> dict[str, Role]:
         return {column: declared.role for column, declared in SCHEMAS[self.result.kind][name].items()}
 
@@ -83,6 +107,11 @@ class Published(ABC):
         private = [column for column, role in self._roles(name).items() if role is Role.PRIVATE]
         table = without_groups(getattr(version, name), self.withheld).drop(private, strict=False)
         return table.with_columns(pl.selectors.matches("^reason$").str.replace(r" among [\d,]+ rows?$", ""))
+
+    def _without_rare_classes(self, table: pl.DataFrame) -> pl.DataFrame:
+        if not self.withheld_metrics or "metric" not in table.columns:
+            return table
+        return table.filter(~pl.col("metric").is_in(list(self.withheld_metrics)))
 
     def _count(self, low: float | None, high: float | None) -> str | None:
         return count_text(low, high, masked=self.min_size > WITHHOLD_NOTHING)
@@ -108,6 +137,10 @@ class AmongDecoys(Published):
     @property
     def is_coarsened(self) -> bool:
         return bool(self.decoys)
+
+    @property
+    def rare_classes(self) -> frozenset[int]:
+        return self.counts.rare_classes
 
     def setting(self, name: str) -> Bounded:
         """A number in the result's settings."""

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from realgap.analysis.audit.gaps import AT_THE_EDGE
 from realgap.analysis.disclosure.bounds import least, most
 from realgap.analysis.tables import LOST_TO_CORRECTION, REAL_BUT_SMALL, SEED_FAILED
-from realgap.report import audit_words, need_words, numbers, words
+from realgap.report import audit_words, method_words, need_words, numbers, words
 from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section
 from realgap.report.numbers import Row
 from realgap.report.pages import audit_evidence, audit_gate, parts, withheld, worst_group
@@ -58,7 +57,9 @@ def _scope_mark(view: View) -> Callable[[Row], str]:
 def _first_screen(view: View) -> Iterator[Block]:
     def unsettled(rows: list[Row]) -> list[str]:
         needs = need_words.to_rule_out(rows, view.settings)
-        return [_in_brief(rows[0]), needs] if len(rows) == 1 else [f"{len(rows)} measures; {needs}"]
+        if len(rows) > 1:
+            return [f"{len(rows)} measures; {needs}"]
+        return [_in_brief(rows[0]), rows[0]["reason"] or "" if numbers.lacks_limits(rows[0]) else needs]
 
     if view.settings["n_seeds"] == 1:
         yield Paragraph("One model was audited. The same recipe, trained again, may show other gaps.", "remark")
@@ -80,7 +81,7 @@ def _worse_off(row: Row) -> str:
     """A side is named only where the model's errors fall harder on it. Who is flagged more is said as it is."""
     if row["worse_off"]:
         return f"worse off: {row['worse_off']}"
-    if row["metric"] != "selection_rate" or not (most(row["conf_high"]) < 0 or least(row["conf_low"]) > 0):
+    if row["definition"].base != "selection_rate" or not (most(row["conf_high"]) < 0 or least(row["conf_low"]) > 0):
         return ""
     return f"{row['group']} is flagged {'less' if most(row['conf_high']) < 0 else 'more'} often"
 
@@ -103,12 +104,17 @@ def _findings(view: View) -> Iterator[Block]:
         "adjusted p": partial(parts.p_value, view, "p_adjusted"),
     }
     yield from parts.by_verdict(view, "gaps", _meanings(view), columns, partial(_remarks, view))
-    yield worst_group.section(view) if view.settings["labelled"] else audit_evidence.impact(view)
+    yield audit_evidence.impact(view) if view.has_only_flags else worst_group.section(view)
 
 
 def _gap(row: Row, mark: str) -> Cell:
     """A real gap's ratio is among its remarks."""
-    return Cell(numbers.gap(row) + mark, "" if row["verdict"] in ("gap", "undefined") else numbers.ratio(row))
+    return Cell(numbers.gap(row) + mark, "" if row["verdict"] in ("gap", "undefined") else _ratio(row))
+
+
+def _ratio(row: Row) -> str:
+    """A number that can be negative has none."""
+    return "" if row["ratio"] is None and not row["definition"].scale.is_proportion else numbers.ratio(row)
 
 
 def _remarks(view: View, row: Row) -> Iterator[Paragraph]:
@@ -121,37 +127,21 @@ def _reasons(view: View, row: Row) -> Iterator[str]:
     """Why a gap has its verdict, or what it would take to settle it."""
     verdict, reason = row["verdict"], row["reason"] or ""
     if verdict == "gap":
-        yield "; ".join(filter(None, (numbers.ratio(row), reason, _worse_off(row))))
+        yield "; ".join(filter(None, (_ratio(row), reason, _worse_off(row))))
     elif verdict == "equivalent":
         inside = f"inside the tolerance of {numbers.difference(row, 'tolerance', signed=False)}"
         yield "; ".join(filter(None, (inside, REAL_BUT_SMALL if reason.startswith(REAL_BUT_SMALL) else "")))
+    elif numbers.lacks_limits(row):
+        yield reason
     elif verdict == "inconclusive":
         if reason == LOST_TO_CORRECTION:
             alone, tests = parts.p_value(view, "p_value", row), words.tests(view.settings["n_tests"])
             yield f"excludes 0 ({alone} alone), but does not survive the correction for {tests}"
-        if reason == AT_THE_EDGE:
+        if row["tolerance"] is not None and not most(row["tolerance"]):
             yield reason
         yield reason if reason == SEED_FAILED else need_words.needs(row, view.settings)
 
 
 def _method(view: View) -> Iterator[str]:
-    settings, names = view.settings, words.VERDICTS
-    models = "one model" if settings["n_seeds"] == 1 else f"{settings['n_seeds']:,} independently seeded trainings"
-    metrics = ", ".join(metric.title for metric in view.audited)
-    shown = dict(view["gaps"].select("attribute", "reference").rows())
-    references = "; ".join(f"{attribute}: {name}" for attribute, name in shown.items()) or "none is shown"
-    designs = {"clustered": "clustered rows", "weighted": "sampling weights"}
-    design = " and ".join(name for key, name in designs.items() if settings[key])
-    allowing = f", allowing for {design}" if design else ""
-    seeds = ", with the variance between seeds added under a Student factor" if settings["n_seeds"] > 1 else ""
-    unbounded = not all(metric.scale.is_proportion for metric in view.audited)
-    students = " (Student's, for a metric that is no proportion)" if unbounded else ""
-    yield settings["training"] or ""
-    yield (
-        f"We audited {models} with {parts.software()} ({audit_words.subject(view)}). Each group was compared with a "
-        f"reference ({references}) on: {metrics}. Each side received a Clopper-Pearson interval on its effective "
-        f"sample size{students}{allowing}, and the two were combined by the method of variance estimates recovery "
-        f'(MOVER){seeds}. The verdict was "{names["equivalent"]}" if the interval lay within the tolerance, otherwise '
-        f'"{names["gap"]}" if the adjusted p-value was below {1 - settings["confidence_level"]:g}, and otherwise '
-        f'"{names["inconclusive"]}". P-values were adjusted by {words.CORRECTION}.'
-    )
+    yield view.settings["training"] or ""
+    yield method_words.of_audit(view, parts.software(), audit_words.subject(view))

@@ -3,18 +3,16 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 
 from realgap.analysis.audit.calibration import STATISTICS
 from realgap.analysis.disclosure.bounds import WITHHELD, least
 from realgap.report import numbers, words
 from realgap.report.audit_words import IMPACT_MEASURES, about_impact, criterion, impact_side
 from realgap.report.document import Block, Cell, Columns, Detail, Paragraph, Section, tabulate
-from realgap.report.numbers import Row, fill, with_interval
+from realgap.report.numbers import Row, with_interval
+from realgap.report.pages import audit_groups
 from realgap.report.view import View
 
-_GROUP = {"group": "{group}", "rows": "{n:,}"}
 _CRITERIA = {
     "statistical parity": "Groups are flagged equally often.",
     "equal opportunity": "True cases are caught equally often.",
@@ -33,8 +31,8 @@ def sections(view: View) -> Iterator[Block]:
     table = view["criteria"]
     only_repeats_the_gaps = table["criterion"].n_unique() < 2 and table["higher"].is_null().all()
     yield Detail([criteria]) if only_repeats_the_gaps and "calibration" not in table["criterion"] else criteria
-    if view.settings["metrics"]:
-        yield _groups(view)
+    if view.audited:
+        yield audit_groups.section(view)
     yield _noise_floor(view)
     yield Detail(_further(view))
 
@@ -44,6 +42,8 @@ def _further(view: View) -> Iterator[Block]:
 
     shares = "More test rows shrink the two lighter parts. Only averaging several seeds' models shrinks the dark one."
     yield Section("Why one model's gap varies", [view.figure(shares, "variance")])
+    if any(metric.base == "net_benefit" for metric in view.audited):
+        yield _decision_curves(view)
     yield _calibration(view)
     yield _tradeoff(view)
     largest = (
@@ -55,7 +55,7 @@ def _further(view: View) -> Iterator[Block]:
     ranking = view.figure(f"Higher curves are better. {largest}", "roc", "precision_recall")
     yield Section("How well each group is ranked", [ranking])
     yield _composition(view)
-    if view.settings["labelled"]:
+    if view.has_positives:
         yield impact(view)
 
 
@@ -70,29 +70,8 @@ def _criteria(view: View) -> Section:
         "When base rates differ, no imperfect model can meet them all.",
         _CALIBRATION_OF_DECISIONS if of_decisions else "",
     )
-    return Section("Criteria of fairness", [tabulate(view.rows("criteria"), columns, "{attribute}")], lead)
-
-
-def _groups(view: View) -> Section:
-    def estimate(metric: str, group: Row) -> str:
-        row = group["metrics"][metric]
-        return "undefined" if row["estimate"] is None else with_interval(row)
-
-    def mean_count(cell: str, group: Row) -> str:
-        return fill("{count:,.1f}", {"count": group[cell]}).removesuffix(".0")
-
-    overall = view.rows("overall")
-    lines: list[Row] = []
-    for attribute, rows in groupby(view.rows("by_group"), itemgetter("attribute")):
-        everyone = ({**row, "attribute": attribute, "group": "(all rows)"} for row in overall)
-        for own in (list(same) for _, same in groupby([*rows, *everyone], itemgetter("group"))):
-            lines.append({**own[0], "metrics": {row["metric"]: row for row in own}})
-    cells = () if overall[0]["tp"] is None else ("tp", "fp", "fn", "tn")
-    counts: Columns = {**_GROUP, "positives": "{n_positive:,}", "base rate": "{base_rate:.1%}"}
-    counts |= {cell.upper(): partial(mean_count, cell) for cell in cells}
-    values: Columns = {"group": "{group}", **{each.title: partial(estimate, each.name) for each in view.audited}}
-    lead = "Confusion counts are averaged over seeds." if cells and view.settings["n_seeds"] > 1 else ""
-    return Section("Groups", [tabulate(lines, each, "{attribute}") for each in (counts, values)], lead, folded=True)
+    title = words.at_first_threshold(view.settings, "Criteria of fairness")
+    return Section(title, [tabulate(view.rows("criteria"), columns, "{attribute}")], lead)
 
 
 def _noise_floor(view: View) -> Section:
@@ -106,6 +85,16 @@ def _noise_floor(view: View) -> Section:
     )
     lead = "Highest minus lowest group, beside what equal groups of these sizes would show by luck."
     return Section("Noise floor", [view.figure(caption, "noise_floor"), table], lead)
+
+
+def _decision_curves(view: View) -> Section:
+    caption = (
+        "Someone who would act at a given risk weighs a false alarm at its odds. The net benefit is the true cases "
+        "caught, less the false alarms at that weight, for each row. The model helps a group where its curve is above "
+        f"both treating all and treating none. The {words.level(view.settings)} bands are not corrected for the many "
+        "thresholds, so they are no verdict."
+    )
+    return Section("Is the model worth acting on?", [view.figure(caption, "decision_curves")])
 
 
 def _calibration(view: View) -> Section:
@@ -152,14 +141,15 @@ def _tradeoff(view: View) -> Section:
     )
     target = "{attribute}: every group at {target_fpr:.1%} false alarms and PPV {common_ppv:.1%}"
     table = tabulate(view.rows("tradeoff", "target_fpr", "common_ppv"), columns, target)
-    title = "What equal false alarms and equal PPV would cost"
+    title = words.at_first_threshold(view.settings, "What equal false alarms and equal PPV would cost")
     return Section(title, [view.figure(caption, "tradeoff"), table], lead)
 
 
 def _composition(view: View) -> Section:
-    columns: Columns = {**_GROUP, "share": "{share:.1%}"}
-    if view.settings["labelled"]:
-        columns |= {"had the outcome": "{n_positive:,}", "base rate": lambda row: with_interval(row, "base_rate")}
+    columns: Columns = {**audit_groups.SIZES, "share": "{share:.1%}"}
+    if view.has_positives:
+        positives, base_rate = audit_groups.outcome_columns(view)
+        columns |= {positives: "{n_positive:,}", base_rate: lambda row: with_interval(row, "base_rate")}
     table = tabulate(view.rows("composition"), columns, "{attribute}")
     return Section("The data before the model", [view.figure("", "composition"), table])
 
@@ -172,7 +162,12 @@ def impact(view: View) -> Section:
         is_yardstick = row["group"] == row["reference"]
         return "highest as seen" if is_yardstick else impact_side(row["four_fifths"], row["beyond_noise"])
 
-    columns: Columns = {**_GROUP, "rate": partial(with_interval, column="rate"), "ratio": ratio, "four fifths": side}
+    columns: Columns = {
+        **audit_groups.SIZES,
+        "rate": partial(with_interval, column="rate"),
+        "ratio": ratio,
+        "four fifths": side,
+    }
     table = tabulate(view.rows("impact"), columns, lambda r: f"{IMPACT_MEASURES[r['measure']]}: {r['attribute']}")
     lead = about_impact(view.settings["flag_is"])
-    return Section("Impact ratios", [view.figure("", "impact"), table], lead)
+    return Section(words.at_first_threshold(view.settings, "Impact ratios"), [view.figure("", "impact"), table], lead)

@@ -1,5 +1,6 @@
 """An audit's gate: what passed or failed, for which groups, and what a pass holds for."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 
@@ -11,11 +12,13 @@ from realgap.options.amounts import IMPACT_RATIO
 from realgap.report import numbers, words
 from realgap.report.document import Cell, Columns, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
-from realgap.report.pages import withheld
+from realgap.report.pages import parts, withheld
 from realgap.report.view import View
 from realgap.wording import count
 
 _MOST_NAMED = 3
+_CEILING = re.compile(r"<[^<>\]]*$")
+"""A class's name may hold either sign too, as in recall[<30]>=0.5."""
 _COLOURS = {"missed": "gap", "inconclusive": "inconclusive"}
 
 
@@ -52,18 +55,30 @@ def _apart(pair: Pair, metric: Metric) -> str:
 
 
 def _on_level(view: View, requirement: str, passed: bool) -> str:
+    metrics = view.result.requirements.filter(requirement=requirement)["metric"]
+    unshown = metrics.is_in(list(view.published.withheld_metrics) if view.published else [])
+    if len(metrics) and unshown.all():
+        return f"The gate on a class that is withheld {'passed' if passed else 'FAILED'}."
     result = words.gate_result(requirement, passed)
-    if view.published and view.published.withheld:
+    if unshown.any():
+        result += ", counting the classes and any groups that are withheld too"
+    elif view.published and view.published.withheld:
         result += ", counting the groups that are withheld too"
     if passed:
         return f"{result}: every known group is shown to meet it{_on_average(view, requirement)}."
     found = []
     for verdict, meaning in _meanings(requirement).items():
         if rows := view.rows("requirements", requirement=requirement, verdict=verdict):
-            names = ", ".join(f"{row['attribute']}={row['group']}" for row in rows[:_MOST_NAMED])
+            names = ", ".join(f"{row['attribute']}={row['group']}{_which(row)}" for row in rows[:_MOST_NAMED])
             more = f" and {len(rows) - _MOST_NAMED:,} more" if len(rows) > _MOST_NAMED else ""
             found.append(f"{meaning.capitalize()}: {names}{more}.")
     return words.sentences(f"{result}.", *found)
+
+
+def _which(row: Row) -> str:
+    """A requirement may hold for every class or threshold."""
+    metric = row["definition"]
+    return f" ({metric.title})" if metric and (metric.of_class is not None or metric.threshold is not None) else ""
 
 
 def _on_average(view: View, requirement: str) -> str:
@@ -76,7 +91,7 @@ def _on_average(view: View, requirement: str) -> str:
 
 
 def _meanings(requirement: str) -> dict[str, str]:
-    wrong, right = ("above", "below") if "<" in requirement else ("below", "above")
+    wrong, right = ("above", "below") if _CEILING.search(requirement) else ("below", "above")
     return {
         "missed": f"shown to be {wrong} it",
         "inconclusive": f"not shown to be {right} it",
@@ -118,9 +133,10 @@ def unmet(view: View) -> Iterator[Section]:
     if view.result.gate and view.result.gate.require:
         columns: Columns = {"group": "{attribute}: {group}", "rows": "{n:,}"}
         columns |= {f"value ({words.level(view.settings)} interval)": value, "against the level": verdict}
-        rows = (row for row in view.rows("requirements") if row["verdict"] != "met")
+        rows = [row for row in view.rows("requirements") if row["verdict"] != "met"]
         lead = (
             "A group meets a level only if its whole interval does, so it can fail merely by having few rows. It is "
             "shown to be on the wrong side only if that holds after allowing for the other groups."
         )
-        yield Section("Groups that do not meet a required level", [tabulate(rows, columns, "{requirement}")], lead)
+        table = tabulate(rows, columns, lambda row: row["requirement"] + _which(row))
+        yield Section("Groups that do not meet a required level", [table, *parts.without_limits(rows)], lead)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
-from realgap.report import change_words, numbers, words
+from realgap.report import change_words, method_words, numbers, words
 from realgap.report.document import Block, Cards, Cell, Columns, Detail, Document, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
 from realgap.report.pages import parts, withheld
@@ -100,13 +100,15 @@ def _evidence(view: View) -> Iterator[Block]:
         "models met the same people."
     )
     yield Section("The gaps, before and after", [view.figure(overlap, "before_and_after")])
-    levelling = "A gap can also be narrowed by making more errors for the side that had fewer."
+    levelling = "A gap can also be narrowed by making things worse for the side that was better off."
     rows = [{**row, "name": "(all rows)"} for row in view.rows("overall")]
     rows += [{**row, "name": f"{row['attribute']}: {row['group']}"} for row in view.rows("by_group")]
     own = tabulate(rows, {"group": "{name}", **value_columns(view)}, lambda row: row["definition"].title)
-    lead = "From the baseline to the candidate. Better means that the model makes fewer errors."
-    lead = words.sentences(lead, change_words.about_effects(view))
-    yield Section("Each group's own value", [view.figure(levelling, "group_changes"), own], lead)
+    better = "" if view.settings["outcome"] == "value" else "Better means that the model makes fewer errors."
+    lead = words.sentences("From the baseline to the candidate.", better, change_words.about_effects(view))
+    yield Section(
+        "Each group's own value", [view.figure(levelling, "group_changes"), own, *parts.without_limits(rows)], lead
+    )
 
 
 def method(view: View, how: str = "") -> list[Block]:
@@ -117,11 +119,6 @@ def method(view: View, how: str = "") -> list[Block]:
 
 def _method(view: View, how: str) -> Iterator[str]:
     yield how
-    yield (
-        f"We compared the two on the same rows with {parts.software()}. Each group's change received a "
-        "Clopper-Pearson interval for its gains and for its losses, joined by the method of variance estimates "
-        "recovery, with the variance between any seeds added under a Student factor. A gap was called narrowed or "
-        "widened only if both the difference and the sum of its two values differed from zero."
-    )
+    yield method_words.of_comparison(view, parts.software())
     models = change_words.models(view)
     yield from (f"{role.capitalize()}: {model['training']}" for role, model in models.items() if model["training"])

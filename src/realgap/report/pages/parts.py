@@ -59,7 +59,13 @@ def _colour(view: View, verdict: str) -> str:
 
 def measure(row: Row) -> Cell:
     metric = row["definition"]
-    return Cell(metric.title, metric.plain)
+    return Cell(metric.title, "" if metric.plain == metric.title else metric.plain)
+
+
+def without_limits(rows: Iterable[Row]) -> Iterator[Paragraph]:
+    """Below a table: why some of its estimates have no interval."""
+    reasons = (row["reason"] for row in rows if numbers.lacks_limits(row))
+    return (Paragraph(f"No interval: {reason}.", "remark") for reason in dict.fromkeys(reasons) if reason)
 
 
 def verdict(row: Row) -> Cell:

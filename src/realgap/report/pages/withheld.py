@@ -24,7 +24,10 @@ def groups(view: View) -> Paragraph:
     number, rows = len(published.withheld), f"{published.min_size:,} rows"
     some = f"{count(number, 'group')} of under {rows} {'was' if number == 1 else 'were'} withheld for privacy."
     text = some if number else f"0 groups were withheld: none has under {rows}."
-    return Paragraph(f"{text} {_COARSENED}" if published.is_coarsened else text, "remark")
+    n_classes = len({metric.of_class for metric in published.withheld_metrics.values()})
+    whose = "1 class" if n_classes == 1 else f"{n_classes:,} classes"
+    classes = f"The metrics of {whose} with under {rows} were withheld." if n_classes else ""
+    return Paragraph(words.sentences(text, classes, _COARSENED if published.is_coarsened else ""), "remark")
 
 
 def remarks(view: View, table: str, verdict: str, noun: str) -> Iterator[Paragraph]:
@@ -42,7 +45,7 @@ def remarks(view: View, table: str, verdict: str, noun: str) -> Iterator[Paragra
 
 def hides_any(view: View) -> bool:
     """Whether a name or an exact figure from outside the published tables could give something away."""
-    return bool(view.published and (view.published.withheld or view.published.is_coarsened))
+    return bool(view.published and (view.published.omits_rows or view.published.is_coarsened))
 
 
 def gate(view: View, table: str, in_full: Iterable[str]) -> Paragraph:
@@ -52,7 +55,7 @@ def gate(view: View, table: str, in_full: Iterable[str]) -> Paragraph:
 
 def gate_verdicts(view: View, table: str, gate: Row, in_full: Iterable[str]) -> str:
     """From a gate's fields, its outcome. Where some verdicts are not shown, its count of each would tell them."""
-    if not (view.published and (view.published.withheld or WITHHELD in view[table]["verdict"])):
+    if not (view.published and (view.published.omits_rows or WITHHELD in view[table]["verdict"])):
         return words.sentences(*in_full)
     lenient = gate["passed"] and gate["fail_on"] != "not-equivalent"
     reason = gate["reason"] or ("That does not show the groups to be equal." if lenient else "")

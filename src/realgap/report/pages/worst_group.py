@@ -7,6 +7,7 @@ from realgap.analysis.disclosure.bounds import least, most
 from realgap.report import numbers
 from realgap.report.document import Block, Cell, Columns, Paragraph, Section, tabulate
 from realgap.report.numbers import Row
+from realgap.report.pages import parts
 from realgap.report.view import View
 
 
@@ -32,7 +33,7 @@ def section(view: View) -> Section:
 def _measure(row: Row) -> Cell:
     metric = row["definition"]
     is_plain = metric.better or row["worst_is"] == "furthest"
-    return Cell(metric.title if is_plain else f"{metric.title}, {row['worst_is']}", metric.plain)
+    return parts.measure(row)._replace(text=metric.title if is_plain else f"{metric.title}, {row['worst_is']}")
 
 
 def _value(row: Row) -> str:
@@ -57,6 +58,8 @@ def _caveats(view: View) -> Iterator[str]:
             lacking.setdefault(row["attribute"], []).append(row["definition"].title)
     if lacking:
         where = "; ".join(f"{attribute}: {', '.join(titles)}" for attribute, titles in lacking.items())
-        yield f"Undefined in some groups, which could be the worst, so the interval is open ({where})."
+        yield f"Some groups have no value or no limits, and could be the worst, so the interval is open ({where})."
+    if any(not each.better and (each.is_own or each.base == "mean") for each in view.audited):
+        yield "Which way is better was not said (--better), so the lowest value stands for the worst."
     if view.published and view.published.withheld:
         yield "The groups that are withheld are left out here, and could be worse."

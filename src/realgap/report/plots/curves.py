@@ -13,6 +13,7 @@ from realgap.report.plots.gaps import in_units
 from realgap.report.plots.panel import RULE, SERIES, ZERO, Axes, Panel, Style, cross, with_limits
 
 FEWEST_ROWS = 50
+_MODEL, _TREAT_ALL = {**SERIES[2], "linestyle": "-"}, {**SERIES[1], "marker": ""}
 Lines = list[tuple[pl.DataFrame, Style]]
 
 
@@ -40,20 +41,20 @@ def _axis(metric: str) -> str:
 
 
 def thresholds(audit: Published) -> Iterator[Panel]:
-    used = audit.result.settings["threshold"]
+    used = words.thresholds(audit.result.settings)
     for name in ("selection_rate", "tpr", "fpr"):
         for attribute, lines, legend in _by_attribute(audit, audit["curves"].filter(metric=name).drop_nulls("gap")):
             title = f"{words.both_names(METRICS[name])}: {attribute}, against {lines[0][0]['reference'][0]}"
-            legend |= {} if used is None else {"threshold used": RULE}
+            legend |= {"threshold used": RULE} if used else {}
             draw = partial(_gaps, lines, METRICS[name].scale.factor, used)
             yield Panel((name, attribute), title, draw, "Threshold", in_units("Gap", METRICS[name]), legend=legend)
 
 
-def _gaps(lines: Lines, scale: int, used: float | None, ax: Axes) -> None:
+def _gaps(lines: Lines, scale: int, used: list[float], ax: Axes) -> None:
     _curves(lines, "threshold", "gap", scale, False, ax)
     ax.axhline(0, **ZERO)
-    if used is not None:
-        ax.axvline(used, **RULE)
+    for cut in used:
+        ax.axvline(cut, **RULE)
 
 
 def roc(audit: Published) -> Iterator[Panel]:
@@ -81,10 +82,30 @@ def reliability(audit: Published) -> Iterator[Panel]:
         yield Panel((attribute,), f"Reliability by {attribute}", draw, x, y, legend=legend | {"perfect": RULE})
 
 
+def decision_curves(audit: Published) -> Iterator[Panel]:
+    """A panel for each group, since what treating all is worth depends on its base rate."""
+    legend = {"the model": _MODEL, "treat all": _TREAT_ALL, "treat none": {**ZERO, "linestyle": "-"}}
+    table = audit["decision_curves"].drop_nulls("estimate")
+    for attribute, lines, styles in _by_attribute(audit, table):
+        top = max(rows["conf_high"].to_numpy().max() for rows, _ in lines)
+        for group, (rows, _) in zip(styles, lines, strict=True):
+            title, draw = f"Decision curve: {group} ({attribute})", partial(_net_benefits, rows, top)
+            yield Panel((attribute, group), title, draw, "Risk at which one would act", "Net benefit", legend=legend)
+
+
+def _net_benefits(rows: pl.DataFrame, top: float, ax: Axes) -> None:
+    """Little is shown below 0, where treating none is better and treating all falls without end."""
+    _curves([(rows, _MODEL)], "threshold", "estimate", 1, False, ax)
+    ax.plot(rows["threshold"], rows["treat_all"], **_TREAT_ALL)
+    ax.axhline(0, **ZERO)
+    ax.set_ylim(-0.25 * top, 1.1 * top)
+
+
 def tradeoff(audit: Published) -> Iterator[Panel]:
     for attribute, lines, legend in _by_attribute(audit, audit["tradeoff"].drop_nulls(["slope", "fnr", "fpr"])):
         ppv = rows_of(lines[0][0])[0]["common_ppv"]
         title = f"What is possible for {attribute}, if {ppv:.1%} of every group's flags are right"
+        title = words.at_first_threshold(audit.result.settings, title)
         legend["lowest false alarms"] = RULE
         yield Panel((attribute,), title, partial(_tradeoff, lines), _axis("fnr"), _axis("fpr"), legend=legend)
 

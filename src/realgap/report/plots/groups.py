@@ -7,6 +7,7 @@ import polars as pl
 
 from realgap.analysis.audit.impact import FOUR_FIFTHS
 from realgap.analysis.disclosure.published import Published
+from realgap.report import words
 from realgap.report.audit_words import IMPACT_MEASURES, impact_side
 from realgap.report.plots import panel
 from realgap.report.plots.panel import DOT, RULE, VERDICTS, Axes, Panel, group_rows, whiskers
@@ -28,8 +29,7 @@ def composition(audit: Published) -> Iterator[Panel]:
     if len(table := audit["composition"]):
         shown, title, rows = group_rows(table, "Who is in the test set")
         yield Panel(("share",), title, partial(_sizes, shown), "Share of the rows, %", rows=rows)
-        if audit.result.settings["labelled"]:
-            yield from _rates("base_rate", table, "base_rate", "How often the outcome occurs", "Base rate, %")
+        yield from _rates("base_rate", table, "base_rate", "How often the outcome occurs", "Base rate, %")
 
 
 def _sizes(groups: pl.DataFrame, ax: Axes) -> None:
@@ -41,13 +41,16 @@ def _sizes(groups: pl.DataFrame, ax: Axes) -> None:
 def outcome_rates(audit: Published) -> Iterator[Panel]:
     for flag, whom in ((1, "flagged"), (0, "not flagged")):
         table = audit["outcome_rates"].filter(prediction=flag)
-        yield from _rates(whom, table, "estimate", f"Outcomes of those {whom}", "Had the outcome, %")
+        title = words.at_first_threshold(audit.result.settings, f"Outcomes of those {whom}")
+        yield from _rates(whom, table, "estimate", title, "Had the outcome, %")
 
 
 def impact(audit: Published) -> Iterator[Panel]:
     over = pl.format("{}, over {}", "attribute", pl.col("reference").fill_null("the highest"))
     for (measure,), table in audit["impact"].drop_nulls("ratio").group_by("measure", maintain_order=True):
-        shown, title, rows = group_rows(table, IMPACT_MEASURES[measure], over)
+        title = IMPACT_MEASURES[measure]
+        title = title if measure.endswith("median") else words.at_first_threshold(audit.result.settings, title)
+        shown, title, rows = group_rows(table, title, over)
         seen = set(shown.select("four_fifths", "beyond_noise").rows())
         legend = {impact_side(*key): _SIDES[key] for key in _SIDES if key in seen} | {"four fifths": RULE}
         yield Panel((measure,), title, partial(_impact, shown), "Impact ratio", rows=rows, legend=legend)
