@@ -33,7 +33,8 @@ def headline(view: View) -> str:
     if not view.settings["metrics"]:
         return "No gap was tested: these scores have neither a label nor a threshold. See the impact ratios."
     if not verdicts:
-        withheld = "No gap can be shown: each is about a group or a class that is withheld."
+        what = "the group or its reference" if view.audited else "the class"
+        withheld = f"No gap can be shown: in each, {what} is withheld."
         return withheld if len(view.result.gaps) else "There are no two groups to compare."
     whom = "this model" if view.settings["n_seeds"] == 1 else "this training recipe"
     if real := verdicts.count("gap"):

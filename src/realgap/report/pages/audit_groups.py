@@ -9,7 +9,7 @@ from operator import itemgetter
 from realgap.metrics import Metric
 from realgap.metrics.formulas import CELLS
 from realgap.report import words
-from realgap.report.document import Columns, Paragraph, Section, Table, tabulate
+from realgap.report.document import Columns, Section, Table, tabulate
 from realgap.report.numbers import Row, fill, with_interval
 from realgap.report.pages import parts
 from realgap.report.view import View
