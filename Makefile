@@ -37,6 +37,7 @@ simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate
 	$(BIN)/python -m benchmarks.harder_simulate
 	$(BIN)/python -m benchmarks.advice
+	$(BIN)/python -m benchmarks.plan_simulate
 	$(BIN)/python -m benchmarks.level_simulate
 	$(BIN)/python -m benchmarks.calibration_simulate
 	$(BIN)/python -m benchmarks.change_simulate

@@ -13,7 +13,7 @@ _OPTIONS = """
     fail-on file flag-is flag-rate gap horizon init jobs keep label learning-rate min-group-size missing model notes
     only-seed out outcome patience per pooling positive power precision prediction preset prevalence random-state
     reference
-    reference-share require resamples row-id rows scheduler score seed seed-sd seeds share split split-seed task
+    reference-share require resamples row-id rows scheduler score sd seed seed-sd seeds share split split-seed task
     test-patients test-share tests text threads threshold time tolerance validation-share value weight year
 """.split()  # noqa: SIM905
 _SWITCHES = """

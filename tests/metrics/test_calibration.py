@@ -80,7 +80,7 @@ def test_a_change_in_slope_matches_a_paired_bootstrap():
 
 def test_a_plan_for_them_is_refused_with_the_way_out():
     with pytest.raises(realgap.RealgapError, match="Audit a pilot"):
-        realgap.plan(metric="brier", gap=0.02, share=0.2)
+        realgap.plan(metric="calibration_slope", gap=0.2, share=0.2)
 
 
 def test_scaling_every_risk_narrows_no_gap_and_is_called_worse():

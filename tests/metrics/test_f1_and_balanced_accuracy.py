@@ -79,8 +79,3 @@ def test_a_plan_for_balanced_accuracy_counts_the_rarer_outcome():
     asked = {"gap": 0.05, "share": 0.5}
     balanced = realgap.plan(metric="balanced_accuracy", prevalence=0.1, **asked).rows_to_detect
     assert balanced == pytest.approx(realgap.plan(metric="accuracy", **asked).rows_to_detect / 0.36, rel=0.001)
-
-
-def test_a_plan_for_f1_is_refused():
-    with pytest.raises(realgap.RealgapError, match="Plan for tpr and for ppv"):
-        realgap.plan(metric="f1", gap=0.05, share=0.5, prevalence=0.1)

@@ -13,7 +13,7 @@ from scipy import special
 
 from realgap.stats.arrays import Arrays, Bools, Floats, divide
 from realgap.stats.contrasts import Contrast
-from realgap.stats.intervals import DOWN, Direction, critical_z, student_t
+from realgap.stats.intervals import DOWN, UP, Direction, critical_z, student_t
 from realgap.stats.roots import excess, find_root
 
 POWER = 0.8
@@ -61,7 +61,7 @@ class Goal(Arrays):
     @classmethod
     def rule_out(cls, no_gaps: Contrast, alpha: float, tolerance: Floats, power: float = POWER) -> Self:
         """To put the interval inside the tolerance, for groups that are truly level."""
-        return cls.of(no_gaps, DOWN, tolerance, alpha, (1 + power) / 2)
+        return cls.of(no_gaps, harder_way(no_gaps, DOWN), tolerance, alpha, (1 + power) / 2)
 
     @classmethod
     def contain(cls, gaps: Contrast, alpha: float, tolerance: Floats) -> Self:
@@ -109,6 +109,14 @@ class Goal(Arrays):
         most, present = np.full(self.distance.shape, MOST_SEEDS**-0.5), seeds.n_seeds**-0.5
         shrink = find_root(shortfall, most, present, precision=1e-6)
         return np.ceil(divide(1.0, shrink**2 * ((shrink > most) & (shrink < present))))
+
+
+def harder_way(gaps: Contrast, of_proportions: Direction) -> Direction:
+    """A gap in skewed amounts has one limit further off than the other."""
+    if not (of_amounts := np.isinf(gaps.bounds[1])).any():
+        return of_proportions
+    down, up = (gaps.margin(critical_z(0.05), way) for way in (DOWN, UP))
+    return np.where(of_amounts, up > down, of_proportions)
 
 
 def allowance_for_clusters(n_clusters: int) -> float:

@@ -1,11 +1,9 @@
 """`realgap.plan`."""
 
-from dataclasses import replace
-
 from realgap.analysis.settings import find_metrics
 from realgap.errors import RealgapError
 from realgap.options.declare import takes
-from realgap.options.planning import PlanOptions, PlanSettings
+from realgap.options.planning import PlanOptions
 from realgap.results.plan import Plan, run_plan
 
 
@@ -13,8 +11,8 @@ from realgap.results.plan import Plan, run_plan
 def plan(options: PlanOptions) -> Plan:
     """Find the rows and seeds that a gap needs, or the smallest gap that some rows can detect.
 
-    Give `gap` to learn the rows, `rows` to learn the smallest gap, or both. The group is taken to lie towards 0.5
-    from the reference, which is the harder way.
+    Give `gap` to learn the rows, `rows` to learn the smallest gap, or both. The group is taken to lie the harder way
+    from the reference: towards 0.5 for a rate, and higher for an error. What else is assumed is printed.
 
     Returns
     -------
@@ -28,8 +26,8 @@ def plan(options: PlanOptions) -> Plan:
     """
     try:
         chosen, *others = find_metrics(options.metric)
+        if others:
+            raise RealgapError("A plan is for one metric. Plan each in turn, and collect the most rows that any needs.")
+        return run_plan(options, chosen)
     except RealgapError as error:  # here the keyword is in the singular
-        raise RealgapError(error.on_command_line, str(error).replace("metrics", "metric", 1)) from None
-    if others:
-        raise RealgapError("A plan is for one metric. Plan each in turn, and collect the most rows that any needs.")
-    return run_plan(replace(PlanSettings(**vars(options)), metric=chosen))
+        raise RealgapError(error.on_command_line, str(error).replace("metrics=", "metric=")) from None

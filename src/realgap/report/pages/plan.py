@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from realgap.metrics import METRICS
+from realgap.metrics import Metric
 from realgap.report import numbers, words
 from realgap.report.document import Document, Paragraph, Section
 from realgap.report.numbers import Row, about
@@ -12,19 +12,24 @@ from realgap.wording import count
 if TYPE_CHECKING:
     from realgap.results.plan import Plan
 
-_SHARES = {"prevalence": "prevalence", "flag_rate": "flag rate", "share": "group", "reference_share": "reference"}
+_SHARES = {"flag_rate": "flag rate", "threshold": "threshold", "share": "group", "reference_share": "reference"}
+_SKEWED = "Skewed or heavy-tailed values need more rows, at times many more. An audit of a pilot allows for them."
 
 
 def layout(plan: "Plan") -> Document:
-    assumed = f"For a chance of {plan.settings['power']:.0%}, assuming: {'; '.join(_assumptions(plan.settings))}."
-    return Document(findings=_answers(plan), method=[Section("", [Paragraph(assumed, "remark")])])
+    assumed = "; ".join(_assumptions(plan.settings, plan.metric))
+    remarks = [f"For a chance of {plan.settings['power']:.0%}, assuming: {assumed}."]
+    if not (plan.metric.scale.is_proportion or plan.metric.formula.support):
+        remarks.append(_SKEWED)
+    return Document(findings=_answers(plan), method=[Section("", [Paragraph(each, "remark") for each in remarks])])
 
 
 def _answers(plan: "Plan") -> Iterator[Paragraph]:
-    settings, metric = plan.settings, METRICS[plan.settings["metric"]]
+    settings, metric = plan.settings, plan.metric
 
     def gap(size: float) -> str:
-        shown = numbers.difference({"definition": metric, "gap": size}, "gap", signed=False)
+        row = {"definition": metric, "gap": size}
+        shown = numbers.difference(row, "gap", signed=False) if metric.is_out_of_one else _amount(size)
         return f"a gap of {shown} in the {metric.title}"
 
     def needs(rows: int | None, seeds: int | None) -> str:
@@ -40,16 +45,36 @@ def _answers(plan: "Plan") -> Iterator[Paragraph]:
         yield Paragraph(f"To detect {gap(settings['gap'])}: {detect}", "strong")
         yield Paragraph(f"To rule it out, if there is none: {rule_out}", "strong")
         level = f"--confidence-level {settings['confidence_level']:g}"
-        yield Paragraph(f"To rule it out, audit with --tolerance {settings['gap']:g} {level}.")
+        whose = "" if metric.is_out_of_one else f"{metric.name}="
+        yield Paragraph(f"To rule it out, audit with --tolerance {whose}{settings['gap']:g} {level}.")
     if settings["rows"] is not None:
         found = "no gap, however large" if plan.smallest_gap is None else f"{gap(plan.smallest_gap)}, or larger"
         yield Paragraph(f"{count(settings['rows'], 'row')} can detect {found}.", "strong")
 
 
-def _assumptions(settings: Row) -> Iterator[str]:
-    metric, seed_sd = METRICS[settings["metric"]], settings["seed_sd"]
-    yield from (f"{name} {100 * settings[key]:.3g}%" for key, name in _SHARES.items() if settings[key] is not None)
-    yield f"{metric.title} {numbers.value({**settings, 'definition': metric}, 'value')} in the reference"
+def _amount(number: float) -> str:
+    """In units of any size, with three significant digits or all those before the point."""
+    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def _assumptions(settings: Row, metric: Metric) -> Iterator[str]:
+    prevalence, seed_sd = settings["prevalence"], settings["seed_sd"]
+    if isinstance(prevalence, list):
+        yield f"classes of {', '.join(map(_percent, prevalence))}"
+    elif prevalence is not None:
+        yield f"prevalence {_percent(prevalence)}"
+    yield from (f"{name} {_percent(settings[key])}" for key, name in _SHARES.items() if settings[key] is not None)
+    if (value := settings["value"]) is not None:
+        shown = (
+            numbers.value({"definition": metric, "value": value}, "value") if metric.is_out_of_one else _amount(value)
+        )
+        yield f"{metric.title} {shown} in the reference"
+    if settings["assumes"]:
+        yield settings["assumes"]
     yield f"{count(settings['tests'], 'test')} in the audit (--tests), with {words.level(settings)} intervals"
     yield f"seeds move the gap with SD {seed_sd:g}" if seed_sd else "seeds change nothing (--seed-sd)"
     yield "independent, equally weighted rows"
