@@ -37,17 +37,24 @@ def repeat(draw, replications, references=(REST, 0), metrics=DEFAULT_METRICS):
 
 
 def collect(draw, replications, references, metrics):
-    a, b, facts, related = [], [], [], []
-    for replication in range(replications):
+    def measured():
         sample, attribute, truth = draw()
-        measured = measure(sample, Grouping([attribute] * len(references), references), sample.at_threshold(metrics))
+        return measure(sample, Grouping([attribute] * len(references), references), sample.at_threshold(metrics)), truth
+
+    return gather((measured() for _ in range(replications)), references, metrics)
+
+
+def gather(samples, references, metrics):
+    """From each sample as it was measured, and its true values, to what `judge` takes."""
+    a, b, facts, related = [], [], [], []
+    for replication, (measured, truth) in enumerate(samples):
         defined = ~np.isnan(measured.groups.value - measured.references.value)[measured.gap_rows]
         group, metric = at = tuple(each[defined] for each in measured.gap_rows)
         a.append(measured.groups[at])
         b.append(measured.references[at])
         test = measured.tests(measured.grouping.pair[group], metric)
         related.append(measured.gap_subjects[np.flatnonzero(defined) // len(metrics)])
-        versus, group = np.divmod(group, len(attribute.groups))
+        versus, group = np.divmod(group, len(measured.grouping.attributes[0].groups))
         truth = np.broadcast_to(truth, (2, *measured.groups.value.shape))
         facts.append([np.full(len(group), replication), versus, group, metric, test, *truth[:, *at]])
     facts = [*map(np.concatenate, zip(*facts, strict=True))]

@@ -64,7 +64,7 @@ class Metric:
             "title": f"{self.title} {words}",
             "plain": f"{self.plain} {words}",
         }
-        return replace(self, **names | {"mirror_of": self.mirror_of and self.mirror_of + mark} | changes)
+        return replace(self, mirror_of=self.mirror_of and self.mirror_of + mark, **names, **changes)
 
     def gain_if(self, flag_is: str | None) -> int:
         return self.better if self.is_error else 0 if flag_is is None else self.gain[flag_is == "harm"]

@@ -108,7 +108,7 @@ def _skewed(
 ) -> tuple[NDArray[Any], Floats]:
     """The `shape` and the `row_variance`. A single unit shows no spread, and is given that of all the rows."""
     formula, n_rows = metric.formula, sums.counts.sum(axis=1).astype(float)
-    shape = sums.tails.shape(n_rows)
+    shape = sums.tails.shape(n_rows, of_squares=formula.is_root)
     shape["least"], shape["is_root"] = metric.scale.least, formula.is_root
     if formula.support:
         row_share = np.einsum("di,dij,dj->d", linear.shares[0], sums.row_products, linear.shares[0])

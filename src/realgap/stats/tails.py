@@ -22,7 +22,8 @@ SHAPE = np.dtype([*((name, float) for name in ("down", "up", "skewness", "least"
 the units' influences taken together, the least that it can be, and whether the value is its square root."""
 
 _HALVINGS = np.arange(1.0, 28)
-"""The pooled quantiles that are kept: those with a tail of 1/2, 1/4 and so on."""
+"""The pooled tails whose means are kept: the outer half, quarter and so on."""
+_ROWS_TO_SHOW_SCALE = 100
 _MOST_SCALING = 3
 """Where most amounts are 0, quartiles say little of the scale."""
 
@@ -59,20 +60,24 @@ class Tails(Arrays):
                 found.skewness[domain] = (scaled * scaled) @ scaled / n**1.5
         pooled = influences[0] if len(influences) == 1 else np.sort(np.concatenate(influences))
         if len(pooled):
-            places = (len(pooled) * 0.5**_HALVINGS).astype(int)
-            found.pooled_spread[:], found.pooled_ends[:] = _spread(pooled), (-pooled[places], pooled[-1 - places])
+            found.pooled_spread[:], found.pooled_ends[:] = (
+                _spread(pooled),
+                (-_shortfalls(pooled), _shortfalls(pooled[::-1])),
+            )
         return found
 
-    def shape(self, n_rows: Floats) -> NDArray[Any]:
+    def shape(self, n_rows: Floats, *, of_squares: bool = False) -> NDArray[Any]:
         """With clusters, what is missing may be a row or a whole cluster. The whole set lends both."""
         is_clustered = self.n_units[WHOLE] < self.n_units[WHOLE_UNCLUSTERED]
         lender = self[np.full(len(n_rows), WHOLE)] if is_clustered else self
         more_varied = divide(self.spread, lender.pooled_spread, 1).max(axis=1).clip(1, _MOST_SCALING)
-        reach = np.maximum(self.ends, lender._expected_ends(self.n_units) * more_varied[:, None])
+        lent = lender._expected_ends(self.n_units) * more_varied[:, None]
         if is_clustered:
-            reach = np.maximum(reach, self[np.full(len(n_rows), WHOLE_UNCLUSTERED)]._expected_ends(n_rows))
-        shape = np.zeros(len(n_rows), SHAPE)
-        (shape["down"], shape["up"]), shape["skewness"], shape["least"] = reach.T, self.skewness, -np.inf
+            lent = np.maximum(lent, self[np.full(len(n_rows), WHOLE_UNCLUSTERED)]._expected_ends(n_rows))
+        if of_squares:  # a few rows cannot show that their errors are twice the others', whose squares are far apart
+            lent[:, 1] *= (1 + _ROWS_TO_SHOW_SCALE / (n_rows + _ROWS_TO_SHOW_SCALE)) ** 2
+        shape = no_shape(n_rows.shape)
+        (shape["down"], shape["up"]), shape["skewness"] = np.maximum(self.ends, lent).T, self.skewness
         return shape
 
     def row_variance(self, n_rows: Floats) -> Floats:
@@ -80,8 +85,11 @@ class Tails(Arrays):
         return divide(self.pooled_spread[WHOLE_UNCLUSTERED, 0] ** 2, n_rows, 0)
 
     def _expected_ends(self, n: Floats) -> Floats:
-        """The influence of the pooled deviation with a tail of 1 / (2n + 1)."""
-        place = (np.log2(2 * n + 1) - 1).clip(0, len(_HALVINGS) - 2)
+        """The influence of the most extreme of n pooled deviations, which is about the mean of the outer 1 / (n + 1).
+
+        A quantile would not do: it is blind to what is rarer, even if that makes up most of the mean.
+        """
+        place = (np.log2(n + 1) - 1).clip(0, len(_HALVINGS) - 2)
         below, domain = place.astype(int), np.arange(len(n))
         lower, upper = self.pooled_ends[domain, :, below], self.pooled_ends[domain, :, below + 1]
         return divide(lower + (upper - lower) * (place - below)[:, None], n[:, None], 0)
@@ -90,6 +98,12 @@ class Tails(Arrays):
 def _spread(ordered: Floats) -> tuple[float, float]:
     quarter = len(ordered) // 4
     return float(np.sqrt(ordered @ ordered / len(ordered))), float(ordered[-1 - quarter] - ordered[quarter])
+
+
+def _shortfalls(ordered: Floats) -> Floats:
+    """The mean of the first half, of the first quarter and so on."""
+    ends, same = np.unique(np.ceil(len(ordered) * 0.5**_HALVINGS).astype(int), return_inverse=True)
+    return np.asarray(np.add.reduceat(ordered[: ends[-1]], [0, *ends[:-1]]).cumsum() / ends)[same]
 
 
 def lacking_units(n: Floats) -> Floats:
