@@ -1,18 +1,19 @@
 """The rows that a plan assumes, and the statistic that an audit would find in so many of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from realgap.metrics.formulas import Benefits, RowValues, Terms
+from realgap.metrics.formulas import Benefits, Formula, RowValues, Terms
 from realgap.stats.arrays import Floats
+from realgap.stats.dispersion import WHOLES
 from realgap.stats.intervals import Statistic
 from realgap.stats.ranking import precision_terms
 from realgap.stats.roots import find_root
-from realgap.stats.tails import no_shape
+from realgap.stats.tails import Tails
 
 _Z = np.linspace(-8, 8, 4001)
 _DENSITY = np.exp(-(_Z**2) / 2) / np.exp(-(_Z**2) / 2).sum()
@@ -57,21 +58,27 @@ class Population:
     def sd(self) -> float:
         return float(np.sqrt((self.amounts - self.mean) ** 2 @ self.chances))
 
-    def statistic(self, n: float, mean: Floats, sd: Floats, support: tuple[float, float] | None = None) -> Statistic:
-        """Of `n` rows of this shape, at another mean and spread. Their extremes are those that `tails` expects."""
-        ordered, chances = self._standardised
-        shape, tail = no_shape(mean.shape), 1 / (2 * n + 1)
-        shape["down"] = -ordered[chances.cumsum().searchsorted(tail)] * sd / n
-        shape["up"] = ordered[::-1][chances[::-1].cumsum().searchsorted(tail)] * sd / n
-        shape["skewness"] = ordered**3 @ chances / np.sqrt(n)
-        if support:
-            shape["down"], shape["up"] = (abs(end - mean) / n for end in support)
-        return Statistic.student(mean, sd / np.sqrt(n), max(n - 1, 1), shape)
+    def statistic(self, formula: Formula, n: float, value: Floats, sd: Floats) -> Statistic:
+        """Of `n` rows of this shape, at another value and spread, with the extremes that the audit would lend them."""
+        sizes = np.full(len(WHOLES), n)
+        tails = replace(self._tails, n_units=sizes, skewness=self._tails.skewness / np.sqrt(n))
+        shape = tails.shape(sizes, of_squares=formula.is_root)[:1]
+        shape["is_root"] = formula.is_root
+        for way, end in zip(("down", "up"), formula.support or (value, value), strict=True):
+            shape[way] = np.maximum(shape[way] * sd, abs(end - value) / n)
+        return Statistic.student(value, sd / np.sqrt(n) / (2 * value if formula.is_root else 1), max(n - 1, 1), shape)
 
     @cached_property
-    def _standardised(self) -> tuple[Floats, Floats]:
-        order = self.amounts.argsort()
-        return (self.amounts[order] - self.mean) / self.sd, self.chances[order]
+    def _tails(self) -> Tails:
+        """Of one row, in standard deviations."""
+        tails, deviations = Tails.blank(len(WHOLES)), (self.amounts - self.mean) / self.sd
+        outer = 0.5 ** np.arange(1, 1 + tails.pooled_ends.shape[-1])
+        for way, outwards in enumerate((-deviations, deviations)):
+            order = outwards.argsort()[::-1]
+            chances, sums = (np.append(0, each[order].cumsum()) for each in (self.chances, self.chances * outwards))
+            tails.pooled_ends[:, way] = np.interp(outer, chances, sums) / outer
+        tails.skewness[:] = deviations**3 @ self.chances
+        return tails
 
 
 def calibrated_range(terms: Terms, prevalence: float) -> tuple[float, float]:

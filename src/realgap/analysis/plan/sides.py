@@ -90,12 +90,7 @@ class Amount(Side):
     """From a side's value to its rows' standard deviation, as a multiple of the reference's."""
 
     def statistic(self, value: Floats, rows: float) -> Statistic:
-        formula, sd = self.metric.formula, self.population.sd * self.stretch(value)
-        found = self.population.statistic(rows, value, sd, formula.support)
-        if formula.is_root:
-            found.shape["is_root"] = True
-            return replace(found, standard_error=found.standard_error / (2 * value))
-        return found
+        return self.population.statistic(self.metric.formula, rows, value, self.population.sd * self.stretch(value))
 
     @property
     def rises(self) -> bool:
