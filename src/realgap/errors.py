@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _OPTIONS = """
-    base-url baseline batch-size better bins by cache candidate candidate-threshold categorical chunk-tokens chunks cluster
-    confidence-level device draws drop embeddings encoder encoder-precision encoding epochs epsilon equal-size exclude
-    fail-on file flag-is flag-rate gap horizon init jobs keep label learning-rate min-group-size missing model notes
-    only-seed out outcome patience per pooling positive power precision prediction preset prevalence random-state
-    reference
-    reference-share require resamples row-id rows scheduler score sd seed seed-sd seeds share split split-seed task
-    test-patients test-share tests text threads threshold time tolerance validation-share value weight year
+    base-url baseline batch-size better bins by cache candidate candidate-threshold categorical chunk-tokens chunks
+    cluster confidence-level device draws drop embeddings encoder encoder-precision encoding epochs epsilon equal-size
+    exclude fail-on file flag-is flag-rate gap horizon init jobs keep label learning-rate min-group-size missing model
+    notes only-seed out outcome patience per pooling positive power precision prediction preset prevalence
+    random-state reference reference-share require resamples row-id rows scheduler score sd seed seed-sd seeds share
+    split split-seed task test-patients test-share tests text threads threshold time tolerance validation-share value
+    weight year
 """.split()  # noqa: SIM905
 _SWITCHES = """
     all-races blank-is-negative crossed debug fixed-n group-features households intersect leaky-notes resample-rows
@@ -47,7 +47,7 @@ _PHRASES = {
     r"(?:--bins |(?<=as in )|(?<=such as ))(.+?)=(18|EDGE),(65|EDGE)": r'bins={"\1": [\2, \3]}',
     rf"--(chunk-tokens|horizon|jobs|missing|seeds|value) (?={_NUMBER})": r"--\1=",
     rf"--missing(?:=(?!{_NUMBER})(.+)(?=\.$)| (\S+)(?= applies))": r'missing="\1\2"',
-    r"--(encoding|metric|outcome|task) (?!(?:asks|cannot|is|says)\b)([a-z][\w-]*)": r'--\1="\2"',
+    r"--(encoding|metric|outcome|task) (?!(?:asks|cannot|is)\b)([a-z][\w-]*)": r'--\1="\2"',
     r"(Add|pass) --seed (?!and )(.+?)(?=, and |\. | with the ids)": r'\1 seed="\2"',
 }
 """Advice whose value is not in quotes, or whose words change with the spelling."""

@@ -64,7 +64,9 @@ CATALOGUE = {
     "not-cases": Caveat("Rows of totals or of text, which are no cases, were left out."),
     **dict.fromkeys(("one-against-rest", "one-means-flagged", "class-columns", "ranked-levels"), _ALERT_AS_IT_IS),
     **dict.fromkeys(("missing-is-a-score", "pooled-runs", "repeated-blocks"), _ALERT_AS_IT_IS),
-    "outcome": Caveat("The kind of outcome was taken from the table.", r"(.* was read as .*?\.) --outcome.*"),
+    "outcome": Caveat(
+        "The kind of outcome was taken from the table.", r"(.* was read as .*?\.) (?:They include|If that).*"
+    ),
     "horizon": Caveat("A positive is an event by the horizon.", r'(.*"\.) Of .* are censored\.(.*)'),
     "class-order": Caveat("The columns of scores were matched to the classes in sorted order."),
     "lone-classes": Caveat("Some values of the label are very rare, and each counts as a class."),

@@ -111,3 +111,49 @@ def test_other_rows_of_one_table_are_not_compared():
     )
     with pytest.raises(RealgapError, match="different rows of the table"):
         realgap.compare(twice.take(slice(20)), twice.take(slice(20, None)))
+
+
+CLASS, TIME = RNG.integers(0, 3, N), RNG.exponential(5, N)
+CUBE = RNG.normal(size=(2, 3, N)) + 2 * np.eye(3)[CLASS].T
+KINDS = {
+    "multiclass": (
+        {"outcome": "multiclass", "label": CLASS, "classes": range(3), "scores": CUBE.argmax(1), "class_scores": CUBE},
+        {"label": CLASS, "score": CUBE},
+    ),
+    "continuous": ({"outcome": "continuous", "label": TIME}, {"label": TIME, "outcome": "continuous"}),
+    "value": (
+        {"outcome": "value", "label": LABEL * 0, "labelled": False, "per": WEIGHT},
+        {"label": None, "score": None, "value": SCORES, "per": WEIGHT},
+    ),
+    "censored": ({"label": LABEL & (TIME <= 4), "follow_up": (TIME, 4)}, {"time": TIME, "horizon": 4}),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_gives_the_tables_result(kind):
+    fields, columns = KINDS[kind]
+    assert realgap.audit(replace(GOOD, **fields)).gaps.equals(realgap.audit(**COLUMNS | columns).gaps)
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "cause"),
+    [
+        ("multiclass", {"label": CLASS + 1}, "label must be whole numbers from 0 to 2"),
+        ("multiclass", {"scores": SCORES}, "scores must be whole numbers"),
+        ("multiclass", {"classes": ()}, "classes must"),
+        ("multiclass", {"class_scores": CUBE.transpose(0, 2, 1)}, r"shape \(2, 3, 400\)"),
+        ("multiclass", {"class_scores": None}, "kind must"),
+        ("continuous", {"label": TIME * np.inf}, "no infinity"),
+        ("continuous", {"thresholds": [0.5, 0.5]}, "thresholds must be left out"),
+        ("continuous", {"outcome": "regression"}, "outcome must be one of"),
+        ("value", {"labelled": True}, "labelled False"),
+        ("value", {"per": -WEIGHT}, "per must"),
+        ("value", {"kind": "decision"}, "kind must"),
+        ("censored", {"label": LABEL}, "after the horizon"),
+        ("censored", {"follow_up": (TIME, 400)}, "reached by some row"),
+        ("censored", {"follow_up": TIME}, "time and the horizon"),
+    ],
+)
+def test_faults_of_every_kind(kind, change, cause):
+    with pytest.raises(RealgapError, match=cause):
+        checked(replace(GOOD, **KINDS[kind][0] | change))

@@ -129,3 +129,11 @@ def test_two_sides_get_the_same_classes():
     assert first.classes == second.classes == (*NAMES, "pass", "skip")
     assert (said(first), said(second)) == ([answers.tolist()], said(other))
     assert np.array_equal(second.class_scores[0].T, np.c_[SHARES[1], np.zeros((N, 2))])
+
+
+def test_words_for_yes_and_no_stand_for_each_other_but_not_for_letters():
+    assert said(load([1, 0], prediction=[False, True], outcome="multiclass")) == [["0", "1"]]
+    assert said(load(["yes", "no", "maybe"], prediction=["Y", "false", "maybe"], outcome="multiclass")) == [
+        ["yes", "no", "maybe"]
+    ]
+    assert said(load(list("TFA"), prediction=list("YFA"), outcome="multiclass"))[0][0] == "(other answers)"

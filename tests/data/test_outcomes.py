@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from scipy.special import expit, softmax
 
+import realgap
 from realgap import RealgapError
 from realgap.data.arguments.inputs import gather_inputs
 from realgap.data.load.predictions import load_predictions
@@ -182,3 +183,71 @@ def test_an_event_by_the_horizon():
 def test_bad_times(change, problem):
     with pytest.raises(RealgapError, match=problem):
         load(**TIMES | change)
+
+
+def test_stray_words_make_no_classes():
+    strays = np.where(NOISE > 1.5, "pending", np.where(NOISE < -1.5, "moved", ANSWERS[GRADE % 2]))
+    for label, prediction in [(strays, ANSWERS[GUESS % 2]), (np.where(NOISE > 1.5, "pending", DAYS), DAYS)]:
+        with pytest.raises(RealgapError, match="pass it as missing="):
+            load(label, prediction=prediction)
+
+
+def test_minus_one_is_a_class_where_it_is_predicted_as_one():
+    for options in ({"prediction": GUESS - 1, **ACCURACY}, {"score": softmax(LOGITS, axis=1)}):
+        assert load(GRADE - 1, **options).classes == ("-1", "0", "1")
+    with pytest.raises(RealgapError, match="missing=-1"):
+        load(GRADE - 1, prediction=np.where(GRADE == 0, -1, GUESS % 2), **ACCURACY)
+
+
+def test_quantiles_are_no_seeds():
+    with pytest.raises(RealgapError, match="quantiles of one forecast"):
+        load(COST, score={f"q{share}": COST * share / 50 + NOISE for share in (10, 50, 90)})
+
+
+@pytest.mark.parametrize(
+    ("outcome", "options", "metric", "before", "after"),
+    [
+        (
+            "continuous",
+            {"label": [1.5, 4, 2.5, 9], "baseline": [2.5, 5, 5.5, 6], "candidate": [2, 4.5, 2, 8]},
+            "mae",
+            2,
+            0.25,
+        ),
+        (
+            "multiclass",
+            {"label": list("xyzx"), "baseline": list("xyzy"), "candidate": list("xyzx")},
+            "accuracy",
+            -0.5,
+            0,
+        ),
+        ("value", {"baseline": [1, 1, 3, 3], "candidate": [1, 1, 1, 2], "per": [5, 5, 2, 8]}, "mean", 0.4, 0.1),
+    ],
+)
+def test_two_models_of_any_kind(outcome, options, metric, before, after):
+    result = realgap.compare(groups=list("aabb"), reference="group=a", **options)
+    change = result.changes.filter(metric=metric).row(0, named=True)
+    assert result.settings["outcome"] == outcome
+    assert (change["baseline_gap"], change["candidate_gap"]) == pytest.approx((before, after))
+
+
+@pytest.mark.parametrize("kind", ["continuous", "multiclass", "value"])
+def test_an_id_is_found_and_a_name_of_the_label_is_not(kind):
+    rng = np.random.default_rng(3)
+    person = rng.permutation(np.arange(1200) // 3)
+    truth = rng.integers(0, 60, 400)[person]
+    table = {"g": rng.integers(0, 2, 1200), "y": truth, "f": np.where(rng.random(1200) < 0.8, truth, truth[::-1])}
+    options = {"label": None, "value": "f"} if kind == "value" else {"label": "y", "prediction": "f", "outcome": kind}
+    assert load_predictions(table | {"zz": person}, groups="g", **options).cluster_column == "zz"
+    if kind == "multiclass":
+        assert load_predictions(table | {"zz": rng.permutation(60)[truth]}, groups="g", **options).cluster is None
+
+
+def test_variants_of_a_templates_question_are_no_runs():
+    pairs = {"g": (np.arange(N) // 100).repeat(2), "y": WORDS[GRADE].repeat(2), "f": WORDS[np.c_[GUESS, GRADE].ravel()]}
+    pairs |= {"template": np.arange(2 * N) // 40}
+    options = {"label": "y", "prediction": "f", "groups": "g"}
+    loaded = load_predictions(pairs | {"polarity": ["neg", "nonneg"] * N}, **options)
+    assert (loaded.cluster, codes(loaded)) == (None, ["outcome", "repeated-blocks", "few-units"])
+    with pytest.raises(RealgapError, match="same cases"):
+        load_predictions(pairs | {"model": ["old", "new"] * N}, **options)

@@ -87,3 +87,7 @@ def test_what_the_user_is_told():
 def test_bad_values(options, problem):
     with pytest.raises(RealgapError, match=problem):
         load(SAMPLES, **{"value": "v"} | options)
+
+
+def test_answers_of_different_models_are_pointed_out():
+    assert "pooled-runs" in codes(load(SAMPLES.rename({"sample": "model"}), value="v", row_id="q"))

@@ -96,6 +96,7 @@ def _models(options: CompareOptions, outcomes: Collection[str]) -> list[Predicti
         sides = [predictions_from(run, groups=None, intersect=False, **columns) for run in (data, other)]
         fix = "Sweep both on one table, with the same --split or else the same --group, --cluster and --split-seed."
     elif other is None and not is_run(data) and baseline is not None and candidate is not None:
+        columns["outcome"] = "value" if _are_values(options, outcomes) else options.outcome
         sides = with_same_clusters([_side(data, each, groups, columns) for each in (baseline, candidate)])
         fix = "Score the same rows with both, or remove those that only one of them has a score for."
         _check_apart(sides, baseline, candidate)
@@ -105,6 +106,19 @@ def _models(options: CompareOptions, outcomes: Collection[str]) -> list[Predicti
         raise RealgapError("Give two runs, or one table with --baseline and --candidate." + "".join(absent[:1]))
     matched, chosen = on_same_rows(sides[0], sides[1], fix), None if other is None else groups
     return [with_attributes(as_decisions(side), chosen, intersect=options.intersect) for side in matched]
+
+
+def _are_values(options: CompareOptions, outcomes: Collection[str]) -> bool:
+    """Whether the sides are each row's grade, as only those have a denominator, a mean or a direction of their own."""
+    if options.outcome != "value" and options.per is None:
+        is_asked = set(outcomes) == {"value"} or options.better is not None
+        return is_asked and options.outcome is None and options.label is None
+    if options.outcome not in (None, "value") or options.label is not None or options.time is not None:
+        raise RealgapError(
+            "With --outcome value or --per, both sides are grades already, such as each row's errors, so they take no "
+            "--label, --time or other --outcome."
+        )
+    return True
 
 
 def _with_own_thresholds(models: list[Predictions], shared: Settings, of_candidate: float | None) -> list[Settings]:
@@ -129,9 +143,7 @@ def _with_own_thresholds(models: list[Predictions], shared: Settings, of_candida
 def _side(data: Any, values: Any, groups: Any, columns: dict[str, Any]) -> Predictions:
     """Decisions in any way that the label may be written, or else scores."""
     load = partial(predictions_from, data, groups=groups, intersect=False, takes_seed=False, **columns)
-    if columns["outcome"] == "value" or (columns["outcome"] is None and columns["per"] is not None):
-        return load(value=values)
-    if columns["label"] is None and set(columns["outcomes"]) == {"value"}:
+    if columns["outcome"] == "value":
         return load(value=values)
     try:
         scored = load(score=values)

@@ -109,7 +109,12 @@ def _has_columns(values: Any) -> bool:
 
 
 def _class_arrays(seeds: list[NDArray[Any]], rows: int | None, name: str) -> ClassArrays:
-    if len(shapes := {each.shape for each in seeds}) != 1 or len(shape := shapes.pop()) != 2 or rows not in shape:
+    if (
+        len(shapes := {each.shape for each in seeds}) != 1
+        or len(shape := shapes.pop()) != 2
+        or rows not in shape
+        or 0 in shape
+    ):
         raise several_for_each_row(name)
     return ClassArrays(seeds if shape[0] == rows else [each.T for each in seeds])
 

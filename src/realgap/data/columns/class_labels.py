@@ -46,9 +46,15 @@ def to_class_labels(column: Column, values: Categories, predicted: Collection[st
     return replace(labels, notes=_about_classes(column, values, known, [spelled[each] for each in sorted(kept)]))
 
 
+def is_free_text(column: Column) -> bool:
+    """Whether most of its rows have a value of their own."""
+    return len(column.distinct[0]) - 1 > max(_FEW_VALUES, len(column) / 2)
+
+
 def refuse_free_text(column: Column) -> None:
     """Refuse a column of too many values to be classes, before each of them is looked at."""
-    if (values := len(column.distinct[0]) - 1) > max(_FEW_VALUES, len(column) / 2):
+    values = len(column.distinct[0]) - 1
+    if is_free_text(column):
         raise RealgapError(
             f'Column "{column.name}" has {values:,} different values in {count(len(column), "row")}, too many to be '
             f"classes. If they are amounts, add --outcome continuous. {_IF_FREE_TEXT}"

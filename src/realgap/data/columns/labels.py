@@ -219,7 +219,7 @@ def _classes(column: Column, values: Categories, known: list[str], positive: obj
         raise RealgapError(f'--positive "{spell(positive)}" is a blank, or given as --missing. Name an outcome.')
     raise RealgapError(
         f'--positive "{spell(positive)}" never occurs in column "{column.name}".'
-        f"{did_you_mean(spell(positive), _repeated(values))}{_contents(values)}"
+        f"{did_you_mean(spell(positive), repeated(values))}{_contents(values)}"
     )
 
 
@@ -240,7 +240,7 @@ def _about_classes(column: Column, values: Categories, labels: Labels, *, named:
         )
 
 
-def _repeated(values: Categories) -> list[str]:
+def repeated(values: Categories) -> list[str]:
     """The values that are safe to show: categories, as opposed to someone's name or free text."""
     if len(values.keys) > _MOST_VALUES_SHOWN:
         return []
@@ -250,7 +250,7 @@ def _repeated(values: Categories) -> list[str]:
 def _strays(column: Column, values: Categories, suspects: set[str]) -> str:
     """A sentence that points at the suspect values that occur only once, if most values repeat."""
     once = {each for each, size in values.sizes_of(suspects).items() if size == 1}
-    if not 0 < len(once) <= len(_repeated(values)) or len(values.keys) <= 2:
+    if not 0 < len(once) <= len(repeated(values)) or len(values.keys) <= 2:
         return ""
     return (
         f" The value in {column.locate(values.rows_with(once))} occurs only once: correct it or, if the row "
@@ -259,6 +259,6 @@ def _strays(column: Column, values: Categories, suspects: set[str]) -> str:
 
 
 def _contents(values: Categories) -> str:
-    shown = _repeated(values)
+    shown = repeated(values)
     examples = f"{':' if len(shown) == len(values.keys) else ', among them'} {listing(shown)}"
     return f" It has {count(len(values.keys), 'value')}{examples if shown else ''}."

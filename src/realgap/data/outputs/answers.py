@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.columns.categories import to_categories
 from realgap.data.columns.codes import as_number
 from realgap.data.columns.column import Column
 from realgap.data.columns.numbers import Floats
-from realgap.data.columns.spelling import BLANK, NO_VALUE, bare_key
+from realgap.data.columns.spelling import BLANK, NO_VALUE, TRUTH, bare_key
 from realgap.data.outputs.scores import Scores, SeedSource, read_matrix
 from realgap.errors import RealgapError
 from realgap.notes import Note
@@ -22,6 +23,7 @@ OTHER = "(other answers)"
 _MOST_KEPT, _LONGEST, _MOST_WORDS = 10, 24, 3
 """Only so many other answers keep their names, and only such short ones: the rest may be free text."""
 _WIDEST_CODES = 100_000
+_PLAIN_NUMBERS = (pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.Float32, pl.Float64)
 _COMMON = 0.05
 _AS_THE_LABEL = "Write each prediction as the label would."
 
@@ -56,6 +58,7 @@ class _Answers:
         self.sizes: Counter[str] = Counter()
         self._blanks = {BLANK, *declared, *(NO_VALUE - classes.keys())}
         self._repeated: set[str] = set()
+        self._synonyms = _synonyms(classes)
 
     def repeats(self, key: str) -> bool:
         """Whether one seed gave this answer in several rows."""
@@ -75,6 +78,7 @@ class _Answers:
     def _code(self, key: str, name: str, size: int) -> float:
         if key in self._blanks:
             return np.nan
+        key = self._synonyms.get(key, key)
         self.sizes[key] += size
         self.names.setdefault(key, name)
         if size > 1:
@@ -82,12 +86,22 @@ class _Answers:
         return self.codes.setdefault(key, len(self.codes))
 
 
+def _synonyms(classes: Mapping[str, str]) -> dict[str, str]:
+    """Where the classes are a yes, a no and perhaps a word such as maybe: which of them true, y, 1 and so on mean."""
+    ours = {TRUTH[each]: each for each in classes if each in TRUTH}
+    others = [each for each in classes if each not in ours.values()]
+    if len(ours) < 2 or any(len(each) == 1 or each in TRUTH or as_number(each) is not None for each in others):
+        return {}
+    return {word: ours[truth] for word, truth in TRUTH.items() if not others or as_number(word) is None}
+
+
 def _count_whole_numbers(column: Column) -> tuple[NDArray[np.intp], int, NDArray[np.intp]] | None:
     """Each cell less the lowest, that lowest, and the count of each: far quicker than a look at their spellings."""
-    if not column.values.dtype.is_numeric() or column.values.has_nulls() or not len(column):
+    if column.values.dtype not in _PLAIN_NUMBERS or column.values.has_nulls() or not len(column):
         return None
     numbers = column.values.to_numpy()
-    if numbers.dtype.kind not in "iuf" or not -_WIDEST_CODES < (low := numbers.min()) <= numbers.max() < _WIDEST_CODES:
+    low, high = float(numbers.min()), float(numbers.max())
+    if not -_WIDEST_CODES < low <= high < _WIDEST_CODES:
         return None
     places = numbers.astype(np.intp, copy=False)
     if numbers.dtype.kind == "f" and (places != numbers).any():
@@ -115,13 +129,9 @@ def _refuse_other_coding(name: str, answers: _Answers, classes: Mapping[str, str
         raise RealgapError(f'No prediction in "{name}" is a value of the label.{codes} {_AS_THE_LABEL}')
     ours = [number for each in classes if (number := as_number(each)) is not None]
     theirs = [number for each in answers.sizes if (number := as_number(each)) is not None and answers.repeats(each)]
-    if len(ours) == len(classes) and {number + 1 for number in theirs} == set(ours):
-        shifted = "from one lower"
-    elif len(ours) == len(classes) and {number - 1 for number in theirs} == set(ours):
-        shifted = "from one higher"
-    else:
-        return
-    raise RealgapError(f'"{name}" seems to number the classes {shifted} than the label does. {_AS_THE_LABEL}')
+    for shift, side in ((1, "lower"), (-1, "higher")) if len(ours) == len(classes) else ():
+        if {number + shift for number in theirs} == set(ours):
+            raise RealgapError(f'"{name}" seems to number the classes from one {side} than the label. {_AS_THE_LABEL}')
 
 
 def _about_others(answers: _Answers, classes: Mapping[str, str], others: list[str], kept: list[str]) -> Iterator[Note]:

@@ -71,8 +71,6 @@ def are_classes(names: Sequence[str], sample: Sample, rows: NDArray[np.intp], la
     if name_seeds(names):
         return False
     classes, evidence = list(labels.names), _Evidence.of(sample, rows, labels)
-    if any(as_number(each) is None for each in classes) and len(classes_named(names, classes)) > 2:
-        return True
     orders = [each.places[0] for each in layouts(names, classes) or _in_sorted_order(names, labels)]
     if np.isin(sample, [number for each in classes if (number := as_number(each)) is not None]).all():
         return False
@@ -150,10 +148,12 @@ def _seeds_of_one_number(names: Sequence[str]) -> RealgapError:
 
 def _unmatched(names: Sequence[str], labels: Labels) -> RealgapError:
     named = classes_named(names, labels.names)
-    lacking = [name for each, name in labels.names.items() if each not in named]
+    sizes = np.bincount(labels.values[~labels.blank], minlength=len(labels.names))
+    lacking = {name: size for (each, name), size in zip(labels.names.items(), sizes, strict=True) if each not in named}
     if len(named) > len(lacking) > 0 and not all(name.isdigit() for name in names):
+        which = listing([name for name, size in lacking.items() if size > 1], 5) or "a label that occurs only once"
         return RealgapError(
-            f"No column of scores is named for {listing(lacking, 5)}. Give each class one. If that value means that "
+            f"No column of scores is named for {which}. Give each class one. If that value means that "
             "the class is not known, pass it as --missing."
         )
     return RealgapError(

@@ -93,9 +93,10 @@ def _holds_scores(preview: Preview, role: str, labels: Labels) -> bool:
     if len(preview.names) == 1 or preview.numbers is None:
         return False
     numbers = preview.numbers[~np.isnan(preview.numbers)]
-    if np.isin(numbers, [number for each in labels.names if (number := as_number(each)) is not None]).mean() > 0.5:
+    among = np.isin(numbers, [number for each in labels.names if (number := as_number(each)) is not None])
+    if among.all() or (among.mean() > 0.5 and not preview.has_fractions):
         return False
-    return role == "score" or bool((numbers != np.floor(numbers)).any())
+    return role == "score" or preview.has_fractions
 
 
 def _answers(preview: Preview, classes: dict[str, str]) -> tuple[Scores, dict[str, str]]:

@@ -73,6 +73,10 @@ class Preview:
         return rough.to_numpy() if rough.count() >= _MOSTLY * cells.values.count() else None
 
     @cached_property
+    def has_fractions(self) -> bool:
+        return self.numbers is not None and bool((self.numbers > np.floor(self.numbers)).any())
+
+    @cached_property
     def block(self) -> tuple[Sample, NDArray[np.intp]] | None:
         """Columns × some rows that have every number, and which rows those are. None for words or one column."""
         if isinstance(self.source, Column) or self.numbers is None:

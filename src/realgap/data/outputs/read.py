@@ -9,8 +9,9 @@ from realgap.data.columns.spelling import fold
 from realgap.data.outputs.binary import read_binary
 from realgap.data.outputs.forecasts import read_forecasts
 from realgap.data.outputs.multiclass import read_multiclass
-from realgap.data.outputs.outcome import Target
+from realgap.data.outputs.outcome import read_target
 from realgap.data.outputs.scores import Outputs
+from realgap.data.outputs.target import Target
 from realgap.data.outputs.values import read_values
 from realgap.data.predictions import Outcome
 from realgap.errors import RealgapError
@@ -22,7 +23,7 @@ def read_outputs(inputs: Inputs, outcome: Outcome | None, fitting: Collection[st
     if "value" in inputs.outputs:
         return read_values(inputs)
     target = Target(inputs)
-    labels = target.read(outcome, fitting)
+    labels = read_target(target, outcome, fitting)
     if labels.outcome == "multiclass":
         return read_multiclass(inputs, labels, target.previews)
     if labels.outcome == "continuous":

@@ -1,5 +1,6 @@
 """Repeated samples of a question. A complete grid is seeds, and anything less is averaged into one model."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.data.arguments.inputs import Inputs
+from realgap.data.clusters.hints import MODEL, named_as
+from realgap.data.clusters.unused import Unused
 from realgap.data.outputs.long_form import disagreements, rows_of, to_grid
 from realgap.data.outputs.scores import Scores
 from realgap.errors import RealgapError
@@ -31,13 +34,26 @@ def one_per_question(lines: Graded) -> Graded:
                 f'"{name}" differs between the lines of one "{row_id.name}": see {where}. --row-id names the question '
                 "that several lines are samples of. Give each its own id, or else pass the column as --cluster."
             )
-        return _averaged(lines, *found, "")
+        pooled = replace(values, notes=(*values.notes, *_about_models(inputs, found[0][found[1]])))
+        return _averaged(lines._replace(values=pooled), *found, "")
     if len(values.seeds) > 1 and not np.isfinite(values.matrix.sum()):
         given = ~np.isnan(values.matrix)
         if short := _short_seed(values.seeds, given.sum(axis=1), given.any(axis=0).sum()):
             everything = np.arange(values.matrix.shape[1])
             return _averaged(lines, everything, everything, short)
     return lines
+
+
+def _about_models(inputs: Inputs, first_line: NDArray[np.intp]) -> Iterator[Note]:
+    """A note if a question's lines seem to be the answers of different models, and no samples of one."""
+    unused = Unused(inputs)
+    for column in unused.read([name for name in unused.names if named_as(MODEL, name)]):
+        if ((codes := column.distinct[1]) != codes[first_line]).any():
+            yield Note(
+                "pooled-runs",
+                f'The lines of a question differ in "{column.name}". If those are different models, they are pooled, '
+                "and the verdicts hold for none of them alone: audit each on its own.",
+            )
 
 
 def _by_seed(lines: Graded) -> Graded:

@@ -119,7 +119,7 @@ class PolarsFrame(Frame):
     def matrix(self, names: Sequence[str]) -> NDArray[Any] | None:
         """Floats are stacked into an array that owns its memory, and so need not be copied again."""
         columns = [self._column(place) for name in names for place in self.header.places[name]]
-        if len(columns) == len(names) and {each.dtype for each in columns} in ({pl.Float32}, {pl.Float64}):
+        if len(columns) == len(names) and columns[0].dtype.is_float() and len({each.dtype for each in columns}) == 1:
             return np.stack([each.to_numpy() for each in columns])
         return super().matrix(names)
 

@@ -23,6 +23,8 @@ _NOT_READ = (".dta", ".sav", ".sas7bdat", ".xpt", ".rds", ".rdata", ".pkl", ".pi
 
 def open_table(source: Any, names: Sequence[str], encoding: str | None = None) -> Table:
     """A local file or a dataframe. `names`, which may be patterns, tell a file's header from its title."""
+    if isinstance(source, Table):
+        return source
     if isinstance(source, str | os.PathLike):
         return Cases(_open_file(existing_file(os.fspath(source)), names, encoding), names)
     _check_no_encoding(encoding, "a table in memory")
