@@ -20,5 +20,7 @@ keeps only the digits that the decoys share with it. They then fit all that is s
 MIN_GROUP_SIZE = 11
 SMALL_COUNT = 11
 """A count of people from 1 up to this is withheld."""
+MOST_CLASSES = 30
+"""Decoys keep track of so many classes, the largest. The own metrics of any others are withheld."""
 WITHHOLD_NOTHING = 1
 """The least size of a group at which small counts are shown too, for data that is public."""

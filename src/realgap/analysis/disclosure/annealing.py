@@ -15,6 +15,8 @@ COUNT = np.dtype([(name, float) for name in ("reward", "distance", "taken", "lea
 """What is asked of one count's change. Each row of it up to `distance` earns `reward`, less so near `taken`. It must
 lie from `least` to `most`. Any change costs `price` and a large one more, and each row of rise up to
 `reach` costs `tilt`."""
+EFFECT = np.dtype([("kind", np.int64), ("amount", float)])
+"""What one row adds to one kind's count."""
 
 _PRICE_OF_A_ROW = 0.1
 """Without it, moves that cancel in every count would pile up."""
@@ -37,22 +39,32 @@ def _cost(count: Any, change: float, strictness: float) -> float:
 
 
 @compiled
-def _shift(sets: Ints, effect: Floats, rows: int, counts: NDArray[Any], changes: Floats, strictness: float) -> float:
+def _shift(
+    sets: Ints, effect: NDArray[Any], rows: int, counts: NDArray[Any], changes: Floats, strictness: float
+) -> float:
     """Add rows with this effect to these sets, and give the rise in cost."""
     rise = 0.0
     for number in sets:
-        for kind in range(len(effect) if number >= 0 else 0):
-            if effect[kind] != 0:
-                before = _cost(counts[number, kind], changes[number, kind], strictness)
-                changes[number, kind] += rows * effect[kind]
-                rise += _cost(counts[number, kind], changes[number, kind], strictness) - before
+        for each in effect[: len(effect) if number >= 0 else 0]:
+            count, before = counts[number, each.kind], changes[number, each.kind]
+            changes[number, each.kind] = after = before + rows * each.amount
+            rise += _cost(count, after, strictness) - _cost(count, before, strictness)
     return rise
+
+
+def sparse(effect: Floats) -> tuple[NDArray[Any], Ints]:
+    """The `EFFECT`s of all patterns in a row, and where each pattern's begin. A row is of few of the kinds."""
+    pattern, kind = np.nonzero(effect)
+    effects = np.empty(len(kind), EFFECT)
+    effects["kind"], effects["amount"] = kind, effect[pattern, kind]
+    return effects, pattern.searchsorted(np.arange(len(effect) + 1))
 
 
 @compiled
 def anneal(
     sets: Ints,
-    effect: Floats,
+    effects: NDArray[Any],
+    starts: Ints,
     rows: Ints,
     counts: NDArray[Any],
     n_steps: int,
@@ -62,7 +74,8 @@ def anneal(
 ) -> None:
     """Improve `moves`, the rows added to each cell, and keep the counts' `changes` in step with it.
 
-    `sets` are each stratum's, with -1 for none, `effect` is patterns × kinds, and `rows` is what each cell holds.
+    `sets` are each stratum's, with -1 for none, `effects` and `starts` come from `sparse`, and `rows`
+    is what each cell holds.
     """
     n_strata, n_patterns = rows.shape
     for step in range(n_steps):
@@ -74,18 +87,20 @@ def anneal(
         # One cell, or with its opposite in the same stratum, in another, or in both: those keep the margins.
         strata, patterns = (a, a, b, b), (p, q, p, q)
         added = size, -size * (shape & 1), -size * (shape >> 1), size * (shape == 3)
-        rise = 0.0
+        rise, bearable = 0.0, -temperature * np.log(1 - rng.random())
         for cell in range(4):
-            if added[cell]:
-                rise += _shift(sets[strata[cell]], effect[patterns[cell]], added[cell], counts, changes, strictness)
-                before = moves[strata[cell], patterns[cell]]
-                moves[strata[cell], patterns[cell]] += added[cell]
-                rise += _PRICE_OF_A_ROW * (abs(before + added[cell]) - abs(before))
+            before = moves[strata[cell], patterns[cell]]
+            moves[strata[cell], patterns[cell]] += added[cell]
+            rise += _PRICE_OF_A_ROW * (abs(before + added[cell]) - abs(before))
+        is_possible = True
         for cell in range(4):
-            if rows[strata[cell], patterns[cell]] + moves[strata[cell], patterns[cell]] < 0:
-                rise = np.inf
-        if rise > -temperature * np.log(1 - rng.random()):
+            is_possible &= rows[strata[cell], patterns[cell]] + moves[strata[cell], patterns[cell]] >= 0
+        for sign in (1, -1):  # the second time, to take it back
             for cell in range(4):
-                if added[cell]:
-                    _shift(sets[strata[cell]], effect[patterns[cell]], -added[cell], counts, changes, strictness)
+                if added[cell] and is_possible:
+                    effect = effects[starts[patterns[cell]] : starts[patterns[cell] + 1]]
+                    rise += _shift(sets[strata[cell]], effect, sign * added[cell], counts, changes, strictness)
+                if sign < 0:
                     moves[strata[cell], patterns[cell]] -= added[cell]
+            if is_possible and rise <= bearable:
+                break

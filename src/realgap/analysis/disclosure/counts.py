@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
-from realgap.analysis.disclosure.kinds import Kinds, flagged_share, of_flags
+from realgap.analysis.disclosure.kinds import Kinds, flagged_share, largest_classes, of_flags
 from realgap.data.predictions import Attribute, Predictions
 from realgap.metrics.rules import Threshold
 from realgap.stats.arrays import Bools, Floats, Ints
@@ -108,8 +108,8 @@ class Counts:
 
     @cached_property
     def rare_classes(self) -> frozenset[int]:
-        too_few = (self.class_sizes < self.min_size) & (self.min_size > WITHHOLD_NOTHING)
-        return frozenset(np.flatnonzero(too_few).tolist())
+        shown = [number for number in largest_classes(self.class_sizes) if self.class_sizes[number] >= self.min_size]
+        return frozenset(range(len(self.class_sizes) if self.min_size > WITHHOLD_NOTHING else 0)) - {*shown}
 
     @property
     def withheld_groups(self) -> frozenset[Group]:

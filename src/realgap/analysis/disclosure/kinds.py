@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from realgap.analysis.disclosure import MOST_CLASSES
 from realgap.analysis.model import Model
 from realgap.data.predictions import Predictions, Rows
 from realgap.metrics import Metric
@@ -80,12 +81,18 @@ def flagged_share(sample: Sample, rule: Rule) -> Floats:
     return _mean(rule(sample.scores[seed : seed + 1], np.array([seed]))[0] for seed in sample.seed_index)
 
 
+def largest_classes(sizes: Ints) -> list[int]:
+    """Those that decoys keep track of."""
+    return sorted(np.argsort(-sizes, kind="stable")[:MOST_CLASSES].tolist())
+
+
 def _parts(rows: Predictions, seeds: Ints, metrics: Sequence[Metric]) -> Iterator[Kinds]:
     """Of one model whose outcome is no yes or no."""
     scores = [rows.scores[seed] for seed in seeds]
     if rows.outcome == "multiclass":
-        kinds = _of_classes(rows.label, scores, _counts_of_classes(len(rows.classes), metrics))
-        yield kinds._replace(class_sizes=np.bincount(rows.label, minlength=len(rows.classes)))
+        sizes = np.bincount(rows.label, minlength=len(rows.classes))
+        kinds = _of_classes(rows.label, scores, _counts_of_classes(largest_classes(sizes), metrics))
+        yield kinds._replace(class_sizes=sizes)
     elif rows.outcome == "continuous":
         error = _mean(each - rows.label for each in scores)
         yield _of_numbers(error, _mean(abs(each - rows.label) for each in scores))
@@ -97,12 +104,12 @@ def _parts(rows: Predictions, seeds: Ints, metrics: Sequence[Metric]) -> Iterato
         yield _of_numbers(value if rows.per is None else value - rows.per * value.sum() / rows.per.sum())
 
 
-def _counts_of_classes(n_classes: int, metrics: Sequence[Metric]) -> dict[int, set[str]]:
-    """For each class that any of the metrics rests on, which of its counts."""
+def _counts_of_classes(classes: Sequence[int], metrics: Sequence[Metric]) -> dict[int, set[str]]:
+    """For each of these classes that any of the metrics rests on, which of its counts."""
     counts: dict[int, set[str]] = {}
     for metric in metrics:
         if own := _AS_BOTH if metric.is_own else _RESTS_ON.get(metric.base, _AS_BOTH):
-            for number in range(n_classes) if metric.of_class is None else [metric.of_class]:
+            for number in (each for each in classes if metric.of_class in (None, each)):
                 counts.setdefault(number, set()).update(own)
     return counts
 

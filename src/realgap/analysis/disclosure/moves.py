@@ -19,6 +19,8 @@ _LEAST_CHANGE = 0.5
 _SHARE_OF_A_GROUP = 0.25
 """A withheld group's counts change by at least this share of its rows."""
 _STEPS_A_CELL, _FEWEST_STEPS, _MOST_STEPS = 1_500, 10_000, 2_000_000
+_FEW_KINDS = 6
+"""Where a row is of more kinds than this, a step takes longer, and so fewer are allowed."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,10 @@ class Search:
     """Looks for the changes that make a decoy, and remembers which ones changed a verdict."""
 
     def __init__(self, counts: Counts, rng: np.random.Generator) -> None:
-        from realgap.analysis.disclosure.annealing import COUNT
+        from realgap.analysis.disclosure.annealing import COUNT, sparse
 
         self._counts, self._rng, self._wander = counts, rng, False
+        self._effects = sparse(counts.effect)
         self._rows = np.zeros((len(counts.sets), len(counts.effect)), np.int64)
         np.add.at(self._rows, (counts.stratum, counts.pattern), 1)
         self.moves = np.zeros_like(self._rows)
@@ -100,8 +103,9 @@ class Search:
             if counts.settled.any():  # the largest stratum makes up for the others, so that the totals stand
                 strata = np.union1d(strata, self._rows.sum(axis=1).argmax())
             moves, rows = self.moves[strata], self._rows[strata]
-            n_steps = int(np.clip(_STEPS_A_CELL * moves.size, _FEWEST_STEPS, _MOST_STEPS))
-            anneal(counts.sets[strata], counts.effect, rows, self._asked, n_steps, self._rng, moves, self.changes)
+            most = _MOST_STEPS * min(1, _FEW_KINDS * len(counts.effect) / np.count_nonzero(counts.effect))
+            n_steps = int(max(min(_STEPS_A_CELL * moves.size, most), _FEWEST_STEPS))
+            anneal(counts.sets[strata], *self._effects, rows, self._asked, n_steps, self._rng, moves, self.changes)
             self.moves[strata] = moves
 
 

@@ -76,7 +76,7 @@ class Published(ABC):
 
     @property
     def rare_classes(self) -> frozenset[int]:
-        """The classes with fewer rows in all than a group must have."""
+        """The classes with fewer rows in all than a group must have, and of very many all but the largest."""
         return frozenset()
 
     @property

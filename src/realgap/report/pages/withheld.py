@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
+from realgap.analysis.disclosure import MOST_CLASSES, SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD
-from realgap.analysis.disclosure.published import AmongDecoys
+from realgap.analysis.disclosure.published import AmongDecoys, Published
 from realgap.report import words
 from realgap.report.document import Paragraph
 from realgap.report.numbers import Row
@@ -24,10 +24,15 @@ def groups(view: View) -> Paragraph:
     number, rows = len(published.withheld), f"{published.min_size:,} rows"
     some = f"{count(number, 'group')} of under {rows} {'was' if number == 1 else 'were'} withheld for privacy."
     text = some if number else f"0 groups were withheld: none has under {rows}."
-    n_classes = len({metric.of_class for metric in published.withheld_metrics.values()})
-    whose = "1 class" if n_classes == 1 else f"{n_classes:,} classes"
-    classes = f"The metrics of {whose} with under {rows} were withheld." if n_classes else ""
+    classes = _classes(view, published) if published.withheld_metrics else ""
     return Paragraph(words.sentences(text, classes, _COARSENED if published.is_coarsened else ""), "remark")
+
+
+def _classes(view: View, published: Published) -> str:
+    number = len({metric.of_class for metric in published.withheld_metrics.values()})
+    whose = "1 class" if number == 1 else f"{number:,} classes"
+    many = f", or not among the {MOST_CLASSES} largest," if len(view.settings["classes"]) > MOST_CLASSES else ""
+    return f"The metrics of {whose} with under {published.min_size:,} rows{many} were withheld."
 
 
 def remarks(view: View, table: str, verdict: str, noun: str) -> Iterator[Paragraph]:
