@@ -9,10 +9,10 @@ from scipy import stats
 from benchmarks.markdown import print_table
 from benchmarks.study_world import Recipe
 from benchmarks.world import MORTALITY
-from realgap.analysis.settings import StudySettings
 from realgap.analysis.study.carry_over import carry_over_table, with_verdicts
 from realgap.analysis.study.gap_tests import seed_tests
 from realgap.analysis.study.picks import mean_difference
+from realgap.analysis.study.settings import StudySettings
 from realgap.analysis.study.task import ALL, measure_task
 
 SETTINGS = StudySettings(epsilon=0.01, equal_size=None, draws=5, resamples=1000, resample_rows=False, random_state=0)

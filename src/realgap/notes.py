@@ -114,7 +114,10 @@ CATALOGUE = {
     "simulated": _ALERT_AS_IT_IS,
     # About a study
     "undefined-aucs": Caveat("A group with no positive or no negative cases has no AUC, and is left out."),
-    "unknown-groups": Caveat("Rows of unknown group take no part in best minus worst, the picks or the gaps in rates."),
+    "undefined-values": Caveat("A group or seed for which the metric is undefined is left out."),
+    "unknown-groups": Caveat(
+        "Groups that are unknown or have too few cases take no part in comparisons between groups."
+    ),
     "too-small-to-cut": Caveat("The equal-size experiment omits groups with fewer rows than it draws."),
     **dict.fromkeys(("same-rows", "no-validation", "grid-shares", "unmatched-seeds"), _AS_IT_IS),
     # About a comparison or remedies

@@ -85,7 +85,7 @@ def test_a_command_has_its_functions_options(cli, command):
 def test_errors_know_every_option(function):
     """Each flag is reworded as its keyword."""
     for option in function.options:
-        if option.kw_only and option.name != "progress" and (function, option.name) != (realgap.plan, "metric"):
+        if option.kw_only and option.name not in ("progress", "metric"):  # a verb of one metric rewords its own
             assert str(RealgapError(option.flag)) in (f"{option.name}=", f"{option.name}=True")
 
 

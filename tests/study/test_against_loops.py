@@ -13,11 +13,13 @@ import realgap
 from benchmarks import study_loops as loops
 from benchmarks.study_simulate import SETTINGS
 from benchmarks.study_world import Recipe
+from realgap.analysis.study.carry_over import _errors
 from realgap.analysis.study.equal_size import subsets
 from realgap.analysis.study.task import measure_task
+from realgap.analysis.study.values import influence_on
 from realgap.metrics.rules import Threshold
 from realgap.stats import bootstrap
-from realgap.stats.ranking import aucs_on, delong_errors
+from realgap.stats.ranking import aucs_on
 from realgap.stats.variance_components import variance_components
 from tests.helpers import one
 
@@ -110,7 +112,8 @@ def test_the_error_of_a_contrast_is_the_jackknifes(run):
     values = [
         (coefficients * measure_task(replace(r, validation=None), SETTINGS).test.differences).sum() for r in without
     ]
-    error = delong_errors(task.sample, task.members, coefficients, np.ones((1, 5), bool))
+    own = {g: influence_on(task.sample, task.metric, rows, coefficients[[g]]) for g, rows in enumerate(task.members)}
+    error = _errors(task, task.sample, coefficients, own, np.ones((1, 5), bool))
     assert error[0] == pytest.approx(np.std(values) * np.sqrt(len(values) - 1), rel=0.12)
 
 

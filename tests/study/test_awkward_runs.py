@@ -116,7 +116,8 @@ def test_many_tasks_print_briefly():
 
 def test_every_table_and_column_is_explained():
     guide, result = (Path(__file__).parents[2] / "docs/study.md").read_text(), study(RUN)
-    tables = {name: value.columns for name, value in vars(result).items() if isinstance(value, pl.DataFrame)}
+    parts = {name: getattr(result, name) for name in result.parts}
+    tables = {name: part.columns for name, part in parts.items() if isinstance(part, pl.DataFrame)}
     assert {name for name in set(tables).union(*tables.values()) if f"`{name}`" not in guide} == set()
 
 

@@ -8,7 +8,6 @@ from typing import Self
 import numpy as np
 
 from realgap.analysis.grouping import Grouping
-from realgap.data.predictions import Attribute, Predictions
 from realgap.limits import check_size
 from realgap.metrics import Metric
 from realgap.metrics.classification import BASE_RATE
@@ -20,7 +19,6 @@ from realgap.stats.arrays import Floats, Ints, divide
 from realgap.stats.contrasts import Contrast, gap, gap_failures
 from realgap.stats.estimate import Estimate, estimate
 from realgap.stats.inference import Hypotheses
-from realgap.stats.linearisation import evaluate
 from realgap.stats.moments import Moments, moments
 from realgap.stats.multiplicity import Subjects, correlations
 from realgap.stats.sample import WHOLE, Sample
@@ -212,16 +210,6 @@ def tolerances(metrics: Sequence[Metric], metric: Ints, given: Mapping[str | Non
         own = metric == number
         found[own] = given_tolerance(each, given) or each.scale.default_tolerance(*(value[own] for value in values))
     return found
-
-
-def seed_aucs(rows: Predictions, attributes: Sequence[Attribute]) -> tuple[Floats, Floats, Ints]:
-    """Every seed's AUC overall and in each group, and those groups' positive and negative rows."""
-    grouping = Grouping(attributes, [0] * len(attributes))
-    (sums,) = sum_domains(
-        Sample(rows.scores, rows.label, rows.weight), grouping.divisions, [CONCORDANCE.terms]
-    ).values()
-    aucs = evaluate(CONCORDANCE, sums.per_seed)
-    return aucs[WHOLE], aucs[grouping.domain], sums.counts[grouping.domain]
 
 
 def terms_of(metrics: Sequence[Metric]) -> list[Terms]:

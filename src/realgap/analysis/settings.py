@@ -1,4 +1,4 @@
-"""What an audit or a study is asked, checked once."""
+"""What an audit is asked, checked once."""
 
 from __future__ import annotations
 
@@ -7,8 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from realgap.analysis.disclosure import MIN_GROUP_SIZE
-from realgap.checks import FRACTION, whole
+from realgap.checks import FRACTION
 from realgap.errors import RealgapError
 from realgap.metrics import ANY_METRIC, CATALOGUES, Metric
 from realgap.metrics.names import metric_key, name_of, split_name
@@ -23,8 +22,7 @@ from realgap.options.amounts import (
     read_tolerances,
     shared_name,
 )
-from realgap.options.declare import option
-from realgap.options.judging import Confidence, Criteria, Gating, Judging, Named, Thresholds
+from realgap.options.judging import Criteria, Gating, Judging, Named, Thresholds
 from realgap.wording import listing
 
 
@@ -97,31 +95,6 @@ class Settings(Thresholds, Criteria):
         """How rows are flagged, as plain numbers."""
         threshold = [*self.thresholds] if len(self.thresholds) > 1 else next(iter(self.thresholds), None)
         return {"threshold": threshold, "flag_rate": self.flag_rate and float(self.flag_rate)}
-
-
-class StudySettings(Confidence):
-    """The options of `realgap.study` that its result records."""
-
-    epsilon: float = option("D", default=0.01, check=FRACTION)
-    """A seed is near-best if its validation AUC is within D of the best."""
-    equal_size: int | None = option("N", default=None, check=whole(2))
-    """Cut groups to N rows, leaving out smaller ones. Default: the smallest of 30 or more, and at most 2,000."""
-    draws: int = option("N", default=5, check=whole(1, 1000))
-    """Equal-size draws for each seed."""
-    resamples: int = option("N", default=1000, check=whole(100, 100_000))
-    """Bootstrap resamples for the gaps in rates."""
-    resample_rows: bool = False
-    """Bootstrap rows even if the run has clusters."""
-    random_state: int = option("N", default=0, check=whole(0, 2**32 - 1))
-    """Fixes the draws and the resamples."""
-    min_group_size: int = option("N", default=MIN_GROUP_SIZE, check=whole(1))
-    """Smaller groups keep their figures, but are compared with none."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for name, value in self.of(StudySettings).items():  # JSON takes no NumPy scalars
-            plain = {"epsilon": float, "confidence_level": float, "resample_rows": bool}.get(name, int)
-            vars(self)[name] = None if value is None else plain(value)
 
 
 def find_metrics(given: object) -> tuple[Metric, ...]:

@@ -1,7 +1,7 @@
 """The seed study: what the choice of a training seed does to each group, over one task or many."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import polars as pl
@@ -9,11 +9,14 @@ import polars as pl
 from realgap.analysis.disclosure.counts import any_small_cell
 from realgap.analysis.disclosure.published import Published
 from realgap.analysis.disclosure.study import publish_study
-from realgap.analysis.schemas import conform
-from realgap.analysis.settings import StudySettings
+from realgap.analysis.disclosure.study_steps import steps_of
+from realgap.analysis.schemas.study import finished
 from realgap.analysis.study import carry_over, caveats, equal_size, fits, gap_tests, picks, seed_variance, seeds
+from realgap.analysis.study.settings import StudySettings
 from realgap.analysis.study.task import Task, measure_task
 from realgap.data.predictions import Predictions
+from realgap.errors import RealgapError
+from realgap.metrics import METRICS, Metric
 from realgap.notes import Note
 from realgap.results.base import Reportable
 from realgap.stats.intervals import significance_level
@@ -22,6 +25,8 @@ from realgap.stats.intervals import significance_level
 @dataclass(frozen=True, repr=False, eq=False)
 class Study(Reportable):
     """A seed study's findings. Print it to read them; docs/study.md lists the tables' columns.
+
+    A value is one of the study's metric. A study of the AUC says `auc` for `value` in the names of its columns.
 
     Attributes
     ----------
@@ -34,11 +39,11 @@ class Study(Reportable):
     by_group : polars.DataFrame
         A row per group: its size, and how far its difference moves at that size and at an equal one.
     by_seed : polars.DataFrame
-        A row per seed: its overall AUC.
+        A row per seed: its overall value.
     differences : polars.DataFrame
-        A row per group and seed: the group's AUC minus the overall one.
+        A row per group and seed: the group's value minus the overall one.
     ranges : polars.DataFrame
-        A row per scope and seed: the best group's AUC minus the worst's.
+        A row per scope and seed: how far the best group's value lies from the worst's.
     equal_size : polars.DataFrame
         A row per group, seed and draw: the difference when all groups are cut to one size.
     spread : polars.DataFrame
@@ -54,7 +59,8 @@ class Study(Reportable):
     variance : polars.DataFrame
         For a crossed grid: what the shuffle seed, the initialisation seed and their interaction cause.
     gap_tests : polars.DataFrame
-        A row per group and rate: Zhang's gap and bootstrap test over seeds, beside the audit's verdict.
+        A row per group and rate: Zhang's gap and bootstrap test over seeds, beside the audit's verdict. It has
+        rows only for a yes or no.
     gap_counts : polars.DataFrame
         The same over tasks, which is the paper's Table B.1.
     """
@@ -79,6 +85,17 @@ class Study(Reportable):
     gap_counts: pl.DataFrame
     has_small_cell: bool = field(repr=False)
     """Whether a group's rates rest on a confusion cell that is too small to publish."""
+    metric: Metric = field(repr=False)
+    """What was studied."""
+    steps: pl.DataFrame = field(repr=False)
+    """How finely each group's values may be published, if they are not AUCs."""
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        """The metric that was studied, and any rates whose gaps were tested, by name."""
+        return {name: METRICS[name] for name in self.gap_tests["metric"].unique().sort()} | {
+            self.metric.name: self.metric
+        }
 
     def _publish(self, min_group_size: int | None) -> Published:
         return publish_study(self, min_group_size or self.settings["min_group_size"])
@@ -87,30 +104,38 @@ class Study(Reportable):
 def run_study(runs: Iterable[tuple[str, Predictions]], settings: StudySettings) -> Study:
     """Study named tasks. Only tables outlive a task, so a lazy `runs` keeps one in memory."""
     parts, notes, training = [], {}, set()
-    has_small_cell = False
+    has_small_cell, metrics = False, list[Metric]()
     for name, predictions in runs:
         task = measure_task(predictions, settings)
+        metrics.append(task.metric)
+        if task.metric.name != metrics[0].name:
+            raise RealgapError("These runs have different kinds of outcome, and so of metric. Study each kind apart.")
         parts.append({key: part.select(pl.lit(name).alias("task"), pl.all()) for key, part in _tables(task).items()})
         notes[name] = list(caveats.about_task(task))
         has_small_cell = has_small_cell or any_small_cell(predictions)
         training.add(predictions.training)
         del task, predictions
-    tables = {key: pl.concat(part[key] for part in parts) for key in parts[0]}
+    tables = {key: pl.concat((part[key] for part in parts), how="diagonal") for key in parts[0]}
 
     tables["carry_over"] = carry_over.with_verdicts(tables["carry_over"], settings.confidence_level)
     tests, matched_by = gap_tests.match_seeds(tables.pop("seed_tests"))
     tables["gap_tests"], tables["gap_counts"] = gap_tests.over_seeds_and_tasks(
         tests, tables.pop("audited"), significance_level(settings.confidence_level)
     )
+    metric, margins = max(metrics, key=lambda each: each.scale.digits), tables["tasks"]["epsilon"].unique()
     return Study(
         settings={
-            **asdict(settings),
+            **vars(settings),
+            "epsilon": margins[0] if len(margins) == 1 else None,
+            "metric": metric.name,
             "seeds_matched_by": matched_by,
             "training": sorted(training - {""}),
         },
         notes=(*caveats.merged(notes), *caveats.about_study(tests)),
         has_small_cell=has_small_cell,
-        **{name: conform(Study.kind, name, each) for name, each in tables.items()},
+        metric=metric,
+        steps=tables.pop("steps"),
+        **{name: finished(metric, name, each) for name, each in tables.items()},
     )
 
 
@@ -126,11 +151,12 @@ def _tables(task: Task) -> dict[str, pl.DataFrame]:
         "ranges": ranges,
         "equal_size": draws,
         "spread": seeds.spread_table(by_seed, ranges, differences, draws),
-        "fits": fits.fit_table(differences, draws),
+        "fits": fits.fit_table(differences, draws, task.rounding),
         "picks": chosen,
         "pick_groups": chosen_groups,
         "carry_over": carry_over.carry_over_table(task),
         "variance": seed_variance.variance_table(task),
         "seed_tests": gap_tests.seed_tests(task),
+        "steps": steps_of(task),
         "audited": gap_tests.audit_verdicts(task),
     }

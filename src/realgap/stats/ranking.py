@@ -1,13 +1,11 @@
 """The AUC through placements, with the variance of DeLong, DeLong and Clarke-Pearson (1988, Biometrics 44:837)."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from realgap.stats.arrays import Bools, Floats, Ints, blocks, divide
-from realgap.stats.clusters import Clusters
 from realgap.stats.sample import Sample
 
 _BLOCK = 2**16
@@ -59,19 +57,7 @@ def aucs_on(sample: Sample, seeds: Ints, rows: Ints) -> Floats:
     return aucs
 
 
-def delong_errors(sample: Sample, members: Sequence[Ints], coefficients: Floats, sums: Bools) -> Floats:
-    """Standard errors, over rows, of sums of coefficient × (a group's AUC - the overall AUC).
-
-    `members` are each group's rows, `coefficients` is groups × the sample's seeds, and each line of `sums` says which
-    groups it adds up.
-    """
-    influence = -_influence(sample, np.arange(len(sample.label)), sums @ coefficients)
-    for rows, own, within in zip(members, coefficients, sums.T, strict=True):
-        influence[np.ix_(within, rows)] += _influence(sample, rows, own[None])
-    return np.asarray(np.linalg.norm(Clusters(sample.cluster).sum(influence), axis=1))
-
-
-def _influence(sample: Sample, rows: Ints, coefficients: Floats) -> Floats:
+def auc_influence(sample: Sample, rows: Ints, coefficients: Floats) -> Floats:
     """Each row's influence on sums over seeds of coefficient × the AUC of these rows."""
     positive, negative = (each / each.sum() for each in sample.label_weights(rows))
     total = np.zeros((len(coefficients), len(rows)))

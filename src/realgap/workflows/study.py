@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-from realgap.analysis.settings import StudySettings
+from realgap.analysis.study.settings import StudySettings
 from realgap.data.narrow import with_attributes
 from realgap.data.predictions import Predictions
 from realgap.errors import RealgapError
@@ -36,7 +36,7 @@ def study(options: StudyOptions) -> Study:
     Returns
     -------
     Study
-        Tables of how far each group's AUC and each gap move from seed to seed, for every task.
+        Tables of how far each group's AUC, or other metric, and each gap move from seed to seed, for every task.
 
     Examples
     --------

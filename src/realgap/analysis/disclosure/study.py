@@ -1,7 +1,8 @@
 """A study as it is published.
 
 Its draws and resamples would all change on a decoy, so it is coarsened by rule. Counts are rounded. So is each seed's
-AUC, which is a multiple of 1 / (positives × negatives): to a digit that is too coarse to show that spacing.
+AUC, which is a multiple of 1 / (positives × negatives): to a digit that is too coarse to show that spacing. Another
+metric's values are rounded as `study_steps` says.
 """
 
 from dataclasses import dataclass
@@ -14,13 +15,19 @@ import polars as pl
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import rounding_to, with_bounds
 from realgap.analysis.disclosure.published import GROUP, Published
+from realgap.analysis.disclosure.study_steps import steps_for
 from realgap.analysis.schemas.columns import Role
+from realgap.analysis.schemas.study import is_auc
 from realgap.errors import RealgapError
 from realgap.stats.arrays import Floats
 
 _COUNT_STEP = 20
 _DECIMALS = 3
+_FINER = 5
 _AS_THEY_ARE = (Role.KEY, Role.TALLY, Role.VERDICT, Role.WORDS)
+_OF_RATES = ("tasks", "gap_tests", "gap_counts")
+"""The tables that hold no values of the study's own metric."""
+_WITHOUT_UNIT = ("share", "conf_low", "conf_high", "p_value", "p_adjusted")
 
 
 @dataclass(eq=False)
@@ -28,6 +35,7 @@ class PublishedStudy(Published):
     @cached_property
     def is_coarsened(self) -> bool:
         has_secrets = bool(self.withheld or self.result.has_small_cell or self._sets["thin"].any())
+        has_secrets |= not is_auc(self.result.metric) and self.result.steps["small"].any()
         return has_secrets and self.min_size > WITHHOLD_NOTHING
 
     def count(self, n: int) -> str | None:
@@ -39,6 +47,8 @@ class PublishedStudy(Published):
 
     def _table(self, name: str) -> pl.DataFrame:
         table, roles = self._own(self.result, name), self._roles(name)
+        has_steps = not is_auc(self.result.metric) and name not in _OF_RATES
+        table = self._without_small_draws(name, table) if has_steps else table
         columns: list[pl.Series] = []
         digits = self._digits(name, table) if self.is_coarsened else None
         for column in table:
@@ -46,9 +56,18 @@ class PublishedStudy(Published):
                 columns.append(self._counts(column.name, *self._count_bounds(column.cast(pl.Float64).to_numpy())))
             elif digits is None or roles[column.name] in _AS_THEY_ARE:
                 columns.append(column)
+            elif has_steps and roles[column.name] is not Role.SIZE and column.name not in _WITHOUT_UNIT:
+                columns += _in_steps(column, roles[column.name], steps_for(self.result.steps, name, table, column.name))
             else:
                 columns += _coarsened(column, roles[column.name], digits)
         return pl.DataFrame(columns)
+
+    def _without_small_draws(self, name: str, table: pl.DataFrame) -> pl.DataFrame:
+        """The mean of a few rows is withheld, whether they are a group or were drawn from one."""
+        of_few = pl.col("task").is_in(self.result.tasks.filter(pl.col("equal_size") < self.min_size)["task"].to_list())
+        if name == "spread":
+            return table.remove(of_few, measure="equal_size_difference")
+        return table.remove(of_few) if name == "equal_size" else table
 
     def _count_bounds(self, counts: Floats) -> tuple[Floats, Floats]:
         if not self.is_coarsened:
@@ -99,6 +118,19 @@ def _coarsened(column: pl.Series, role: Role, digits: pl.DataFrame) -> list[pl.S
         return with_bounds(name, *rounding_to(name, values, decimals))
     low, high = rounding_to(name, values, _DECIMALS)
     return with_bounds(name, np.where(digits["thin"], np.nan, low), high)  # an interval tells how many cases it has
+
+
+def _in_steps(column: pl.Series, role: Role, rows: pl.DataFrame) -> list[pl.Series]:
+    values, name, step = column.cast(pl.Float64).to_numpy(), column.name, rows["step"].to_numpy()
+    withheld = np.isinf(step)
+    if role is Role.OVER_SEEDS:
+        return [column.round_sig_figs(2).set(pl.Series(withheld), None)]
+    if role is Role.FIGURE:  # a mean over seeds or groups, or a limit, has no spacing to show
+        step = np.where(rows["small"], step, step / _FINER)
+    low, high = rounding_to(name, values, -np.log10(np.where(withheld | (step == 0), 1, step)))
+    if name.endswith(("_low", "_high")):  # an interval tells how many cases it has
+        withheld |= rows["small"].to_numpy()
+    return with_bounds(name, np.where(withheld, np.nan, low), high)
 
 
 def publish_study(study: Any, min_size: int) -> PublishedStudy:

@@ -9,16 +9,16 @@ from realgap.analysis.measure import Measured, measure
 from realgap.analysis.model import Model
 from realgap.analysis.references import choose_references
 from realgap.analysis.tables import keys, scope_columns, table, text
-from realgap.metrics import METRICS
+from realgap.metrics import Metric
 from realgap.stats.inference import infer
 
 
-def audited(model: Model, metrics: Sequence[str], confidence_level: float) -> tuple[Measured, pl.DataFrame]:
+def audited(model: Model, metrics: Sequence[Metric], confidence_level: float) -> tuple[Measured, pl.DataFrame]:
     """What was measured, and the defined gaps against each attribute's largest group."""
     rows = model.predictions
     attributes = [each for each in rows.attributes if any(each.known)] or rows.attributes
     grouping = Grouping(attributes, choose_references(attributes, (), rows.weight))
-    measured = measure(model.sample, grouping, [METRICS[name].at(model.rule) for name in metrics])
+    measured = measure(model.sample, grouping, [metric.at(model.rule) for metric in metrics])
     (inference,), (group, metric) = infer([measured.gap_hypotheses({})], confidence_level), measured.gap_rows
     gaps = table(
         **keys(measured, group, metric),

@@ -4,17 +4,17 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.study.fits import line
-from realgap.analysis.study.task import ALL, ROUNDING, Task
+from realgap.analysis.study.task import ALL, Task
+from realgap.analysis.study.values import values_on
 from realgap.analysis.tables import table, text
 from realgap.stats.arrays import Floats, Ints, divide
-from realgap.stats.ranking import aucs_on
 
 FEWEST_ROWS, MOST_ROWS = 30, 2000
 SHARED_DRAWS = 20
 
 
 def common_size(task: Task) -> int:
-    """The size asked for, or else that of the smallest known group with an AUC and `FEWEST_ROWS`."""
+    """The size asked for, or else that of the smallest known group with a value and `FEWEST_ROWS`."""
     sizes = task.test.counts.sum(axis=1)[task.scopes[ALL] & task.test.defined]
     fitting = sizes[sizes >= FEWEST_ROWS]
     return task.settings.equal_size or (int(min(fitting.min(), MOST_ROWS)) if len(fitting) else FEWEST_ROWS)
@@ -34,23 +34,22 @@ def experiment(task: Task) -> tuple[pl.DataFrame, pl.DataFrame]:
     fresh = np.empty((len(included), len(seed)))
     fresh_sd, same_rows_sd = np.full((2, len(sizes)), np.nan)
 
-    def differences(seeds: Ints, rows: Ints) -> Floats:
-        return aucs_on(task.sample, seeds, rows) - task.test.overall[seeds]
+    def differences(lines: Ints) -> Floats:
+        return values_on(task.sample, task.metric, np.arange(n_seeds), lines) - task.test.overall[:, None]
 
     for at, group in enumerate(included):
         rows = task.members[group]
-        fresh[at] = differences(seed, subsets(rng, rows, size, len(seed)))
-        fresh_sd[group] = _pooled_sd(fresh[at][~np.isnan(fresh[at])][None])
+        fresh[at] = differences(subsets(rng, rows, size, len(seed)).reshape(n_seeds, n_draws, size)).ravel()
+        fresh_sd[group] = _sd(fresh[at])
         shared = subsets(rng, rows, size, min(SHARED_DRAWS, len(rows) // size))
-        same = [differences(np.arange(n_seeds), np.broadcast_to(each, (n_seeds, size))) for each in shared]
-        same_rows_sd[group] = _pooled_sd(np.array(same))
+        same_rows_sd[group] = _pooled_sd(differences(shared)[task.test.valued].T)
 
     groups, cell = np.indices(fresh.shape).reshape(2, -1)
     draws = table(
         **task.group_keys(included[groups]),
         seed=text(task.predictions.seeds, seed[cell]),
         draw=draw[cell],
-        overall_auc=task.test.overall[seed[cell]],
+        overall_value=task.test.overall[seed[cell]],
         difference=fresh.ravel(),
     )
     by_group = table(
@@ -61,10 +60,12 @@ def experiment(task: Task) -> tuple[pl.DataFrame, pl.DataFrame]:
         validation_n=task.validation.counts.sum(axis=1),
         validation_n_positive=task.validation.counts[:, 0],
         n_undefined=np.isnan(task.test.groups).sum(axis=1),
-        sd=np.array([_pooled_sd(each[None]) for each in task.test.differences]),
+        sd=np.array([*map(_sd, task.test.differences)]),
         fresh_rows_sd=fresh_sd,
         same_rows_sd=same_rows_sd,
     )
+    if not task.predictions.has_positives:
+        by_group = by_group.drop("n_positive", "validation_n_positive")
     return draws, task.groups.hstack(by_group)
 
 
@@ -77,13 +78,17 @@ def subsets(rng: np.random.Generator, rows: Ints, size: int, count: int) -> Ints
 
 def size_table(task: Task, by_group: pl.DataFrame) -> pl.DataFrame:
     """One row: the line of log variance on log size, and how unequal the SDs are before and after the cut."""
-    moving = by_group.filter("compared", pl.col("sd") > ROUNDING)
+    moving = by_group.filter("compared", pl.col("sd") > task.rounding)
     fit = moving.select(x=pl.col("n_adjusted").log10(), y=2 * pl.col("sd").log10()).drop_nulls().select(**line())
-    ratios = moving.filter(pl.col("same_rows_sd") > ROUNDING).select(
+    ratios = moving.filter(pl.col("same_rows_sd") > task.rounding).select(
         pl.when(pl.len() > 1).then(pl.col(name).max() / pl.col(name).min()).alias(f"{name}_ratio")
         for name in ("sd", "same_rows_sd")
     )
     return fit.select(pl.all().name.prefix("size_"), equal_size=pl.lit(common_size(task), pl.Int64)).hstack(ratios)
+
+
+def _sd(values: Floats) -> float:
+    return _pooled_sd(values[~np.isnan(values)][None])
 
 
 def _pooled_sd(values: Floats) -> float:

@@ -5,22 +5,22 @@ import polars as pl
 from realgap.analysis.study.task import GROUP, ROUNDING
 
 
-def line() -> dict[str, pl.Expr]:
+def line(rounding: float = ROUNDING) -> dict[str, pl.Expr]:
     """The line of column y on column x, from three points or more, and their correlation."""
     x, y = pl.col("x"), pl.col("y")
-    varies = (pl.len() > 2) & (x.std() > ROUNDING)
+    varies = (pl.len() > 2) & (x.std() > rounding)
     slope = pl.when(varies).then(pl.cov(x, y) / x.var())
     return {
         "slope": slope,
         "intercept": y.mean() - slope * x.mean(),
-        "correlation": pl.when(varies & (y.std() > ROUNDING)).then(pl.corr(x, y).clip(-1, 1)),
+        "correlation": pl.when(varies & (y.std() > rounding)).then(pl.corr(x, y).clip(-1, 1)),
     }
 
 
-def fit_table(differences: pl.DataFrame, draws: pl.DataFrame) -> pl.DataFrame:
-    overall, test, validation = map(pl.col, ("overall_auc", "difference", "validation_difference"))
+def fit_table(differences: pl.DataFrame, draws: pl.DataFrame, rounding: float) -> pl.DataFrame:
+    overall, test, validation = map(pl.col, ("overall_value", "difference", "validation_difference"))
     relations = {
-        "overall_to_auc": (differences, overall, pl.col("auc")),
+        "overall_to_value": (differences, overall, pl.col("value")),
         "overall_to_signed": (differences, overall, test),
         "overall_to_absolute": (differences, overall, test.abs()),
         "overall_to_equal_size_absolute": (draws, overall, test.abs()),
@@ -32,6 +32,6 @@ def fit_table(differences: pl.DataFrame, draws: pl.DataFrame) -> pl.DataFrame:
         for name, (source, x, y) in relations.items()
     )
     keys = ["relation", *GROUP]
-    lines = points.drop_nulls().group_by(keys).agg(n_points=pl.len().cast(int), **line())
+    lines = points.drop_nulls().group_by(keys).agg(n_points=pl.len().cast(int), **line(rounding))
     every = points.select(keys).unique(maintain_order=True)
     return every.join(lines, keys, "left", maintain_order="left").with_columns(pl.col("n_points").fill_null(0))

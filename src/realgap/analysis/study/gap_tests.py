@@ -11,6 +11,7 @@ from realgap.analysis.settings import Settings
 from realgap.analysis.study.audited import audited
 from realgap.analysis.study.task import GROUP, Task
 from realgap.analysis.tables import table, text
+from realgap.metrics import METRICS
 from realgap.metrics.rules import Threshold
 from realgap.stats.arrays import Floats
 from realgap.stats.bootstrap import RATES, RESULTS, bootstrap_gaps
@@ -47,7 +48,8 @@ def audit_verdicts(task: Task) -> pl.DataFrame:
     """The verdicts of `realgap audit` on the recipe, for the same three rates."""
     if task.predictions.thresholds is None:
         return empty_table("study", "gap_tests").select(*CELL, "^reference.*$", "verdict", "verdict_scope")
-    return audited(Model.of(task.predictions, Settings()), RATES, task.settings.confidence_level)[1]
+    rates = [METRICS[name] for name in RATES]
+    return audited(Model.of(task.predictions, Settings()), rates, task.settings.confidence_level)[1]
 
 
 def match_seeds(tests: pl.DataFrame) -> tuple[pl.DataFrame, str]:

@@ -27,9 +27,7 @@ def studied_metric(predictions: Predictions, asked: object, better: str | None) 
     if predictions.follow_up is not None:
         raise RealgapError("A study takes no censored outcome. `realgap audit` does, and shows each seed's values.")
     if asked is None and predictions.outcome == "binary" and predictions.kind != "score":
-        raise RealgapError(
-            "A study of the AUC needs scores to rank, and these predictions are only 0 or 1. Name another metric."
-        )
+        raise RealgapError("A study needs scores to rank, and these predictions are only 0 or 1. Or name a metric.")
     try:
         metric = usual_metric(predictions) if asked is None else _fitted(predictions, asked)
     except RealgapError as error:

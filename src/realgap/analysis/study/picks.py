@@ -1,33 +1,36 @@
 """Picking a seed on the validation rows, and how each pick does on the test rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from realgap.analysis.model import Model
-from realgap.analysis.schemas import empty_table
+from realgap.analysis.schemas.study import no_rows
 from realgap.analysis.study.audited import audited
-from realgap.analysis.study.task import GROUP, Aucs, Task
+from realgap.analysis.study.metric import merit
+from realgap.analysis.study.task import GROUP, Task
+from realgap.analysis.study.values import Values
 from realgap.analysis.tables import group_keys, table
+from realgap.metrics import Metric
 from realgap.stats.arrays import Bools, Floats
 from realgap.stats.contrasts import level
 
 
-def criteria(aucs: Aucs, scope: Bools) -> dict[str, Floats]:
+def criteria(metric: Metric, values: Values, scope: Bools) -> dict[str, Floats]:
     """Each seed's merit by each of the paper's criteria. Higher is better."""
-    unfairness = mean_difference(aucs, scope)
+    overall, unfairness = merit(metric, values.overall), mean_difference(values, scope)
     return {
-        "overall_auc": aucs.overall,
-        "macro_auc": aucs.mean_over(aucs.groups, scope),
+        "overall_value": overall,
+        "macro_value": values.mean_over(merit(metric, values.groups), scope),
         "least_difference": -unfairness,
-        "auc_minus_difference": aucs.overall - unfairness,
+        "value_minus_difference": overall - unfairness,
     }
 
 
-def mean_difference(aucs: Aucs, scope: Bools) -> Floats:
-    return aucs.mean_over(abs(aucs.differences), scope)
+def mean_difference(values: Values, scope: Bools) -> Floats:
+    return values.mean_over(abs(values.differences), scope)
 
 
 def pick_tables(task: Task) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -37,25 +40,25 @@ def pick_tables(task: Task) -> tuple[pl.DataFrame, pl.DataFrame]:
         {"scope": scope, "criterion": criterion, **_outcome(task, task.scopes[scope], seed, *tested[seed])}
         for scope, criterion, seed in chosen
     ]
-    no_picks, no_groups = (empty_table("study", name).drop("task") for name in ("picks", "pick_groups"))
+    no_picks, no_groups = (no_rows(name).drop("task") for name in ("picks", "pick_groups"))
     groups = [each.select(no_groups.columns) for _, each in tested.values()]
     return pl.DataFrame(rows, no_picks.schema).fill_nan(None), pl.concat([no_groups, *groups])
 
 
 def _choose(task: Task) -> Iterator[tuple[str, str, int]]:
     for name, scope in task.scopes.items():
-        for criterion, merit in criteria(task.validation, scope).items():
-            if len(merit) > 1 and not np.isnan(merit).any():
-                yield name, criterion, int(merit.round(12).argmax())  # a tie goes to the first seed
+        for criterion, merits in criteria(task.metric, task.validation, scope).items():
+            if (~np.isnan(merits)).sum() > 1:
+                yield name, criterion, int(np.nanargmax((merits / task.unit).round(12)))  # a tie goes to the first seed
 
 
 def _on_test(task: Task, seed: int) -> tuple[Floats, pl.DataFrame]:
-    """The limits of one model's overall AUC, and its groups in the task's order."""
+    """The limits of one model's overall value, and its groups in the task's order."""
     confidence_level = task.settings.confidence_level
-    measured, gaps = audited(Model(task.predictions, np.array([seed]), None), ["auc"], confidence_level)
+    measured, gaps = audited(replace(task.model, seeds=np.array([seed])), [task.metric], confidence_level)
     low, high = level(measured.groups[:, 0]).interval(confidence_level)
-    limits = table(**group_keys(measured), auc_low=low, auc_high=high)
-    own = table(auc=task.test.groups[:, seed], difference=task.test.differences[:, seed])
+    limits = table(**group_keys(measured), value_low=low, value_high=high)
+    own = table(value=task.test.groups[:, seed], difference=task.test.differences[:, seed])
     groups = task.groups.hstack(own).with_columns(seed=pl.lit(task.predictions.seeds[seed]))
     for more in (limits, gaps):
         groups = groups.join(more, list(GROUP), "left", maintain_order="left")
@@ -65,19 +68,19 @@ def _on_test(task: Task, seed: int) -> tuple[Floats, pl.DataFrame]:
 def _outcome(task: Task, scope: Bools, seed: int, overall: Floats, groups: pl.DataFrame) -> dict[str, Any]:
     test, validation = task.test, task.validation
     # Each |difference| moved in and out by its group's margin. Averaging margins errs on the wide side.
-    low, high = groups.select("auc_low", "auc_high").to_numpy().T[..., None] - test.overall[seed]
+    low, high = groups.select("value_low", "value_high").to_numpy().T[..., None] - test.overall[seed]
     least, most = np.maximum(low, -high), np.maximum(-low, high)
     return {
         "seed": task.predictions.seeds[seed],
-        "validation_auc": validation.overall[seed],
-        "validation_macro_auc": validation.mean_over(validation.groups, scope)[seed],
+        "validation_value": validation.overall[seed],
+        "validation_macro_value": validation.mean_over(validation.groups, scope)[seed],
         "validation_mean_difference": mean_difference(validation, scope)[seed],
-        "auc": test.overall[seed],
-        "auc_low": overall[0],
-        "auc_high": overall[1],
-        "macro_auc": test.mean_over(test.groups, scope)[seed],
+        "value": test.overall[seed],
+        "value_low": overall[0],
+        "value_high": overall[1],
+        "macro_value": test.mean_over(test.groups, scope)[seed],
         "mean_difference": mean_difference(test, scope)[seed],
         "mean_difference_low": test.mean_over(least, scope).clip(0)[0],
         "mean_difference_high": test.mean_over(most, scope)[0],
-        "average_seed_mean_difference": mean_difference(test, scope).mean(),
+        "average_seed_mean_difference": mean_difference(test, scope)[test.valued].mean() if test.valued.any() else None,
     }

@@ -1,4 +1,4 @@
-"""Each seed's overall AUC, each group's difference from it, and best minus worst group."""
+"""Each seed's overall value, each group's difference from it, and best minus worst group."""
 
 import numpy as np
 import polars as pl
@@ -11,14 +11,14 @@ def task_table(task: Task) -> pl.DataFrame:
     run = task.predictions
     row = {
         "n": len(run.label),
-        "n_positive": int(run.label.sum()),
+        "n_positive": int(run.label.sum()) if run.has_positives else None,
         "validation_n": len(run.validation.label) if run.validation else 0,
         "n_seeds": len(run.seeds),
-        "n_near_best": int(task.within(task.settings.epsilon).sum()) or None,
+        "n_near_best": int(task.within(task.epsilon).sum()) or None,
         "n_undefined": int(np.isnan(task.test.groups).sum()),
         "validation_n_undefined": int(np.isnan(task.validation.groups).sum()) if run.validation else None,
     }
-    return pl.DataFrame([row], dict.fromkeys(row, int))
+    return pl.DataFrame([row], dict.fromkeys(row, int)).with_columns(epsilon=pl.lit(task.epsilon))
 
 
 def seed_table(task: Task) -> pl.DataFrame:
@@ -28,8 +28,8 @@ def seed_table(task: Task) -> pl.DataFrame:
         **task.seed_keys(np.arange(n_seeds)),
         shuffle_seed=whole(shuffle),
         init_seed=whole(init),
-        auc=task.test.overall,
-        validation_auc=task.validation.overall,
+        value=task.test.overall,
+        validation_value=task.validation.overall,
     )
 
 
@@ -38,10 +38,10 @@ def difference_table(task: Task) -> pl.DataFrame:
     return table(
         **task.group_keys(group),
         **task.seed_keys(seed),
-        overall_auc=task.test.overall[seed],
-        auc=task.test.groups.ravel(),
+        overall_value=task.test.overall[seed],
+        value=task.test.groups.ravel(),
         difference=task.test.differences.ravel(),
-        validation_auc=task.validation.groups.ravel(),
+        validation_value=task.validation.groups.ravel(),
         validation_difference=task.validation.differences.ravel(),
     )
 
@@ -49,8 +49,8 @@ def difference_table(task: Task) -> pl.DataFrame:
 def range_table(task: Task) -> pl.DataFrame:
     parts, seeds = [], np.arange(len(task.predictions.seeds))
     for name, scope in task.scopes.items():
-        aucs = task.test.groups[scope & task.test.defined]
-        spans = np.ptp(aucs, axis=0) if len(aucs) > 1 else np.full(len(seeds), np.nan)
+        values = task.test.groups[scope & task.test.defined]
+        spans = np.ptp(values, axis=0) if len(values) > 1 else np.full(len(seeds), np.nan)
         parts.append(table(scope=text([name] * len(seeds)), **task.seed_keys(seeds), range=spans))
     return pl.concat(parts)
 
@@ -59,7 +59,7 @@ def spread_table(
     by_seed: pl.DataFrame, ranges: pl.DataFrame, differences: pl.DataFrame, draws: pl.DataFrame
 ) -> pl.DataFrame:
     measures = {
-        "auc": by_seed.select("near_best", value="auc"),
+        "value": by_seed.select("near_best", "value"),
         "range": ranges.select("near_best", "scope", value="range"),
         "difference": differences.select("near_best", "attribute", "group", value="difference"),
         "equal_size_difference": draws.select("attribute", "group", value="difference"),

@@ -14,9 +14,9 @@ from realgap.data.predictions import Attribute, Predictions
 from realgap.metrics import Metric
 from realgap.metrics.formulas import ClassAverage, Placements, Resampled
 from realgap.stats.arrays import Bools, Floats, Ints, blocks
-from realgap.stats.clusters import Clusters, kish_n
+from realgap.stats.clusters import Clusters, effective_cases, kish_n
 from realgap.stats.linearisation import evaluate, linearise
-from realgap.stats.ranking import aucs_on
+from realgap.stats.ranking import auc_influence, aucs_on
 from realgap.stats.sample import WHOLE, Partition, Sample
 from realgap.stats.sums.domains import sum_domains
 from realgap.stats.sums.layout import Layout
@@ -106,6 +106,8 @@ class Influence(NamedTuple):
 def influence_on(sample: Sample, metric: Metric, rows: Ints, coefficients: Floats) -> Influence:
     """Of each of these rows on sums over the sample's seeds of coefficient × the metric of these rows."""
     sample, n_seeds = sample.seen_as(metric.formula.terms.view), len(sample.seed_index)
+    if isinstance(metric.formula.terms, Placements):
+        return Influence(auc_influence(sample, rows, coefficients), effective_cases(sample, rows))
     total, case_weights, is_trusted = np.zeros((len(coefficients), len(rows))), 0.0, True
     for block in blocks(np.arange(n_seeds), _BLOCK // len(sample.label)):
         by_line, doubts = _terms(sample, metric, sample.seed_index[block], rows[None])

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from realgap.analysis.schemas.study import is_auc
 from realgap.notes import Note
 from realgap.report import study_words, words
 from realgap.report.document import Block, Bullets, Cards, Detail, Document, Paragraph, Section
 from realgap.report.pages import parts, study_tables, withheld
+from realgap.report.study_metric import Studied
 from realgap.report.view import View
 
 _BOTH_TESTS = (
@@ -43,24 +45,31 @@ def _one_of_each_code(notes: Sequence[Note]) -> list[Note]:
 
 
 def _spread(view: View) -> Section:
+    studied = Studied.of(view)
     caption = (
-        "The AUC says how well a model ranks cases: 0.5 is chance and 1 is perfect. Near-best seeds are those within "
-        f"{view.settings['epsilon']:g} of the best on the validation rows, any of which might have been chosen. "
-        "(Figures 2 and 5 of the paper.)"
+        f"{studied.meaning} Near-best seeds are those within {studied.margin(view.settings['epsilon'])} of the best "
+        "on the validation rows, any of which might have been chosen. (Figures 2 and 5 of the paper.)"
     )
     tasks = [] if view.has_one_task else study_tables.tasks(view)
     return Section("How far seeds differ", [view.figure(caption, "spread", "near_best_spread"), *tasks])
 
 
 def _groups(view: View) -> Iterator[Block]:
-    each = "Each dot is one seed. Right of the line, it serves the group better than it serves everyone. (Figure 3.)"
+    metric = Studied.of(view).metric
+    side = f"{'Right' if metric.better > 0 else 'Left'} of the line, it serves the group better than it serves everyone"
+    if metric.ideal is not None:
+        side = f"Right of the line, the group's {metric.title} is higher than everyone's"
+    each = f"Each dot is one seed. {side}. (Figure 3.)"
     groups = study_tables.groups(view) if view.has_one_task else []
     yield Section("Each group, seed by seed", [view.figure(each, "differences"), *groups])
     best = "The same for near-best seeds only. (Figure 1.)"
     yield Section("Among the best seeds", [view.figure(best, "near_best_differences")])
+    slope, seeds = "rising" if metric.better < 0 else "falling", "better seeds"
+    if metric.ideal is not None:
+        seeds = f"seeds with a higher {metric.title}"
     falling = (
-        "A falling line means that better seeds leave the group nearer to the overall AUC; r is the correlation. "
-        "(Figure 4.)"
+        f"A {slope} line means that {seeds} leave the group nearer to the overall {metric.title}; r is the "
+        "correlation. (Figure 4.)"
     )
     yield Section("Are better models fairer?", [view.figure(falling, "overall_against_groups")])
     size = (
@@ -82,7 +91,9 @@ def _picking(view: View) -> list[Block]:
         f"the pick's on validation and on test, and the average seed's. Intervals are {words.level(view.settings)}."
     )
     blocks = view.figure(caption, "validation_against_test"), study_tables.picks(view), study_tables.scopes(view)
-    shares = "Shares of the variance of the overall AUC and of each difference, over a crossed grid."
+    shares = (
+        f"Shares of the variance of the overall {Studied.of(view).title} and of each difference, over a crossed grid."
+    )
     sections: list[Block] = [
         Section("Picking a seed", blocks, lead),
         Section("Which seed matters?", [study_tables.grid(view)], shares),
@@ -104,10 +115,15 @@ def _gaps_in_rates(view: View) -> Iterator[Block]:
 
 def _method(view: View) -> str:
     settings = view.settings
+    rates = (
+        f"Gaps in rates were tested with {settings['resamples']:,} bootstrap resamples and corrected over tasks by "
+        "Benjamini and Hochberg's method. "
+    )
+    size = "rows" if is_auc(view.result.metric) else "cases"
     return (
         'The study follows "On the Impact of Random Seeds on the Fairness of Clinical Classifiers". For every seed '
-        "we computed the AUC overall and in each group, on fixed validation and test rows, where it was defined. "
-        f"The equal-size experiment used {settings['draws']} draws a seed. Gaps in rates were tested with "
-        f"{settings['resamples']:,} bootstrap resamples and corrected over tasks by Benjamini and Hochberg's method. "
-        f"Groups under {settings['min_group_size']:,} rows took no part in comparisons between groups."
+        f"we computed the {Studied.of(view).title} overall and in each group, on fixed validation and test rows, where "
+        f"it was defined. The equal-size experiment used {settings['draws']} draws a seed. "
+        f"{rates if len(view.result.gap_tests) else ''}"
+        f"Groups under {settings['min_group_size']:,} {size} took no part in comparisons between groups."
     )

@@ -7,9 +7,11 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure.published import Published
+from realgap.analysis.schemas.study import is_auc
 from realgap.analysis.study.task import ALL
 from realgap.report.plots import panel
 from realgap.report.plots.panel import BAND, BLUE, GREY, INK, RULE, SERIES, Axes, Panel, Style, dots, segments
+from realgap.report.study_metric import Studied
 
 FEW_TASKS = 3
 """With more tasks than this, the lesser scatter plots are drawn for the first few only."""
@@ -20,11 +22,20 @@ _HALF: Style = {**BAND, "color": "#8fa3bd"}
 
 def spread(study: Published, seeds: str = "all") -> Iterator[Panel]:
     """Figure 2."""
-    table, whose = study["spread"].filter(seeds=seeds).drop_nulls("median"), f"{seeds.replace('_', '-')} seeds"
+    studied, whose = Studied.of(study), f"{seeds.replace('_', '-')} seeds"
+    table = _in_print(study, study["spread"].filter(seeds=seeds), "min", "q25", "median", "q75", "max").drop_nulls(
+        "median"
+    )
+    value, apart = studied.named("value"), f"{' minus '.join(studied.high_to_low).capitalize()} group"
     legend = {"median": _MEDIAN, "middle half": _HALF, "lowest to highest": {"color": GREY, "linestyle": "-"}}
     for measure, title, x, rows in (
-        ("auc", "Overall performance", "Test AUC", table.filter(measure="auc")),
-        ("range", "Best minus worst group", "Gap in test AUC", table.filter(measure="range", scope=ALL)),
+        (value, "Overall performance", studied.axis(f"Test {studied.title}"), table.filter(measure=value)),
+        (
+            "range",
+            apart,
+            studied.axis(f"Gap in test {studied.title}", is_gap=True),
+            table.filter(measure="range", scope=ALL),
+        ),
     ):
         if tasks := rows["task"].to_list():
             yield Panel((measure,), f"{title}, {whose}", partial(_boxes, rows), x, rows=tasks, legend=legend)
@@ -33,6 +44,11 @@ def spread(study: Published, seeds: str = "all") -> Iterator[Panel]:
 def near_best_spread(study: Published) -> Iterator[Panel]:
     """Figure 5."""
     return spread(study, "near_best")
+
+
+def _in_print(study: Published, table: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """With these columns on the scale in which the metric is written, such as percent."""
+    return table.with_columns(pl.col(columns) * Studied.of(study).metric.scale.factor)
 
 
 def _boxes(rows: pl.DataFrame, ax: Axes) -> None:
@@ -44,24 +60,27 @@ def _boxes(rows: pl.DataFrame, ax: Axes) -> None:
 
 def differences(study: Published) -> Iterator[Panel]:
     """Figures 3, A.2 and A.3."""
-    return _strips(study["differences"], "every seed")
+    return _strips(study, study["differences"], "every seed")
 
 
 def near_best_differences(study: Published) -> Iterator[Panel]:
     """Figures 1, A.7 and A.8."""
-    return _strips(study["differences"].filter("near_best"), "near-best seeds")
+    return _strips(study, study["differences"].filter("near_best"), "near-best seeds")
 
 
 def equal_size(study: Published) -> Iterator[Panel]:
     """Figure 6."""
-    return _strips(study["equal_size"], "groups cut to one size")
+    return _strips(study, study["equal_size"], "groups cut to one size")
 
 
-def _strips(table: pl.DataFrame, what: str) -> Iterator[Panel]:
+def _strips(study: Published, table: pl.DataFrame, what: str) -> Iterator[Panel]:
+    studied, table = Studied.of(study), _in_print(study, table, "difference")
+    overall = "the overall AUC" if is_auc(studied.metric) else "overall"
+    x = studied.axis(f"Group's {studied.title} minus {overall}", is_gap=True)
     for (task,), own in table.drop_nulls("difference").group_by("task", maintain_order=True):
         groups, title, rows = panel.group_rows(own.select(_GROUP).unique(maintain_order=True), f"{task}: {what}")
         points = own.join(groups, _GROUP, maintain_order="left")
-        yield Panel((task,), title, partial(_strip, points), "Group's AUC minus the overall AUC", rows=rows)
+        yield Panel((task,), title, partial(_strip, points), x, rows=rows)
 
 
 def _strip(points: pl.DataFrame, ax: Axes) -> None:
@@ -76,13 +95,18 @@ def _faint(n: int) -> Style:
 
 def overall_against_groups(study: Published) -> Iterator[Panel]:
     """Figures 4 and A.4 to A.6."""
-    return _scatters(study, "differences", "overall_auc", "overall_to_absolute", "Overall test AUC", None)
+    studied = Studied.of(study)
+    x = studied.axis(f"Overall test {studied.title}")
+    return _scatters(study, "differences", studied.named("overall_value"), "overall_to_absolute", x, None)
 
 
 def equal_size_against_overall(study: Published) -> Iterator[Panel]:
     """Figure A.1."""
-    x = "Overall test AUC, with groups cut to one size"
-    return _scatters(study, "equal_size", "overall_auc", "overall_to_equal_size_absolute", x, FEW_TASKS)
+    studied = Studied.of(study)
+    x = studied.axis(f"Overall test {studied.title}") + ", with groups cut to one size"
+    return _scatters(
+        study, "equal_size", studied.named("overall_value"), "overall_to_equal_size_absolute", x, FEW_TASKS
+    )
 
 
 def validation_against_test(study: Published) -> Iterator[Panel]:
@@ -92,13 +116,18 @@ def validation_against_test(study: Published) -> Iterator[Panel]:
 
 def _scatters(study: Published, name: str, x: str, relation: str, label: str, most: int | None) -> Iterator[Panel]:
     """A panel per task and attribute, with its largest groups' seeds and fitted lines."""
-    y, y_label = pl.col("difference"), "AUC minus overall, on test"
+    studied = Studied.of(study)
+    name_in_axis, unit = ("AUC", "") if is_auc(studied.metric) else ("Group", studied.metric.scale.gap_unit.strip())
+    y, y_label = pl.col("difference"), f"{name_in_axis} minus overall, on test"
     if not relation.endswith("signed"):
-        y, y_label = y.abs(), "Distance from overall AUC"
+        y, y_label = y.abs(), "Distance from overall" + " AUC" * is_auc(studied.metric)
+    y_label += f" ({unit})" * bool(unit)
     compared = study["by_group"].filter("compared", pl.col("task").is_in(study["tasks"]["task"].to_list()[:most]))
     table = study[name].join(compared, _GROUP, "semi", maintain_order="left").select(*_GROUP, x=x, y=y)
-    points = table.drop_nulls().partition_by(_GROUP, as_dict=True)
-    fits = study["fits"].filter(relation=relation).rows_by_key(_GROUP, named=True, unique=True)
+    points = _in_print(study, table, "x", "y").drop_nulls().partition_by(_GROUP, as_dict=True)
+    fits = _in_print(study, study["fits"].filter(relation=relation), "intercept").rows_by_key(
+        _GROUP, named=True, unique=True
+    )
     for task, attribute in dict.fromkeys(key[:2] for key in points):
         groups = [group for group in study.largest(attribute, panel.MOST_ROWS) if (task, attribute, group) in points]
         series, legend = [], {}
@@ -126,7 +155,8 @@ def size_against_variance(study: Published) -> Iterator[Panel]:
     if len(groups := study["by_group"].filter(pl.col("sd") > 0)):
         legend = {"one group": panel.DOT, "if size were all": RULE, "the same, cut to one size": panel.HOLLOW}
         x = "Rows in the group (rounded, and adjusted for its share of all rows)"
-        yield Panel((), "Size and spread", partial(_sizes, groups), x, "SD over seeds", legend=legend)
+        y, groups = Studied.of(study).axis("SD over seeds", is_gap=True), _in_print(study, groups, "sd", "same_rows_sd")
+        yield Panel((), "Size and spread", partial(_sizes, groups), x, y, legend=legend)
 
 
 def _sizes(groups: pl.DataFrame, ax: Axes) -> None:
