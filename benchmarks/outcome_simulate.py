@@ -25,8 +25,6 @@ from realgap.analysis.measure import measure
 from realgap.analysis.metric_choice import choose_metrics
 from realgap.analysis.model import Model
 from realgap.analysis.settings import Settings, find_metrics
-from realgap.stats.estimate import Estimate
-from realgap.stats.multiplicity import Subjects
 
 DESIGNS = {
     "1 seed": {},

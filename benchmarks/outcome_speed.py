@@ -40,7 +40,9 @@ def _of_errors(errors, axis):
 
 def _of_classes(cell, loss, axis):
     """From each row's cell of the confusion table, and its loss."""
-    tables = np.array([np.bincount(each, minlength=N_CLASSES**2) for each in np.atleast_2d(cell).astype(int, copy=False)])
+    tables = np.array(
+        [np.bincount(each, minlength=N_CLASSES**2) for each in np.atleast_2d(cell).astype(int, copy=False)]
+    )
     tables = tables.reshape(*cell.shape[:-1], N_CLASSES, N_CLASSES)
     right, cases, calls = tables.diagonal(axis1=-2, axis2=-1), tables.sum(-1), tables.sum(-2)
     means = (right / cases).mean(-1), (2 * right / (cases + calls)).mean(-1)
@@ -61,12 +63,20 @@ def many_rows():
     yield versus("Regression, 1,000,000 rows", peer, theirs, ours(group, truth, scores[0]), "100x")
     group, truth, (scores,) = classes(1, 1_000_000)
     columns = [truth * N_CLASSES + scores.argmax(axis=1), -np.log(scores[np.arange(len(truth)), truth])]
-    yield versus("Five classes, 1,000,000 rows", peer, _bootstrap(group, columns, _of_classes), ours(group, truth, scores), "100x")
+    yield versus(
+        "Five classes, 1,000,000 rows",
+        peer,
+        _bootstrap(group, columns, _of_classes),
+        ours(group, truth, scores),
+        "100x",
+    )
 
 
 def _loop(group, truth, scores, functions, timed=50):
     sides = [group == own for own in range(len(SHARES))]
-    once = best(lambda: [each(truth[rows], seed[rows]) for seed in scores[:timed] for rows in sides for each in functions], 2)
+    once = best(
+        lambda: [each(truth[rows], seed[rows]) for seed in scores[:timed] for rows in sides for each in functions], 2
+    )
     return once * len(scores) / timed
 
 
@@ -103,4 +113,6 @@ def own_function(timed=50):
 
 
 if __name__ == "__main__":
-    print_table(["Work", "Peer", "Peer's time", "Ours", "Ratio", "Target"], [*many_rows(), *many_seeds(), *own_function()])
+    print_table(
+        ["Work", "Peer", "Peer's time", "Ours", "Ratio", "Target"], [*many_rows(), *many_seeds(), *own_function()]
+    )

@@ -105,11 +105,7 @@ CATALOGUE = {
     **dict.fromkeys(("percentages", "miscalibrated"), _ALERT_AS_IT_IS),
     **dict.fromkeys(("one-seed", "few-seeds", "rough-shares", "identical-seeds", "crossed-seeds"), _AS_IT_IS),
     **dict.fromkeys(("no-label", "no-threshold"), _AS_IT_IS),
-    **dict.fromkeys(("no-direction", "own-function"), _AS_IT_IS),
-    "censored": Caveat(
-        "Rows that left before the horizon are stood in for by others of their group, which is right only if leaving "
-        "is unrelated to risk."
-    ),
+    **dict.fromkeys(("no-direction", "own-function", "censored"), _AS_IT_IS),
     "short-follow-up": Alert("In some groups nobody was followed up to the horizon, so their errors are undefined."),
     "simulated": _ALERT_AS_IT_IS,
     # About a study

@@ -166,8 +166,11 @@ def _about_scores(model: Model) -> Iterator[Note]:
 
 def _about_own_metrics(model: Model, measured: Measured) -> Iterator[Note]:
     own = [each for each in measured.metrics if each.is_own or each.base == "mean"]
-    if any(not each.better for each in own):
-        yield Note("no-direction", "Nobody is called worse off. For that, say with --better which way is good.")
+    if undirected := [each.name for each in own if not each.better]:
+        yield Note(
+            "no-direction",
+            f"To learn who is worse off by {listing(undirected, 5)}, say with --better which way is good.",
+        )
     if model.predictions.has_positives and model.predictions.kind == "score":
         for takes_flags in dict.fromkeys(each.needs_flags for each in own):
             names = listing([each.name for each in own if each.needs_flags == takes_flags], 5)
@@ -178,11 +181,10 @@ def _about_own_metrics(model: Model, measured: Measured) -> Iterator[Note]:
 def _about_censoring(predictions: Predictions, measured: Measured) -> Iterator[Note]:
     if predictions.follow_up is None:
         return
-    time, horizon = predictions.follow_up
     yield Note(
         "censored",
-        f"{count(int((~predictions.label & (time < horizon)).sum()), 'row')} left before the horizon with no event. "
-        "Others of the same group stand in for them, which is right only if leaving is unrelated to risk.",
+        "Rows that left before the horizon are stood in for by others of their group, which is right only if leaving "
+        "is unrelated to risk.",
     )
     unseen = ~measured.label_weights[measured.grouping.domain].any(axis=1) & (measured.n[measured.grouping.domain] > 0)
     if names := [*map(measured.grouping.name, np.flatnonzero(unseen).tolist())]:

@@ -20,6 +20,7 @@ from realgap.metrics.scales import AMOUNT
 from realgap.stats.arrays import Bools, Floats
 from realgap.stats.sums.terms import prepare
 
+MOST_METRICS = 200
 _SCORES_FOR_SCALE = 2**18
 """So many, in whole seeds, are enough to tell the scale of the values."""
 _FAR_FROM_ZERO = 100
@@ -38,7 +39,12 @@ def choose_metrics(model: Model, settings: Settings) -> tuple[Metric, ...]:
         raise RealgapError(
             "--tolerance is for gaps, and scores have none without a --label, --threshold or --flag-rate."
         )
-    return tuple(each for metric in metrics for each in choice.variants(metric))
+    if len(chosen := tuple(each for metric in metrics for each in choice.variants(metric))) > MOST_METRICS:
+        raise RealgapError(
+            f"With one for each class or threshold, these are {len(chosen):,} metrics, past the limit of "
+            f"{MOST_METRICS}. Name fewer, or audit one class against the rest with --positive."
+        )
+    return chosen
 
 
 def check_direction(model: Model, settings: Settings) -> None:
@@ -66,9 +72,10 @@ class _Choice:
             return asked
         catalogue = CATALOGUES[self.rows.outcome]
         if (metric := catalogue.get(asked.base)) is None:
+            other = "--value" if asked.base == "mean" else "--label of another kind, which --outcome can name"
             raise RealgapError(
-                f"--metric {asked.base} does not apply to {OUTCOMES[self.rows.outcome]}. "
-                f"Choose from: {', '.join(each.name for each in catalogue.values())}."
+                f"--metric {asked.base} does not apply to {OUTCOMES[self.rows.outcome]}: it needs a {other}. "
+                f"Here, choose from: {', '.join(each.name for each in catalogue.values())}."
             )
         return metric if asked.name == asked.base else replace(metric, name=asked.name, mirror_of=None)
 

@@ -86,7 +86,9 @@ class Settings(Thresholds, Criteria):
     @property
     def outcomes(self) -> set[str]:
         """Those that have every metric that was asked for, and take a threshold if there is one."""
-        named = {metric.base for metric in self.metrics if not metric.is_own}
+        keys = (*filter(None, self.tolerances), *(metric_key(each.metric) for each in self.require))
+        named = {split_name(key)[0] for key in keys if key not in _own_names(self.metrics)} & ANY_METRIC.keys()
+        named |= {metric.base for metric in self.metrics if not metric.is_own}
         is_cut = self.threshold is not None or self.flag_rate is not None
         return {name for name, own in CATALOGUES.items() if named <= own.keys() and (name == "binary" or not is_cut)}
 

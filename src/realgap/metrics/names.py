@@ -39,10 +39,14 @@ def metric_key(name: object) -> str:
     ('auc', 'tpr[high]', 'tpr@0.3')
     """
     base, mark = split_name(str(name).strip().lower())
-    base = re.sub(r"[-\s]+", "_", base.strip())
+    base = plain_name(base)
     if re.fullmatch(r"@\s*-?\d*\.?\d+", mark):
         mark = f"@{float(mark[1:]):.10g}"
     return _OURS.get(base, base) + mark
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[-\s]+", "_", name.strip().lower())
 
 
 def split_name(name: str) -> tuple[str, str]:

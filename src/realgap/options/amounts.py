@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from realgap.checks import check_choice
 from realgap.errors import RealgapError
 from realgap.metrics import ANY_METRIC, Metric
-from realgap.metrics.names import metric_key, split_name
+from realgap.metrics.names import metric_key, plain_name, split_name
 
 IMPACT_RATIO = "impact_ratio"
 _ELSEWHERE = {
@@ -125,7 +125,8 @@ def _requirement(text: str, own: Collection[str]) -> Requirement:
             f'--require takes a metric, one of >=, >, <= and <, and a number, such as "tpr>=0.7", not "{text}".'
         )
     check_metric("--require", metric, names)
-    typed = metric if metric in names else split_name(metric)[0] + split_name(name.strip())[1]
+    base, mark = split_name(name.strip())
+    typed = name.strip() if metric in own else plain_name(base) + mark
     requirement = Requirement(typed, "".join(rest[0].split()), level)
     if metric == IMPACT_RATIO and requirement.is_ceiling:
         raise RealgapError('The most selected group has an impact ratio of 1, so give a floor: "impact_ratio>=0.8".')

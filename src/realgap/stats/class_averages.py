@@ -7,7 +7,7 @@ classes' differences add nothing to the variance, and are taken out of the rows'
 import numpy as np
 
 from realgap.metrics.formulas import ClassAverage
-from realgap.stats.arrays import Floats, Ints, divide
+from realgap.stats.arrays import Bools, Floats, Ints, divide
 
 _PRIOR_CASES = 4
 """A class of so many cases keeps half of what its difference from the average would add to the variance."""
@@ -17,24 +17,29 @@ def class_average_terms(terms: ClassAverage, predicted: Ints, truth: Ints, weigh
     """The two varying terms × seeds × one domain's rows. They are 0 if a class has no case there."""
     counted, n_seeds = np.array(terms.counted), len(predicted)
     n_classes = len(counted)
-    cell = predicted + (truth.astype(np.intp) * n_classes + n_classes**2 * np.arange(n_seeds)[:, None])
-    table = np.array([np.bincount(own - n_classes**2 * seed, weight, n_classes**2) for seed, own in enumerate(cell)])
-    table = table.reshape(n_seeds, n_classes, n_classes)
-    cases, by_calls = table.sum(axis=2), terms.of == "f1"
-    if not cases[0, counted].all():
+    by_calls, hit = terms.of == "f1", predicted == truth
+    cases = np.bincount(truth, weight, n_classes)
+    if not cases[counted].all():
         return np.zeros((2, *predicted.shape))
-    sizes = (cases + table.sum(axis=1) * by_calls) * counted
-    part, right = divide(weight.sum() / counted.sum(), sizes, 0), np.eye(n_classes) * (1 + by_calls)
-    scores = divide(table.diagonal(axis1=1, axis2=2) * (1 + by_calls), sizes, 0)
-    n_cases = sizes * (weight.sum() / (weight @ weight)) / (1 + by_calls)
-    apart = _centred(_centred(scores, counted) * (1 - np.sqrt(_PRIOR_CASES / (n_cases + _PRIOR_CASES))), counted)
+    first = n_classes * np.arange(n_seeds)[:, None]
+    true, called = first + truth, first + predicted  # as places in a table of seeds × classes
 
-    def of_both_classes(each: Floats) -> Floats:
-        return np.asarray(each[:, :, None] + each[:, None, :] * by_calls)
+    def by_class(weights: Floats) -> Floats:
+        return np.bincount(called.ravel(), weights.ravel(), n_seeds * n_classes).reshape(n_seeds, n_classes)
 
-    by_cell = np.array([right * part[:, :, None] - of_both_classes(part * apart), of_both_classes(part)])
-    return np.asarray(by_cell.reshape(2, -1).take(cell, axis=1))
+    # Recall is hits over cases, and F1 is hits over the mean of cases and calls.
+    hits = by_class(hit * weight)
+    sizes = ((cases + by_class(np.tile(weight, n_seeds))) / 2 if by_calls else cases + 0 * hits) * counted
+    part, n_cases = divide(weight.sum() / counted.sum(), sizes, 0), sizes * weight.sum() / (weight @ weight)
+    apart = _centred(divide(hits, sizes, 0), counted) * (1 - np.sqrt(_PRIOR_CASES / (n_cases + _PRIOR_CASES)))
+    by_place = np.array([-part * _centred(apart, counted), part]).reshape(2, -1) / (1 + by_calls)
+    found = by_place.take(true, axis=1)
+    of_hits = found[1] * hit * (1 + by_calls)
+    if by_calls:
+        found += by_place.take(called, axis=1)
+    found[0] += of_hits
+    return np.asarray(found)
 
 
-def _centred(by_class: Floats, counted: Floats) -> Floats:
+def _centred(by_class: Floats, counted: Bools) -> Floats:
     return np.asarray((by_class - (by_class @ counted / counted.sum())[:, None]) * counted)

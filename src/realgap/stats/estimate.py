@@ -119,7 +119,10 @@ def _mean(found: Moments, design_effect: Floats) -> Statistic:
     is_skewed = (found.shape["up"] > 0) | (found.row_variance > 0)
     variance = np.where(is_skewed, np.fmax(variance, found.row_variance * design_effect), variance)
     error, df = np.sqrt(np.where(found.doubt > 0, np.nan, variance)), np.where(is_skewed, (n - 1).clip(1), n - 1)
-    return Statistic.student(found.value, error, df, found.shape)
+    shape = found.shape.copy()
+    for way, distance in zip(("down", "up"), np.moveaxis(found.to_ends, -1, 0), strict=True):
+        shape[way] = np.fmax(shape[way], divide(distance, n))
+    return Statistic.student(found.value, error, df, shape)
 
 
 def correlation_with(reference: Ints, covariance: Floats, variance: Floats, cases: Floats) -> tuple[Floats, Floats]:

@@ -52,6 +52,8 @@ class Moments(Arrays):
     """Of a mean of skewed amounts."""
     row_variance: Floats
     """The same mean's if its rows were independent: at least this, even if its few clusters happen to agree."""
+    to_ends: Floats
+    """How far the least and the most that a row can be lie from the value. 0 where those are not known."""
     doubt: Ints
 
 
@@ -99,6 +101,7 @@ def moments(metric: Metric, sums: SufficientStatistics, near_cut: Floats | None 
         collapse=collapse,
         shape=shape,
         row_variance=row_variance,
+        to_ends=abs(np.subtract.outer(linear.value, formula.support)) if formula.support else np.zeros((len(none), 2)),
         doubt=sums.doubts,
     )
 
@@ -110,10 +113,6 @@ def _skewed(
     formula, n_rows = metric.formula, sums.counts.sum(axis=1).astype(float)
     shape = sums.tails.shape(n_rows, of_squares=formula.is_root)
     shape["least"], shape["is_root"] = metric.scale.least, formula.is_root
-    if formula.support:
-        row_share = np.einsum("di,dij,dj->d", linear.shares[0], sums.row_products, linear.shares[0])
-        for way, end in zip(("down", "up"), formula.support, strict=True):
-            shape[way] = np.fmax(shape[way], abs(end - linear.value) * row_share)
     own = np.einsum("di,dij,dj->d", linear.influence, sums.row_products, linear.influence).clip(0)
     lent = sums.tails.row_variance(n_rows) * lacking_units(divide(1.0, overlap, 0))
     return shape, own + (divide(lent, 4 * linear.value**2, 0) if formula.is_root else lent)

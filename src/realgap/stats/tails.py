@@ -38,38 +38,45 @@ class Tails(Arrays):
     """The largest influences downwards and upwards."""
     spread: Floats
     """The deviations' standard deviation and interquartile range."""
+    n_pooled: Floats
     pooled_spread: Floats
     pooled_ends: Floats
-    """Down and up × `_HALVINGS`. Both are of all the deviations in the domain's partition, each from its own mean."""
+    """Down and up × `_HALVINGS`. These are of all the deviations in the domain's partition, each from its own mean."""
 
     @classmethod
     def blank(cls, n_domains: int) -> Self:
-        return cls(*(np.zeros((n_domains, *shape)) for shape in ((), (), (2,), (2,), (2,), (2, len(_HALVINGS)))))
+        return cls(*(np.zeros((n_domains, *shape)) for shape in ((), (), (2,), (2,), (), (2,), (2, len(_HALVINGS)))))
 
     @classmethod
     def of(cls, influences: Sequence[Floats]) -> Self:
-        """From the influences of the units in each domain of a partition, which are overwritten."""
+        """From the influences of the units in each domain of a partition."""
         found = cls.blank(len(influences))
-        for domain, own in enumerate(influences):
+        found.n_units[:] = sizes = [*map(len, influences)]
+        errors = np.array([np.linalg.norm(own) for own in influences])
+        # On a common scale, single precision holds any deviation well enough, and sorts twice as fast.
+        scale = (errors * np.sqrt(sizes)).max() or 1.0
+        pooled = np.empty(sum(sizes), np.float32)
+        for domain, own in enumerate(np.split(pooled, np.cumsum(sizes)[:-1])):
             if n := len(own):
+                np.multiply(influences[domain], n / scale, out=own, casting="same_kind")
                 own.sort()
-                found.n_units[domain], found.ends[domain] = n, (-own[0], own[-1])
-                own *= n
-                found.spread[domain] = _spread(own)
-                scaled = own / (found.spread[domain, 0] or 1)
-                found.skewness[domain] = (scaled * scaled) @ scaled / n**1.5
-        pooled = influences[0] if len(influences) == 1 else np.sort(np.concatenate(influences))
+                found.ends[domain], found.spread[domain] = np.array([-own[0], own[-1]]) / n, _spread(own)
+                standard = influences[domain] / (errors[domain] or 1)
+                found.skewness[domain] = (standard * standard) @ standard
+        if len(influences) > 1:
+            pooled.sort()
         if len(pooled):
-            found.pooled_spread[:], found.pooled_ends[:] = (
-                _spread(pooled),
-                (-_shortfalls(pooled), _shortfalls(pooled[::-1])),
-            )
+            found.n_pooled[:], found.pooled_spread[:] = len(pooled), _spread(pooled)
+            found.pooled_ends[:] = -_shortfalls(pooled), _shortfalls(pooled[::-1])
+        for each in (found.ends, found.spread, found.pooled_spread, found.pooled_ends):
+            each *= scale
         return found
 
     def shape(self, n_rows: Floats, *, of_squares: bool = False) -> NDArray[Any]:
-        """With clusters, what is missing may be a row or a whole cluster. The whole set lends both."""
+        """With clusters, what is missing may be a row or a whole cluster. The whole set lends rows, and also clusters
+        where the domains hold mere parts of them."""
         is_clustered = self.n_units[WHOLE] < self.n_units[WHOLE_UNCLUSTERED]
-        lender = self[np.full(len(n_rows), WHOLE)] if is_clustered else self
+        lender = self[np.where(self.n_pooled > self.n_units[WHOLE], WHOLE, np.arange(len(n_rows)))]
         more_varied = divide(self.spread, lender.pooled_spread, 1).max(axis=1).clip(1, _MOST_SCALING)
         lent = lender._expected_ends(self.n_units) * more_varied[:, None]
         if is_clustered:
@@ -97,13 +104,13 @@ class Tails(Arrays):
 
 def _spread(ordered: Floats) -> tuple[float, float]:
     quarter = len(ordered) // 4
-    return float(np.sqrt(ordered @ ordered / len(ordered))), float(ordered[-1 - quarter] - ordered[quarter])
+    return float(np.sqrt(np.mean(ordered * ordered))), float(ordered[-1 - quarter] - ordered[quarter])
 
 
 def _shortfalls(ordered: Floats) -> Floats:
     """The mean of the first half, of the first quarter and so on."""
     ends, same = np.unique(np.ceil(len(ordered) * 0.5**_HALVINGS).astype(int), return_inverse=True)
-    return np.asarray(np.add.reduceat(ordered[: ends[-1]], [0, *ends[:-1]]).cumsum() / ends)[same]
+    return np.asarray(np.add.reduceat(ordered[: ends[-1]], [0, *ends[:-1]], dtype=float).cumsum() / ends)[same]
 
 
 def lacking_units(n: Floats) -> Floats:

@@ -41,7 +41,8 @@ class Matchup:
         rows, shared = old.predictions, {metric.name for metric in for_new}
         if not (metrics := tuple(metric for metric in for_old if metric.name in shared)):
             cause = "One side is scores and the other 0/1 decisions" if rows.labelled else "There is no --label"
-            raise RealgapError(f"{cause}. Give the scores a --threshold.")
+            grades = "" if rows.labelled else " If they are grades, such as each row's errors, add --outcome value."
+            raise RealgapError(f"{cause}. Give the scores a --threshold.{grades}")
         references = choose_references([*map(with_absent, rows.attributes)], named, rows.weight)
         return cls((old, new), settings, same_seeds, metrics, references)
 

@@ -79,7 +79,7 @@ def _add_seed(seed: int, work: Work) -> None:
             unit, partner = work.pairs[0, j], work.pairs[1, j]
             xx, xy = xx + scratch[unit, 0] * scratch[partner, 0], xy + scratch[unit, 0] * scratch[partner, 1]
             yx, yy = yx + scratch[unit, 1] * scratch[partner, 0], yy + scratch[unit, 1] * scratch[partner, 1]
-        _add_square(work.products[domain, 1], xx, xy, yx, yy)
+        add_square(work.products[domain, 1], xx, xy, yx, yy)
     for domain in range(n_domains):
         sum_x = sum_y = xx = xy = yy = 0.0
         for unit in range(np.uint64(work.starts[domain]), np.uint64(work.starts[domain + 1])):
@@ -88,10 +88,10 @@ def _add_seed(seed: int, work: Work) -> None:
             unit_sums[unit, 0], unit_sums[unit, 1] = unit_sums[unit, 0] + x, unit_sums[unit, 1] + y
             scratch[unit, 0] = scratch[unit, 1] = 0.0
         work.totals[domain, seed, 0], work.totals[domain, seed, 1] = sum_x, sum_y
-        _add_square(work.products[domain, 0], xx, xy, xy, yy)
+        add_square(work.products[domain, 0], xx, xy, xy, yy)
 
 
 @compiled
-def _add_square(square: Floats, xx: float, xy: float, yx: float, yy: float) -> None:
+def add_square(square: Floats, xx: float, xy: float, yx: float, yy: float) -> None:
     square[0, 0], square[0, 1] = square[0, 0] + xx, square[0, 1] + xy
     square[1, 0], square[1, 1] = square[1, 0] + yx, square[1, 1] + yy

@@ -74,7 +74,7 @@ class Layout:
             yield own, values.take(shared, -1), values.take(partners, -1)
 
     def tails(self, influence: Floats) -> Tails:
-        """Of each unit's influence, which is overwritten. Units with no weight take no part."""
+        """Of each unit's influence. Units with no weight take no part."""
         own = [influence[start:end] for start, end in pairwise(self.starts)]
         if not self.weight.all():
             weights = self.by_domain(self.unit_weight.sum(axis=0))

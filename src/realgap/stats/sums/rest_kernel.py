@@ -6,6 +6,7 @@ import numpy as np
 
 from realgap.stats.arrays import Floats, Ints
 from realgap.stats.compiled import compiled, vectorised
+from realgap.stats.sums.kernel import add_square
 
 
 class Ranking(NamedTuple):
@@ -71,7 +72,7 @@ def leave_out(ranking: Ranking, own: Ints, step_at: Ints) -> LeftOut:
                 total, xx, xy, yy = total + x, xx + x * x, xy + x * y, yy + y * y
                 summed[c], summed_positives[c] = summed[c] + x, summed_positives[c] + y
         found.totals[seed] = total
-        found.squares[:] += np.array([[xx, xy], [xy, yy]])
+        add_square(found.squares, xx, xy, xy, yy)
     for j, i in enumerate(own):
         found.with_own[is_negative[j]] += own_weight[j] * own_summed[j] * summed[cluster[i]] / n_seeds**2
         found.with_own[2 + is_negative[j]] += own_weight[j] * summed[cluster[i]] / n_seeds

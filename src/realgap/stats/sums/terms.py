@@ -53,17 +53,18 @@ def prepare(sample: Sample, terms: Terms, seeds: Ints, rows: Ints | slice = _ALL
 
 def _read(sample: Sample, terms: Terms, seeds: Ints) -> NDArray[Any]:
     """What the terms take of these seeds' outputs, with the rows along the second axis."""
-    by_class = sample.class_scores
+    by_class, in_a_row = sample.class_scores, (np.diff(seeds) == 1).all()
     if isinstance(terms, Resampled) and terms.of_class_scores and by_class is not None:
         return by_class[seeds].swapaxes(1, 2)
     if isinstance(terms, RowValues) and terms.of_true_class and by_class is not None:
         scores = by_class[seeds[:, None], sample.truth, np.arange(len(sample.label))]
     else:
-        scores = np.ascontiguousarray(sample.scores[seeds])
+        scores = np.ascontiguousarray(sample.scores[seeds[0] : seeds[-1] + 1] if in_a_row else sample.scores[seeds])
     if isinstance(terms, Resampled) and terms.rule:
         return terms.rule(scores, seeds).astype(int)
     if isinstance(terms, RowValues | Recalibration) and (scores.dtype.kind == "f" or sample.truth is None):
-        scores = np.divide(scores, sample.certainty, dtype=np.float64)
+        scores = scores.astype(np.float64, copy=False)
+        scores = scores if sample.certainty == 1 else scores / sample.certainty
     return log_odds(scores) if isinstance(terms, Recalibration) else scores
 
 
@@ -88,5 +89,8 @@ def within_domains(terms: Terms, block: Block, layout: Layout, doubts: Ints) -> 
             case _:
                 by_label = np.stack([truth, ~truth])
                 own = placements(scores, *by_label * weight) * by_label[:, None]
-        found[..., rows] = own
+        if len(rows) == len(layout.label):
+            return own
+        for line, values in zip(found.reshape(-1, len(layout.label)), own.reshape(-1, len(rows)), strict=True):
+            line[rows] = values
     return found
