@@ -251,3 +251,10 @@ def test_variants_of_a_templates_question_are_no_runs():
     assert (loaded.cluster, codes(loaded)) == (None, ["outcome", "repeated-blocks", "few-units"])
     with pytest.raises(RealgapError, match="same cases"):
         load_predictions(pairs | {"model": ["old", "new"] * N}, **options)
+
+
+@pytest.mark.parametrize("state", range(12))
+def test_as_many_seeds_of_a_forecast_as_grades_are_no_classes(state):
+    rng = np.random.default_rng(state)
+    forecasts = 1 + np.sort(rng.random((3, 1)), axis=0) * (GRADE - 1) + rng.normal(0, 0.1, (3, N))
+    assert load(GRADE, score=forecasts).outcome == "continuous"

@@ -1,6 +1,7 @@
 """Which class each column of scores is for: by its name, or by an order that the scores bear out."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,11 @@ _SURE = 3
 """In standard errors."""
 _ALIKE = 0.5
 """The mean correlation from which columns rank the rows alike."""
+_SUMMARY = re.compile(
+    r"(?<![a-z])"
+    r"(max|min|mean|sum|total|top|best|conf(idence)?|entropy|margin|pred(icted|iction)?|true|label|class)"
+    r"(?![a-z])"
+)
 _BY_NAME = "Name each column for its class, as in p_cat, p_dog and, with seeds, seed1_p_cat."
 
 
@@ -43,14 +49,26 @@ class _Evidence(NamedTuple):
         """By how many standard errors the true class's column is high, if these are the classes' in order."""
         return _z(self.centred(columns)[self.truth, np.arange(len(self.truth))])
 
+    def rises(self, column: int, numbers: Sequence[float]) -> float:
+        """By how many standard errors a column rises with the label, if the classes are these numbers."""
+        label = np.array(numbers)[self.truth]
+        return _z((self.sample[column] - self.sample[column].mean()) * (label - label.mean()))
+
+    def bears_out(self, columns: Sequence[int]) -> bool:
+        """Whether the columns beat chance in this order. Less will do where it suits every class best."""
+        return self.favours(columns) > (_SURE - 1 if _is_diagonal(self._totals(self.centred(columns))) else _SURE)
+
+    def _totals(self, centred: Sample) -> Sample:
+        """Classes × columns: each column's sum over each class's rows."""
+        return np.array([np.bincount(self.truth, each, len(centred)) for each in centred]).T
+
     def contradicts(self, columns: Sequence[int]) -> bool:
         """Whether the columns fit the classes plainly better in another order."""
+        centred, rows = self.centred(columns), np.arange(len(self.truth))
+        if _is_diagonal(totals := self._totals(centred)):
+            return False
         from scipy.optimize import linear_sum_assignment
 
-        centred, rows = self.centred(columns), np.arange(len(self.truth))
-        totals = np.array([np.bincount(self.truth, each, len(columns)) for each in centred]).T
-        if (totals.argmax(axis=1) == np.arange(len(columns))).all():
-            return False
         best = linear_sum_assignment(totals, maximize=True)[1]
         moved = np.count_nonzero(best != np.arange(len(columns)))
         # The best of many orders gains something by chance alone.
@@ -72,9 +90,13 @@ def are_classes(names: Sequence[str], sample: Sample, rows: NDArray[np.intp], la
         return False
     classes, evidence = list(labels.names), _Evidence.of(sample, rows, labels)
     orders = [each.places[0] for each in layouts(names, classes) or _in_sorted_order(names, labels)]
-    if np.isin(sample, [number for each in classes if (number := as_number(each)) is not None]).all():
+    numbers = [number for each in classes if (number := as_number(each)) is not None]
+    if np.isin(sample, numbers).all():
         return False
-    return any(evidence.favours(each) > _SURE + 1 and not evidence.rank_alike(each) for each in orders)
+    favoured = [each for each in orders if evidence.favours(each) > _SURE + 1]
+    if len(numbers) == len(classes):  # a forecast rises with the label, and the lowest class's score falls
+        return any(evidence.rises(each[int(np.argmin(numbers))], numbers) < -_SURE for each in favoured)
+    return not all(map(evidence.rank_alike, favoured))
 
 
 def match_classes(
@@ -103,7 +125,7 @@ def match_classes(
         return layout, ()
     are_numbers = all(as_number(each) is not None for each in classes)
     order = listing([labels.names[classes[place]] for place in np.argsort(first[: len(classes)])], 5)
-    if evidence.contradicts(first) or not (are_numbers or evidence.favours(first) > _SURE):
+    if evidence.contradicts(first) or not (are_numbers or evidence.bears_out(first)):
         raise RealgapError(
             f"Nothing shows that the columns {listing(names, 5)} are for the classes in sorted order, {order}: the "
             f"scores do not bear that out. {_BY_NAME} In Python, pass a dictionary or a frame."
@@ -125,13 +147,16 @@ def _in_sorted_order(names: Sequence[str], labels: Labels) -> list[Layout]:
 def _check_extra(layout: Layout, evidence: _Evidence) -> None:
     """Refuse a further column that is no class but, say, the highest of the probabilities."""
     first, own = layout.places[0], len(layout.places[0]) - len(layout.extra)
-    are_numbered = all(each.isdigit() for each in layout.extra)
-    if not are_numbered and not evidence.are_shares(first):
-        adds_up = " The others add up without it." if evidence.are_shares(first[:own]) else ""
+    suspects = [name for each, name in layout.extra.items() if _SUMMARY.search(each)]
+    if layout.extra and not evidence.are_shares(first) and (suspects or evidence.are_shares(first[:own])):
         raise RealgapError(
-            f"A column of scores is named for {listing([*layout.extra.values()], 5)}, which is no class of the "
-            f"label.{adds_up} Leave it out or, if it is a class, give probabilities that add up to 1."
+            f"A column of scores is named for {listing(suspects or [*layout.extra.values()], 5)}, which is no class of "
+            "the label. Leave it out or, if it is a class, give probabilities that add up to 1."
         )
+
+
+def _is_diagonal(totals: Sample) -> bool:
+    return bool((totals.argmax(axis=1) == np.arange(len(totals))).all())
 
 
 def _z(terms: Sample) -> float:

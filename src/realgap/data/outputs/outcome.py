@@ -137,6 +137,8 @@ def _doubt_of_forecasts(target: Target, *, are_whole: bool, may_be_classes: bool
     """Why the model may not be forecasting the label as an amount, or nothing if it surely is."""
     *_, preview = target.previews.values()
     assert target.numbers is not None
+    if preview.by_row and may_be_classes:
+        return "has several scores for each row, which are not plainly those of its classes"
     truth = target.numbers[preview.rows].astype(np.float64)
     if preview.numbers is None or not (both := np.isfinite(truth) & np.isfinite(preview.numbers)).any():
         return "has no numbers beside it to show what is predicted" if may_be_classes else ""

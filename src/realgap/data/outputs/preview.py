@@ -1,18 +1,20 @@
 """A look at a model's outputs before it is known what they predict."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from realgap.data.arguments.inputs import ScoreColumns, ScoreSource
 from realgap.data.arguments.shapes import ClassArrays
 from realgap.data.columns.arrays import to_series
 from realgap.data.columns.categories import Categories, to_categories
+from realgap.data.columns.codes import as_number
 from realgap.data.columns.column import Column, check_rows
-from realgap.data.columns.numbers import to_numbers
+from realgap.data.columns.numbers import is_typed_number, to_numbers
 from realgap.data.outputs.classes import Sample, sampled_rows, sum_is_constant
 from realgap.errors import RealgapError
 
@@ -83,16 +85,20 @@ class Preview:
             return None
         rows = sampled_rows(len(self.names), self.n_rows)
         if isinstance(self.source, ScoreColumns):
-            cells = self.source.table.head(self.names, len(rows)).get_columns()
-            rows = np.arange(len(rows))
+            head, rows = self.source.table.head(self.names, len(rows)), np.arange(len(rows))
+            cells = (head if all(map(is_typed_number, head.get_columns())) else head.cast(pl.String)).to_numpy().T
         else:
-            cells = [to_series(values, "score") for values in self._array[:, rows]]
-        with suppress(RealgapError):
-            if len(cells) == len(self.names) and len(cells[0]) == len(rows):
-                sample = np.array([to_numbers(Column("", each, self.missing)) for each in cells], np.float64)
-                whole = np.isfinite(sample).all(axis=0)
-                return np.clip(sample[:, whole], -1e100, 1e100), rows[whole]
-        return None
+            cells = self._array[:, rows]
+        if cells.shape != (len(self.names), len(rows)):
+            return None
+        try:
+            if cells.dtype.kind not in "biuf":
+                cells = np.array([to_numbers(replace(self.first, values=to_series(each, ""))) for each in cells])
+        except RealgapError:
+            return None
+        sample, codes = cells.astype(np.float64), [code for code in map(as_number, self.missing) if code is not None]
+        whole = (np.isfinite(sample) & ~np.isin(sample, codes)).all(axis=0)
+        return np.clip(sample[:, whole], -1e100, 1e100), rows[whole]
 
     @cached_property
     def are_shares(self) -> bool:
