@@ -60,7 +60,7 @@ class _Evidence(NamedTuple):
 
     def _totals(self, centred: Sample) -> Sample:
         """Classes × columns: each column's sum over each class's rows."""
-        return np.array([np.bincount(self.truth, each, len(centred)) for each in centred]).T
+        return np.array([np.bincount(self.truth, each, len(centred)) for each in centred], np.float64).T
 
     def contradicts(self, columns: Sequence[int]) -> bool:
         """Whether the columns fit the classes plainly better in another order."""
