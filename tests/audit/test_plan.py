@@ -86,6 +86,13 @@ def test_macro_f1_varies_as_scikit_learns_does():
     assert plan.rows_to_rule_out == approx(rows_for(cells.ravel() @ slopes**2, 0.002), rel=0.02)
 
 
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "macro_f1"])
+def test_a_group_gets_the_rows_to_have_every_class(metric):
+    asked = {"metric": metric, "share": 0.1, "prevalence": [0.01] * 100}
+    assert 0.9 < (1 - 0.99 ** (realgap.plan(gap=0.2, **asked).rows_to_detect / 10)) ** 100 < 0.99
+    assert realgap.plan(rows=2000, **asked).smallest_gap is None
+
+
 @pytest.mark.parametrize("name", ["mean, a large gap", "average_precision"])
 def test_planned_rows_give_the_audit_the_planned_interval(name):
     """At the rows that rule a gap out, a margin is 1.96 parts of it and luck 1.28, or less beside a wider margin."""

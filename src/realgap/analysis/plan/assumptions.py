@@ -17,6 +17,8 @@ from realgap.stats.populations import Population, calibrated_range, macro_f1_cas
 
 _PILOT = "Audit a pilot, whose inconclusive gaps give the rows needed."
 _USUAL_AUC, _HARDEST_RATE = 0.75, 0.5
+_LACKING_A_CLASS = 0.05
+"""The chance that is accepted of a side in which an average over classes is undefined."""
 _ONLY_FOR = {
     "sd": (("mean", "mean_error", "mae", "log_loss"), "a mean, the mean error, the MAE or the log loss"),
     "threshold": (("net_benefit",), "the net benefit"),
@@ -138,10 +140,11 @@ def _over_classes(metric: Metric, asked: PlanOptions, value: float) -> Side:
     if not asked.has_classes:
         raise RealgapError(f"A plan for the {metric.title} needs each class's share. Give --prevalence for each.")
     shares = np.array(asked.shares) / sum(asked.shares)
+    fewest = np.log(len(shares) / _LACKING_A_CLASS) / shares.min()
     if metric.base == "macro_f1":
-        return Rate(value, "each class predicted as often as it occurs", macro_f1_cases(shares, value))
+        return Rate(value, "each class predicted as often as it occurs", macro_f1_cases(shares, value), fewest=fewest)
     if metric.base == "balanced_accuracy":
-        return Rate(value, "the same recall in each class", len(shares) ** 2 / (1 / shares).sum())
+        return Rate(value, "the same recall in each class", len(shares) ** 2 / (1 / shares).sum(), fewest=fewest)
     return Rate(value, None, 1.0)
 
 

@@ -43,7 +43,7 @@ class Design:
         need = self.goal(np.array([gap]), START, real=real).need(least_growth=2 / START)
         if not np.isnan(need.growth[0]):
             rows = START * need.growth[0] if self.side.grows_evenly else self._rows(gap, real=real)
-            return math.ceil(rows), self.seeds
+            return math.ceil(max(rows, self._fewest_rows)), self.seeds
         if np.isnan(need.seeds[0]):
             return None, None
         # The fewest seeds would take endless rows. Twice as many leave half of the room to the rows.
@@ -55,16 +55,15 @@ class Design:
         def shortfall(shrink: Floats) -> Floats:
             return self.goal(np.array([gap]), shrink[0] ** -2, real=real).shortfall(np.ones(1))
 
-        most, fewest = np.array([[MOST_ROWS], [self._fewest_rows]]) ** -0.5
+        most, fewest = np.array([[MOST_ROWS], [max(self._fewest_rows, 2)]]) ** -0.5
         return float(find_root(shortfall, most, fewest, precision=1e-5)[0] ** -2)
 
     @property
     def _fewest_rows(self) -> float:
-        """It takes two on each side to show a spread."""
-        return 2 / min(self.asked.share, self.reference_share)
+        return self.side.fewest / min(self.asked.share, self.reference_share)
 
     def smallest_gap(self, rows: int) -> float | None:
-        if rows < self._fewest_rows and not self.side.grows_evenly:
+        if rows < self._fewest_rows:
             return None
 
         def room(log_share: Floats) -> Floats:

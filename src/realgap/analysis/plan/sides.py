@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,6 +23,8 @@ class Side(ABC):
     """The reference's."""
     assumes: str | None
     """In words, what is taken for granted beyond the options."""
+    fewest: float = field(default=0.0, kw_only=True)
+    """The rows without which a side is likely to have no value, or no spread."""
 
     @abstractmethod
     def statistic(self, value: Floats, rows: float) -> Statistic: ...
@@ -88,6 +90,7 @@ class Amount(Side):
     population: Population
     stretch: Callable[[Floats], Floats]
     """From a side's value to its rows' standard deviation, as a multiple of the reference's."""
+    fewest: float = field(default=2.0, kw_only=True)
 
     def statistic(self, value: Floats, rows: float) -> Statistic:
         return self.population.statistic(self.metric.formula, rows, value, self.population.sd * self.stretch(value))

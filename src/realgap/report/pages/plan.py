@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from realgap.results.plan import Plan
 
 _SHARES = {"flag_rate": "flag rate", "threshold": "threshold", "share": "group", "reference_share": "reference"}
-_SKEWED = "Skewed or heavy-tailed values need more rows, at times many more. An audit of a pilot allows for them."
+_MOST_LISTED = 8
+_SKEWED = "Skewed or heavy-tailed values need more rows, at times many more. Audit a pilot if you can."
 
 
 def layout(plan: "Plan") -> Document:
@@ -63,7 +64,9 @@ def _percent(share: float) -> str:
 
 def _assumptions(settings: Row, metric: Metric) -> Iterator[str]:
     prevalence, seed_sd = settings["prevalence"], settings["seed_sd"]
-    if isinstance(prevalence, list):
+    if isinstance(prevalence, list) and len(prevalence) > _MOST_LISTED:
+        yield f"{len(prevalence):,} classes, the rarest {_percent(min(prevalence))}"
+    elif isinstance(prevalence, list):
         yield f"classes of {', '.join(map(_percent, prevalence))}"
     elif prevalence is not None:
         yield f"prevalence {_percent(prevalence)}"
