@@ -26,6 +26,7 @@ pytest: .venv/.installed-dev
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.outcome_speed
 	$(BIN)/python -m benchmarks.sweep_speed
 	$(BIN)/python -m benchmarks.study_speed
 	$(BIN)/python -m benchmarks.census_speed
@@ -36,6 +37,7 @@ bench: .venv/.installed-bench
 simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.simulate
 	$(BIN)/python -m benchmarks.harder_simulate
+	$(BIN)/python -m benchmarks.outcome_simulate
 	$(BIN)/python -m benchmarks.advice
 	$(BIN)/python -m benchmarks.plan_simulate
 	$(BIN)/python -m benchmarks.level_simulate

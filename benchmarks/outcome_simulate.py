@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
+import realgap
 from benchmarks import trials
 from benchmarks.markdown import main, print_table
 from benchmarks.outcome_worlds import (
@@ -102,6 +103,39 @@ def functions(scale):
     )
 
 
+def compared(world, replications, state=0):
+    """For a candidate whose errors are all a third larger: the worst coverage of a group's change, and how often any
+    gap is said to have changed, although all are 0."""
+    candidate, covered, alarms = replace(world, factor=4 / 3), [], 0
+    truth, metrics = (candidate.truth - world.truth)[:, :4].ravel(), world.kind.metrics[:4]  # none of a single class
+    asked = {"metrics": metrics, "threshold": getattr(world.kind, "threshold", None), "reference": "group=0"}
+    for replication in range(replications):
+        result = realgap.compare(
+            *(each.draw(np.random.default_rng([state, replication])) for each in (world, candidate)), **asked
+        )
+        low, high = result.by_group.select("conf_low", "conf_high").to_numpy().T
+        covered.append(np.where(np.isnan(low), np.nan, (low <= truth) & (truth <= high)))
+        alarms += result.changes["verdict"].is_in(["narrowed", "widened"]).any()
+    return float(np.nanmean(covered, axis=0).min()), alarms / replications
+
+
+def changes(scale):
+    kinds = {
+        "Values, normal": Values("Normal"),
+        "Values, 90% zeros": Values("90% zeros"),
+        "Forecasts, log-normal": Forecasts("Log-normal, SD 1"),
+        "Three classes": Classes(),
+        "Risks of 20%": Risks(),
+    }
+    designs = ("rows", "patients", "weights")
+    worlds = [World(kind, design=design) for kind in kinds.values() for design in designs]
+    cells = [
+        f"{100 * covered:.1f} / {100 * alarms:.1f}" for covered, alarms in each(compared, worlds, int(300 * scale))
+    ]
+    rows = np.reshape(cells, (len(kinds), -1)).tolist()
+    print_table(["Coverage / false alarms", *designs], [[name, *row] for name, row in zip(kinds, rows, strict=True)])
+
+
 def rivals_of(world, replications, state=0, draws=400):
     """For each group but the first: the coverage of Welch's interval and of Fairlearn's bootstrap, and Welch's width.
 
@@ -148,4 +182,4 @@ def rivals(scale):
 
 
 if __name__ == "__main__":
-    main(__doc__, rivals, values, forecasts, classifiers, functions)
+    main(__doc__, rivals, values, forecasts, classifiers, functions, changes)

@@ -185,6 +185,8 @@ class World:
     kind: object
     seeds: int = 1
     design: str = "rows"
+    factor: float = 1.0
+    """On the size of all errors."""
     worse: float = 1.0
     """The size of the errors in the groups of under 1,000 rows."""
     sizes: tuple[int, ...] = SIZES
@@ -215,7 +217,7 @@ class World:
 
     @property
     def _sizes_of_errors(self):
-        return np.where(np.array(self.sizes) < 1000, self.worse, 1.0)
+        return self.factor * np.where(np.array(self.sizes) < 1000, self.worse, 1.0)
 
     @property
     def truth(self):

@@ -33,8 +33,8 @@ def figures(result):
     return result.gaps.sort("group").select(FIGURES).to_numpy()
 
 
-def same(first, second, rtol=1e-6):
-    np.testing.assert_allclose(figures(first), figures(second), rtol=rtol, atol=1e-9)
+def same(first, second, atol=1e-9):
+    np.testing.assert_allclose(figures(first), figures(second), rtol=1e-6, atol=atol)
 
 
 def test_the_order_of_rows_and_seeds_changes_nothing(metric):
@@ -67,7 +67,7 @@ def test_copies_of_a_row_in_its_cluster_add_no_evidence(metric):
     thrice = {name: data[name].repeat(3, axis=-1) for name in ("label", "groups", "score")}
     once, copied = realgap.audit(**data), realgap.audit(**data | thrice | {"cluster": np.arange(400).repeat(3)})
     # Average precision varies more than 0/1 cases would, so its clusters are not known for single cases.
-    same(once, copied, rtol=0.01 if metric == "average_precision" else 1e-6)
+    same(once, copied, atol=0.002 if metric == "average_precision" else 1e-9)
 
 
 def test_swapping_the_reference_mirrors_the_gap(metric):

@@ -42,7 +42,7 @@ class Terms:
     view: View = field(default=None, kw_only=True)
 
     is_skewed: ClassVar[bool] = False
-    """Whether the first is an amount, whose limits must allow for rare large values."""
+    """Whether the limits must allow for rare rows with a large influence."""
     loadings: ClassVar[Array] = np.eye(4, 2)
     """How all four move with the first two."""
     every_row: ClassVar[Array] = np.array([0.0, 0, 1, 1])
@@ -101,7 +101,9 @@ class ClassAverage(Terms):
 @dataclass(frozen=True)
 class Precisions(Terms):
     """The second term marks the positives. The first is the precision at a positive's score, plus the row's influence
-    on the precisions of the positives below it."""
+    on the precisions of the positives below it. A rare negative with a top score has a great deal."""
+
+    is_skewed: ClassVar[bool] = True
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 The row variance is the sandwich estimate from each cluster's influence, averaged over seeds.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -109,7 +109,8 @@ def _proportion(found: Moments, size_ratio: Floats, n_seeds: int) -> tuple[Stati
         n=n,
         size_ratio=size_ratio,
     )
-    return Statistic.proportion(found.value, n / spread.dispersion, success_weight, found.unit, found.smoothing), spread
+    rows = Statistic.proportion(found.value, n / spread.dispersion, success_weight, found.unit, found.smoothing)
+    return replace(rows, shape=found.shape), spread
 
 
 def _mean(found: Moments, design_effect: Floats) -> Statistic:

@@ -173,21 +173,26 @@ class Statistic(Uncertain):
         return np.where(self.is_proportion, 0, self.shape["least"]), np.where(self.is_proportion, self.unit, np.inf)
 
     def margin(self, z: Floats | float, upward: Direction) -> Floats:
-        if self.is_proportion.all():
-            return self._of_proportion(z, upward)
+        if not self.is_proportion.any():
+            return self._of_mean(z, upward)
+        margin = self._of_proportion(z, upward)
+        if self._is_plain:
+            return margin
         of_mean = self._of_mean(z, upward)
-        return (
-            np.where(self.is_proportion, self._of_proportion(z, upward), of_mean)
-            if self.is_proportion.any()
-            else of_mean
-        )
+        return np.where(self.is_proportion, np.maximum(margin, of_mean), of_mean)
+
+    @property
+    def _is_plain(self) -> bool:
+        """Whether all are proportions with no shape."""
+        return bool(self.is_proportion.all() and not self.shape["up"].any())
 
     def _of_mean(self, z: Floats | float, upward: Direction) -> Floats:
         """A root's limits are the roots of its square's."""
         is_root, n = self.shape["is_root"], self.n_effective
         error = self.standard_error * np.where(is_root, 2 * self.point, 1)
         skewed = skewed_margin(error, n.clip(1), self.shape, z, upward)
-        margin = np.maximum(student_t(z, n - 1) * error, np.where(self.shape["up"] > 0, skewed, 0))
+        students = np.where(self.is_proportion, 0, student_t(z, n - 1) * error)
+        margin = np.maximum(students, np.where(self.shape["up"] > 0, skewed, 0))
         if is_root.any():
             limit = np.sqrt((self.point**2 + np.where(upward, margin, -margin)).clip(0))
             margin = np.where(is_root, abs(limit - self.point), margin)
@@ -205,7 +210,7 @@ class Statistic(Uncertain):
     def with_more_rows(self, factor: Floats) -> Self:
         error = self.standard_error / np.sqrt(factor)
         n = self.n_effective * np.where(self.is_proportion, factor, np.maximum(factor, 1))
-        shape = self.shape if self.is_proportion.all() else with_more_units(self.shape, factor)
+        shape = self.shape if self._is_plain else with_more_units(self.shape, factor)
         return type(self)(
             self.point, error, n, self.is_proportion, self.success_weight, self.unit, self.smoothing, shape
         )

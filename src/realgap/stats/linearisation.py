@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from realgap.metrics import Metric
-from realgap.metrics.formulas import Formula
+from realgap.metrics.formulas import Amounts, Formula, Resampled
 from realgap.stats.arrays import Floats, Ints, divide
 
 _ROUNDING = 1e-10
@@ -62,6 +62,6 @@ def _value(formula: Formula, ratios: Floats) -> Floats:
 def _ratios(formula: Formula, totals: Floats) -> Floats:
     """A perfect score stays at exactly 1, whatever the rounding of long sums."""
     ratios = divide(totals @ formula.numerators.T, totals @ formula.denominators.T)
-    if formula.terms.is_skewed:
+    if isinstance(formula.terms, Amounts | Resampled):  # in any units
         return ratios
     return np.where(abs(ratios - 1) < _ROUNDING, 1, np.where(abs(ratios) < _ROUNDING, 0, ratios))
