@@ -177,7 +177,7 @@ def follow_pilots(case, pilot_rows, replications):
 
 
 def after_a_pilot(scale):
-    names = ("mean", "mean, log-normal", "mean, log-normal, lower", "mae", "rmse", "rmse, Laplace")
+    names = ("mean, log-normal, lower", "mean", "mae", "rmse", "rmse, Laplace")
     rows = ([name, n, *follow_pilots(CASES[name], n, int(300 * scale))] for name in names for n in (150, 600))
     print_table(["Metric", "Pilot's rows", "Rows to detect", "Detected", "Rows to rule out", "Ruled out"], rows)
 
