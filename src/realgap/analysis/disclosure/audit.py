@@ -105,25 +105,28 @@ def _hide_a_second(shown: Bools, members: Ints) -> int:
 
 
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:
-    source: Source = audit.source
+    counts = counts_of(audit.source)
+    decoys = make_decoys(counts, on_decoy, partial(dissent, audit, counts), audit.source.model.sample.scores)
+    return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
+
+
+def counts_of(source: Source) -> Counts:
     rows, sample = source.predictions, source.model.sample
     if rows.outcome == "binary" and not (source.model.rule or rows.labelled):  # all that is shown is who is above it
         kinds = of_flags(rows, [[flagged_share(sample, source.above_median)]], quota=True)
     else:
         kinds = kinds_of([source.model], source.measured.metrics, quota=bool(source.settings.flag_rate))
-    counts = Counts.of(source.grouping.attributes, kinds, source.withhold_below)
-    decoys = make_decoys(counts, on_decoy, partial(_dissent, audit, counts), sample.scores)
-    return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
+    return Counts.of(source.grouping.attributes, kinds, source.withhold_below)
 
 
-def _dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:
+def dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:
     if len({any(note.code == "few-cases" for note in each.notes) for each in (real, decoy)}) > 1:  # it says "under 5"
         return set(counts.groups)
-    dissent = dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)
+    groups = dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)
     if not real.requirements.is_empty():
-        dissent |= dissenting_groups(real.requirements, decoy.requirements, counts.withheld_groups)
+        groups |= dissenting_groups(real.requirements, decoy.requirements, counts.withheld_groups)
     sizes = counts.values[counts.with_secrets & ~counts.withheld, ROWS]
     if (sizes >= SMALLEST_SHARE * counts.values[WHOLE, ROWS]).any():  # a small group could become the yardstick
         ours, theirs = (set(each.impact.select("measure", "attribute", "reference").rows()) for each in (real, decoy))
-        dissent |= {(attribute, group) for _, attribute, group in ours ^ theirs}
-    return dissent
+        groups |= {(attribute, group) for _, attribute, group in ours ^ theirs}
+    return groups

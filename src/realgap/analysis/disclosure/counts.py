@@ -48,6 +48,8 @@ class Counts:
     is_count: Bools
     """Of each kind, as `Kind` says."""
     class_sizes: Ints
+    sizes_stand: bool = False
+    """Whether every set must keep its number of rows in a decoy, because other figures tell it."""
 
     @classmethod
     def of(cls, attributes: Sequence[Attribute], kinds: Kinds, min_size: int) -> Self:
@@ -90,7 +92,9 @@ class Counts:
         """Sets × kinds: the counts that must not be worked out. A kind that no row is of is plain from the model."""
         small = (self.values > 0) & (self.values < SMALL_COUNT) & (self.min_size > WITHHOLD_NOTHING)
         occurs = (self.values[WHOLE] > 0) | ~self.is_count
-        return np.asarray((small & self.is_count) | (self.withheld[:, None] & (self.values[:, [ROWS]] > 0) & occurs))
+        found = (small & self.is_count) | (self.withheld[:, None] & (self.values[:, [ROWS]] > 0) & occurs)
+        found[:, ROWS] &= not self.sizes_stand
+        return np.asarray(found)
 
     @cached_property
     def with_secrets(self) -> Bools:

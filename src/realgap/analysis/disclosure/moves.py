@@ -120,4 +120,6 @@ def _plausible(counts: Counts, stay_small: bool) -> tuple[Floats, Floats]:
     least[hidden, ROWS], most[hidden, ROWS] = counts.values[hidden, ROWS].clip(0, 1), counts.min_size - 1
     settled = counts.values[WHOLE, counts.settled]
     least[WHOLE, counts.settled], most[WHOLE, counts.settled] = settled - _LEAST_CHANGE, settled + _LEAST_CHANGE
+    if counts.sizes_stand:
+        least[:, ROWS] = most[:, ROWS] = counts.values[:, ROWS]
     return least, most

@@ -35,7 +35,7 @@ def _line(text: str) -> str:
     return _BLOCK_START.sub(r"\1\\", escape(text).strip())
 
 
-def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
+def _blocks(blocks: Iterable[Block], level: int = 2) -> Iterator[str]:
     for block in blocks:
         match block:
             case Paragraph(text, "alert"):
@@ -50,10 +50,10 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
             case Table():
                 yield _table(block)
             case Cards(sections):
-                yield from _blocks(sections)
+                yield from _blocks(sections, level)
             case Section(title, inner, lead):
-                yield f"## {escape(title)}"
-                yield from _blocks([Paragraph(lead), *inner] if lead else inner)
+                yield f"{'#' * level} {escape(title)}"
+                yield from _blocks([Paragraph(lead), *inner] if lead else inner, level + 1)
 
 
 def _bold(text: str) -> str:
