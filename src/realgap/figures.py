@@ -760,11 +760,12 @@ def size_against_variance(result: Study, *, ax: Where = None, min_group_size: in
 def _figure(name: str, result: Reportable, pick: Pick, ax: Where, min_size: int | None, needs: str = _GROUPS) -> Figure:
     from realgap.report.catalogue import FIGURES
     from realgap.report.plots import canvas, panel
+    from realgap.report.plots.labels import of_each_label
 
     kind, draws = next((kind, each) for kind, figures in FIGURES.items() for each in figures if each.__name__ == name)
     if getattr(result, "kind", None) != kind:
         raise RealgapError(f"The figure {name} is drawn from a result of the kind {kind}.")
-    if not (panels := [*draws(result.publish(min_size))]):
+    if not (panels := [*of_each_label(draws, result.publish(min_size))]):
         raise RealgapError(f"The figure {name} has nothing to show: it needs {needs}.")
     panels = panels if pick is None else panel.picked(panels, pick)
     return canvas.draw(panels) if ax is None else canvas.draw_into(ax, panels)

@@ -106,6 +106,8 @@ CATALOGUE = {
     **dict.fromkeys(("one-seed", "few-seeds", "rough-shares", "identical-seeds", "crossed-seeds"), _AS_IT_IS),
     **dict.fromkeys(("no-label", "no-threshold"), _AS_IT_IS),
     **dict.fromkeys(("no-direction", "own-function", "censored"), _AS_IT_IS),
+    "several-labels": _AS_IT_IS,
+    "thresholds-not-paired": _ALERT_AS_IT_IS,
     "short-follow-up": Alert("In some groups nobody was followed up to the horizon, so their errors are undefined."),
     "simulated": _ALERT_AS_IT_IS,
     # About a study

@@ -1,7 +1,7 @@
 """An audit's release gate: one pass or fail from the gaps and the required levels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -38,6 +38,13 @@ class Gate:
     scope: str | None
     """What a pass holds for: "model", "seeds" or "recipe". None for a failure, and where a pass shows nothing."""
     seeds_for_recipe: int | None
+
+
+@dataclass(frozen=True)
+class GateOfLabels(Gate):
+    """It passes if every label's own does. The counts are over all labels, and `pair` is of the first with a reason."""
+
+    failed_labels: tuple[str, ...]
 
 
 _FAILING = {"gap": {"gap"}, "not-equivalent": {"gap", "inconclusive", "undefined"}}
@@ -84,6 +91,28 @@ def run_gate(source: Source, gaps: pl.DataFrame, requirements: pl.DataFrame, not
         tripped=tuple(tripped),
         scope=holds_for,
         seeds_for_recipe=seeds,
+    )
+
+
+def join_gates(gates: Mapping[str, Gate]) -> GateOfLabels:
+    """From each label's."""
+    first, failed = next(iter(gates.values())), tuple(label for label, gate in gates.items() if not gate.passed)
+    reasons = [(f'For the label "{label}": {gate.reason}', gate.pair) for label, gate in gates.items() if gate.reason]
+    reason, pair = reasons[0] if reasons else (None, None)
+    claims = [(gate.scope, gate.seeds_for_recipe) for gate in gates.values() if gate.scope]
+    holds_for, seeds = scope.NO_CLAIM if failed else scope.weakest(claims)
+    return GateOfLabels(
+        first.fail_on,
+        not failed,
+        **{each: sum(getattr(gate, each) for gate in gates.values()) for each in _VERDICTS},
+        excluded=first.excluded,
+        reason=reason,
+        pair=pair,
+        require=tuple(dict.fromkeys(each for gate in gates.values() for each in gate.require)),
+        tripped=tuple(dict.fromkeys(each for gate in gates.values() for each in gate.tripped)),
+        scope="model" if holds_for == "recipe" and ("model", None) in claims else holds_for,
+        seeds_for_recipe=seeds,
+        failed_labels=failed,
     )
 
 

@@ -10,7 +10,8 @@ import click
 
 import realgap
 from realgap.analysis.settings import named_pairs
-from realgap.cli.commands import COMMANDS, OWN_OPTIONS, Command
+from realgap.cli.commands import COMMANDS, OWN_OPTIONS, Command, audit
+from realgap.data.arguments.several import PAIRED, PAIRED_OR_SHARED, name_columns
 from realgap.errors import RealgapError
 from realgap.options.declare import Option, Options
 
@@ -47,18 +48,32 @@ def _parser_of(command: Command) -> click.Command:
     options = {each.name: each for each in getattr(realgap, command.__name__).options if each.name != "progress"}
     options |= OWN_OPTIONS.get(command, Options).declared
 
+    per_label = ("label", *PAIRED, *PAIRED_OR_SHARED) if command is audit else ()
+
     def run(**values: Any) -> None:
         typed = {name: value for name, value in values.items() if value not in (None, ())}
         given = {name: list(value) if options[name].repeats else value for name, value in typed.items()}
+        given |= _by_label({name: typed[name] for name in per_label if name in typed})
         try:
             command(given | ({"bins": _parse_bins(given["bins"])} if "bins" in given else {}))
         except KeyboardInterrupt:
             raise SystemExit(_INTERRUPTED) from None
 
-    return _Strict(command.__name__, params=[*map(_parameter, options.values())], callback=run, help=command.__doc__)
+    parameters = [_parameter(each, per_label=each.name in per_label) for each in options.values()]
+    return _Strict(command.__name__, params=parameters, callback=run, help=command.__doc__)
 
 
-def _parameter(option: Option) -> click.Parameter:
+def _by_label(typed: dict[str, tuple[str, ...]]) -> dict[str, str | list[str]]:
+    """Options that are given once for each label. With one label, a list of scores would be taken for seeds."""
+    labels = typed.get("label", ())
+    for name, values in typed.items():
+        if len(labels) < 2 <= len(values):
+            raise RealgapError(_repeated(f"--{name}", len(values)))
+    name_columns(labels)
+    return {name: list(values) if len(values) > 1 else values[0] for name, values in typed.items()}
+
+
+def _parameter(option: Option, *, per_label: bool) -> click.Parameter:
     """One that is not typed is None, so that its default stands in one place."""
     kind, words = _TYPES.get(option.annotation.partition(" | ")[0], str), option.paragraphs[0]
     if option.repeats and option.kw_only:
@@ -71,7 +86,8 @@ def _parameter(option: Option) -> click.Parameter:
         return click.Argument(names[:1], required, words, type=kind, metavar=metavar, nargs=-1 if option.repeats else 1)
     if kind is bool:
         return click.Option(names, is_flag=True, default=None, help=words)
-    return click.Option(names, type=kind, metavar=metavar, multiple=option.repeats, required=required, help=words)
+    multiple = option.repeats or per_label
+    return click.Option(names, type=kind, metavar=metavar, multiple=multiple, required=required, help=words)
 
 
 def _parse_bins(bins: list[str]) -> dict[str, list[float]]:

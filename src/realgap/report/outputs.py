@@ -8,11 +8,16 @@ from typing import Any
 from realgap.analysis.disclosure.published import Published
 from realgap.files import marked_by
 from realgap.report.document import Document, Paragraph, Section
-from realgap.report.pages import audit, comparison, plan, remedies, run, stays, study
+from realgap.report.pages import audit_labels, comparison, plan, remedies, run, stays, study
 from realgap.report.render import html, markdown, terminal
 from realgap.report.view import View
 
-_REPORTS = {"audit": audit.layout, "comparison": comparison.layout, "remedies": remedies.layout, "study": study.layout}
+_REPORTS = {
+    "audit": audit_labels.layout,
+    "comparison": comparison.layout,
+    "remedies": remedies.layout,
+    "study": study.layout,
+}
 _SUMMARIES: dict[str, Callable[[Any], Document]]
 _SUMMARIES = {"plan": plan.layout, "run": run.layout, "runs": run.layout_of_several, "stays": stays.layout}
 """Of the results that are only for the analyst."""
