@@ -50,7 +50,7 @@ def test_a_complete_grid_is_seeds_unless_its_denominators_differ():
     grid, options = SAMPLES.filter(pl.col("sample") < 3), {"value": "v", "row_id": "q", "seed": "sample"}
     assert load(grid, **options).scores.tolist() == [[1, 0], [0, 1]]
     loaded = load(grid.with_columns(words=pl.Series([10, 4, 10, 4])), per="words", **options)
-    assert (loaded.seeds, loaded.per.tolist()) == (("1", "2"), [10, 4])
+    assert (loaded.seeds, loaded.per.tolist(), loaded.task) == (("1", "2"), [10, 4], "v per words")
     loaded = load(grid, per="words", **options)
     assert loaded.scores.sum() / loaded.per.sum() == pytest.approx(2 / 42)
 

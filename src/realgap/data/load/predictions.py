@@ -105,7 +105,7 @@ def load_predictions(
         inputs, replace(labels, notes=notes), intersect=intersect, lacking=_lacking(outputs), scores=evidence
     )
     if labels.outcome == "value":
-        rows = replace(rows, task=_name_of(inputs.outputs["value"]), notes=(*rows.notes, *check_values(rows)))
+        rows = replace(rows, task=_name_of_values(inputs), notes=(*rows.notes, *check_values(rows)))
     predictions = Predictions(
         **vars(rows),
         **_on_rows(outputs, kept),
@@ -144,7 +144,10 @@ def _on_rows(outputs: Outputs, kept: npt.NDArray[np.intp] | None) -> dict[str, A
     return {"scores": last.on_rows(kept)}
 
 
-def _name_of(values: object) -> str:
+def _name_of_values(inputs: Inputs) -> str:
+    """Such as "errors per words"."""
+    values, per = inputs.outputs["value"], inputs.roles.get("per")
+    name = values.name if isinstance(values, Column) else "value"
     if isinstance(values, ScoreColumns) and len(values.patterns) == 1:
-        return next(iter(values.patterns))
-    return values.name if isinstance(values, Column) else "value"
+        name = next(iter(values.patterns))
+    return name if per is None else f"{name} per {'unit' if per.name == 'per' else per.name}"
