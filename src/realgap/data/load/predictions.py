@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from realgap.data.arguments.inputs import ScoreColumns, gather_inputs
+from realgap.data.arguments.inputs import Inputs, ScoreColumns, gather_inputs
 from realgap.data.columns.class_labels import index_type
 from realgap.data.columns.column import Column
 from realgap.data.fingerprint import fingerprint
