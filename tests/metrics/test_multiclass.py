@@ -99,5 +99,7 @@ def test_seeds_that_predict_alike_still_differ_by_their_scores():
 
 
 def test_guessing_is_called_no_better_than_chance():
-    assert "no-better-than-chance" in codes(realgap.audit(**classified(skill=0)))
+    guesses = classified(skill=0)
+    guesses["prediction"] = NAMES[guesses.pop("score").argmax(axis=-1)]
+    assert "no-better-than-chance" in codes(realgap.audit(**guesses))
     assert "no-better-than-chance" not in codes(realgap.audit(**classified()))

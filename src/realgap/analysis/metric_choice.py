@@ -89,16 +89,18 @@ class _Choice:
             return None
         if metric.needs_label and not rows.labelled:
             return "a --label"
+        if metric.base == "net_benefit" and model.certainty and not self._are_risks(model.certainty):
+            return "a --threshold between 0 and certainty: the risk at which you would act, which prices a false alarm"
         if metric.needs_flags and model.rule is None:
             return "a --threshold or a --flag-rate. There is no default threshold"
         if metric.needs_risks and model.certainty is None:
             return "probabilities, from 0 to 1 or as percentages. Deciles, points, log odds and 0/1 decisions are none"
         if not metric.needs_flags and rows.kind != "score":
             return "scores to rank, and these predictions are only 0 or 1"
-        risks = np.divide(self.settings.thresholds or [0], model.certainty or 1)
-        if metric.base == "net_benefit" and not ((risks > 0) & (risks < 1)).all():
-            return "a --threshold between 0 and certainty: the risk at which you would act, which prices a false alarm"
         return None
+
+    def _are_risks(self, certainty: float) -> bool:
+        return all(0 < each < certainty for each in self.settings.thresholds or [0])
 
     def variants(self, metric: Metric) -> Iterator[Metric]:
         metric, thresholds = self._own(metric) if metric.is_own else self._scaled(metric), self.settings.thresholds

@@ -58,8 +58,8 @@ def check_metric(option: str, name: str | None, choices: Iterable[str]) -> None:
     """Of a `metric_key`, which may go on to name a class or a threshold."""
     if name in _ELSEWHERE:
         raise RealgapError(f'{option} cannot be "{name}". {_ELSEWHERE[name]}')
-    if name not in (choices := list(choices)):
-        check_choice(option, name and split_name(name)[0], choices)
+    if split_name(name or "")[0] not in (choices := list(choices)):
+        check_choice(option, name, choices)
 
 
 def shared_name(key: str) -> str:

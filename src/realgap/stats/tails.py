@@ -84,7 +84,7 @@ class Tails(Arrays):
         if of_squares:  # a few rows cannot show that their errors are twice the others', whose squares are far apart
             lent[:, 1] *= (1 + _ROWS_TO_SHOW_SCALE / (n_rows + _ROWS_TO_SHOW_SCALE)) ** 2
         shape = no_shape(n_rows.shape)
-        (shape["down"], shape["up"]), shape["skewness"] = np.maximum(self.ends, lent).T, self.skewness
+        (shape["down"], shape["up"]), shape["skewness"] = np.maximum(self.ends, lent).clip(0).T, self.skewness
         return shape
 
     def row_variance(self, n_rows: Floats) -> Floats:
