@@ -9,11 +9,13 @@ from numpy.testing import assert_allclose
 from sklearn import metrics
 
 import realgap
+from benchmarks.study_metrics_simulate import trial
 from realgap import Attribute, Predictions, RealgapError
 from realgap.analysis.study.carry_over import _errors
 from realgap.analysis.study.settings import StudySettings
 from realgap.analysis.study.task import measure_task
 from realgap.analysis.study.values import influence_on, values_on
+from realgap.report.plots import seeds as plots
 from tests.helpers import codes, one
 
 SIZES = (200, 120, 80)
@@ -102,6 +104,20 @@ def test_the_error_of_a_contrast_is_the_jackknifes():
     own = {g: influence_on(task.sample, task.metric, rows, coefficients[[g]]) for g, rows in enumerate(task.members)}
     (error,) = _errors(task, task.sample, coefficients, own, np.ones((1, 3), bool))
     assert error == pytest.approx(np.std(values) * np.sqrt(len(values) - 1), rel=0.08)
+
+
+def test_picking_carries_over_where_seeds_truly_differ_and_seldom_elsewhere():
+    rng, sizes = np.random.default_rng(0), (300, 100, 60)
+    assert sum(trial(rng, "continuous", "mae", sizes, 0)[0] for _ in range(12)) <= 1
+    assert sum(trial(rng, "multiclass", "balanced_accuracy", sizes, 0.5)[0] for _ in range(3)) >= 2
+
+
+def test_figures_are_in_the_metrics_own_unit():
+    result = realgap.study(replace(run_of("multiclass"), validation=None), metric="accuracy")
+    (drawn,) = plots.differences(result.publish(1))
+    assert drawn.x == "Group's accuracy minus overall (percentage points)"
+    assert_allclose(drawn.draw.args[0]["difference"], 100 * result.differences["difference"])
+    assert [each.title for each in plots.spread(study_of_errors().publish())][1] == "Worst minus best group, all seeds"
 
 
 @cache

@@ -82,7 +82,10 @@ class Studied:
     def margin(self, epsilon: float | None) -> str:
         """How near the best a near-best seed is. Tasks on different scales each have their own."""
         scale = self.metric.scale
-        return "their task's margin" if epsilon is None else f"{epsilon * scale.factor:,.10g}{scale.gap_unit}"
+        if epsilon is None:
+            return "their task's margin"
+        number = f"{epsilon * scale.factor:,.10g}"
+        return number + (scale.gap_unit.removesuffix("s") if number == "1" else scale.gap_unit)
 
     def axis(self, words: str, *, is_gap: bool = False) -> str:
         unit = self.metric.scale.gap_axis if is_gap else self.metric.scale.unit

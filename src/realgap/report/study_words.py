@@ -31,7 +31,8 @@ def subject(view: View) -> str:
 
 def headline(view: View) -> str:
     """With a word on groups that lack cases, since they may well be the worst."""
-    lacking = view.result.steps.filter(~pl.col("compared"), pl.col("step").is_infinite()).n_unique(GROUP)
+    left_out = (~pl.col("compared") & pl.col("step").is_infinite()) | (pl.col("step") == 0)
+    lacking = view.result.steps.drop_nulls("group").filter(left_out).n_unique(GROUP)
     if is_auc(view.result.metric) or not lacking or not _ranges(view, "all"):
         return _headline(view)
     return f"{_headline(view)} That leaves out {count(lacking, 'group')} with too few cases."

@@ -23,7 +23,7 @@ _OF_ALL_ROWS = ("value", "value_low", "value_high", "validation_value")
 def steps_of(task: Task) -> pl.DataFrame:
     """For each group, and then for all rows: the `step` and `validation_step`, and whether a count is `small`.
 
-    A step is infinite where the values rest on too few cases to be shown.
+    A step is infinite where the values rest on too few cases to be shown, and 0 where there are none.
     """
     (step, small), (validation_step, also_small) = (_steps(task, each) for each in (task.test, task.validation))
     groups = task.groups.vstack(task.groups.clear(1))

@@ -33,7 +33,8 @@ def _findings(run: "Run") -> Iterator[Block]:
     if len(values := run.seeds[f"validation_{run.metric.name}"].drop_nulls().to_numpy()):
         figures = values.mean(), values.min(), values.max()
         mean, least, most = (value({"definition": run.metric, "value": each}, "value") for each in figures)
-        yield Paragraph(f"Validation {run.metric.title}: {mean} on average, from {least} to {most}.")
+        over_seeds = "" if least == most else f" on average, from {least} to {most}"
+        yield Paragraph(f"Validation {run.metric.title}: {mean}{over_seeds}.")
     if len(run.search):
         yield tabulate(run.search.to_dicts(), _SEARCH)
         yield Paragraph("A value that fell behind ran fewer folds. The last column compares on those alone.", "remark")

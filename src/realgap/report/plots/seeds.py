@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from realgap.analysis.disclosure.bounds import drawn_range
 from realgap.analysis.disclosure.published import Published
 from realgap.analysis.schemas.study import is_auc
 from realgap.analysis.study.task import ALL
@@ -18,16 +19,20 @@ FEW_TASKS = 3
 _GROUP = ["task", "attribute", "group"]
 _MEDIAN: Style = {"marker": "|", "color": INK, "markersize": 10, "markeredgewidth": 1.5}
 _HALF: Style = {**BAND, "color": "#8fa3bd"}
+_REACH: Style = {**BAND, "linewidth": 12}
+_ROUNDED = {"where the rounded values lie": _REACH}
 
 
 def spread(study: Published, seeds: str = "all") -> Iterator[Panel]:
     """Figure 2."""
     studied, whose = Studied.of(study), f"{seeds.replace('_', '-')} seeds"
-    table = _in_print(study, study["spread"].filter(seeds=seeds), "min", "q25", "median", "q75", "max").drop_nulls(
+    table = _with_reach(study, study["spread"].filter(seeds=seeds), "min", "max")
+    table = _in_print(study, table, "min", "q25", "median", "q75", "max").drop_nulls(
         "median"
     )
     value, apart = studied.named("value"), f"{' minus '.join(studied.high_to_low).capitalize()} group"
     legend = {"median": _MEDIAN, "middle half": _HALF, "lowest to highest": {"color": GREY, "linestyle": "-"}}
+    legend |= _ROUNDED if _is_in_steps(study) else {}
     for measure, title, x, rows in (
         (value, "Overall performance", studied.axis(f"Test {studied.title}"), table.filter(measure=value)),
         (
@@ -51,8 +56,26 @@ def _in_print(study: Published, table: pl.DataFrame, *columns: str) -> pl.DataFr
     return table.with_columns(pl.col(columns) * Studied.of(study).metric.scale.factor)
 
 
+def _is_in_steps(study: Published) -> bool:
+    return study.is_coarsened and not is_auc(study.result.metric)
+
+
+def _with_reach(study: Published, table: pl.DataFrame, lowest: str, highest: str) -> pl.DataFrame:
+    """With `least` and `most`, between which figures lie that were rounded to a step. Otherwise those are null."""
+    least, most = drawn_range(table, lowest)[0], drawn_range(table, highest)[1]
+    factor = Studied.of(study).metric.scale.factor if _is_in_steps(study) else np.nan
+    return table.with_columns(least=pl.Series(factor * least), most=pl.Series(factor * most)).fill_nan(None)
+
+
+def _reach(rows: pl.DataFrame, ax: Axes) -> None:
+    ends = rows.group_by("y", maintain_order=True).agg(pl.col("least").min(), pl.col("most").max()).drop_nulls()
+    if len(ends):
+        segments(ax, (ends["least"], ends["most"]), (ends["y"], ends["y"]), **_REACH)
+
+
 def _boxes(rows: pl.DataFrame, ax: Axes) -> None:
     y = np.arange(len(rows))
+    _reach(rows.with_columns(y=y), ax)
     segments(ax, (rows["min"], rows["max"]), (y, y), color=GREY)
     segments(ax, (rows["q25"], rows["q75"]), (y, y), **_HALF)
     dots(ax, rows["median"], y, _MEDIAN)
@@ -74,16 +97,18 @@ def equal_size(study: Published) -> Iterator[Panel]:
 
 
 def _strips(study: Published, table: pl.DataFrame, what: str) -> Iterator[Panel]:
-    studied, table = Studied.of(study), _in_print(study, table, "difference")
+    studied, legend = Studied.of(study), _ROUNDED if _is_in_steps(study) else {}
+    table = _in_print(study, _with_reach(study, table, "difference", "difference"), "difference")
     overall = "the overall AUC" if is_auc(studied.metric) else "overall"
     x = studied.axis(f"Group's {studied.title} minus {overall}", is_gap=True)
     for (task,), own in table.drop_nulls("difference").group_by("task", maintain_order=True):
         groups, title, rows = panel.group_rows(own.select(_GROUP).unique(maintain_order=True), f"{task}: {what}")
         points = own.join(groups, _GROUP, maintain_order="left")
-        yield Panel((task,), title, partial(_strip, points), x, rows=rows)
+        yield Panel((task,), title, partial(_strip, points), x, rows=rows, legend=legend)
 
 
 def _strip(points: pl.DataFrame, ax: Axes) -> None:
+    _reach(points, ax)
     ax.axvline(0, **panel.ZERO)
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(points))
     dots(ax, points["difference"], points["y"] + jitter, {"marker": "o", "color": BLUE}, **_faint(len(points)))
@@ -121,7 +146,8 @@ def _scatters(study: Published, name: str, x: str, relation: str, label: str, mo
     y, y_label = pl.col("difference"), f"{name_in_axis} minus overall, on test"
     if not relation.endswith("signed"):
         y, y_label = y.abs(), "Distance from overall" + " AUC" * is_auc(studied.metric)
-    y_label += f" ({unit})" * bool(unit)
+    if remarks := ", ".join(filter(None, (unit, "rounded" * _is_in_steps(study)))):
+        y_label += f" ({remarks})"
     compared = study["by_group"].filter("compared", pl.col("task").is_in(study["tasks"]["task"].to_list()[:most]))
     table = study[name].join(compared, _GROUP, "semi", maintain_order="left").select(*_GROUP, x=x, y=y)
     points = _in_print(study, table, "x", "y").drop_nulls().partition_by(_GROUP, as_dict=True)
