@@ -108,7 +108,7 @@ def test_a_regressor_of_a_yes_or_no_still_gives_scores_and_a_threshold(tmp_path)
 @pytest.mark.parametrize(
     ("label", "model", "options", "message"),
     [
-        (DAYS.round().clip(2, 8), "forest", {}, "codes or amounts.*outcome="),
+        (DAYS.round().clip(2, 8), "forest", {}, 'outcome="continuous".*outcome="multiclass"'),
         (DAYS, "logistic", {}, "is a classifier"),
         (DAYS, "logistic", {"outcome": "continuous"}, "is a classifier"),
         (GRADE, LinearRegression(), {}, "is a regressor"),

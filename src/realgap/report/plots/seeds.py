@@ -27,9 +27,7 @@ def spread(study: Published, seeds: str = "all") -> Iterator[Panel]:
     """Figure 2."""
     studied, whose = Studied.of(study), f"{seeds.replace('_', '-')} seeds"
     table = _with_reach(study, study["spread"].filter(seeds=seeds), "min", "max")
-    table = _in_print(study, table, "min", "q25", "median", "q75", "max").drop_nulls(
-        "median"
-    )
+    table = _in_print(study, table, "min", "q25", "median", "q75", "max").drop_nulls("median")
     value, apart = studied.named("value"), f"{' minus '.join(studied.high_to_low).capitalize()} group"
     legend = {"median": _MEDIAN, "middle half": _HALF, "lowest to highest": {"color": GREY, "linestyle": "-"}}
     legend |= _ROUNDED if _is_in_steps(study) else {}
@@ -142,37 +140,36 @@ def validation_against_test(study: Published) -> Iterator[Panel]:
 def _scatters(study: Published, name: str, x: str, relation: str, label: str, most: int | None) -> Iterator[Panel]:
     """A panel per task and attribute, with its largest groups' seeds and fitted lines."""
     studied = Studied.of(study)
-    name_in_axis, unit = ("AUC", "") if is_auc(studied.metric) else ("Group", studied.metric.scale.gap_unit.strip())
-    y, y_label = pl.col("difference"), f"{name_in_axis} minus overall, on test"
+    of_auc, unit = is_auc(studied.metric), studied.metric.scale.gap_unit.strip()
+    y, y_label = pl.col("difference"), "AUC minus overall, on test" if of_auc else "Difference on test"
     if not relation.endswith("signed"):
-        y, y_label = y.abs(), "Distance from overall" + " AUC" * is_auc(studied.metric)
+        y, y_label = y.abs(), "Distance from overall AUC" if of_auc else "|Difference|"
     if remarks := ", ".join(filter(None, (unit, "rounded" * _is_in_steps(study)))):
         y_label += f" ({remarks})"
     compared = study["by_group"].filter("compared", pl.col("task").is_in(study["tasks"]["task"].to_list()[:most]))
     table = study[name].join(compared, _GROUP, "semi", maintain_order="left").select(*_GROUP, x=x, y=y)
     points = _in_print(study, table, "x", "y").drop_nulls().partition_by(_GROUP, as_dict=True)
-    fits = _in_print(study, study["fits"].filter(relation=relation), "intercept").rows_by_key(
-        _GROUP, named=True, unique=True
-    )
+    fits = study["fits"].filter(relation=relation).rows_by_key(_GROUP, named=True, unique=True)
     for task, attribute in dict.fromkeys(key[:2] for key in points):
         groups = [group for group in study.largest(attribute, panel.MOST_ROWS) if (task, attribute, group) in points]
         series, legend = [], {}
         for group, style in zip(groups, SERIES, strict=False):
             fit = fits.get((task, attribute, group), {})
-            series.append((points[task, attribute, group], fit.get("slope"), fit.get("intercept"), style))
+            series.append((points[task, attribute, group], fit.get("slope"), style))
             legend[group + ("" if fit.get("correlation") is None else f" (r {fit['correlation']:+z.2f})")] = style
         if series:
             draw = partial(_scatter, series)
             yield Panel((task, attribute), f"{task}, by {attribute}", draw, label, y_label, legend=legend)
 
 
-def _scatter(series: list[tuple[pl.DataFrame, float | None, float | None, Style]], ax: Axes) -> None:
+def _scatter(series: list[tuple[pl.DataFrame, float | None, Style]], ax: Axes) -> None:
     total = sum(len(points) for points, *_ in series)
-    for points, slope, intercept, style in series:
+    for points, slope, style in series:
         dots(ax, points["x"], points["y"], style, **_faint(total), zorder=-1)
-        if slope is not None and intercept is not None:
-            ends = np.array([points["x"].min(), points["x"].max()])
-            ax.plot(ends, intercept + slope * ends, **style, linewidth=1.6)
+        if slope is not None:  # through the middle of the points, which a rounded intercept would miss
+            x, y = points["x"].to_numpy(), points["y"].to_numpy()
+            ends = np.array([x.min(), x.max()])
+            ax.plot(ends, y.mean() + slope * (ends - x.mean()), **style, linewidth=1.6)
     if total > panel.MOST_VECTOR_POINTS:
         ax.set_rasterization_zorder(0)  # one picture for all the groups' points
 
