@@ -1,6 +1,7 @@
 """Each figure of the report, as a function from a result to a matplotlib figure.
 
 None shows anything or changes matplotlib's settings. Neither matplotlib nor the plots load before the first call.
+Where a study's figure speaks of the AUC, a study of another metric shows that one.
 """
 
 from __future__ import annotations
@@ -530,7 +531,7 @@ def spread(result: Study, *, panel: Pick = None, ax: Where = None, min_group_siz
     result : Study
         What `realgap.study` returned.
     panel : str, optional
-        "auc" for the overall AUC, or "range" for best minus worst group.
+        "auc" for the overall AUC ("value" in a study of another metric), or "range" for best minus worst group.
         By default, every panel is drawn.
     ax : Axes or sequence of Axes, optional
         Where to draw, one for each panel. By default, in a new figure.
@@ -620,7 +621,7 @@ def near_best_spread(
     result : Study
         What `realgap.study` returned.
     panel : str, optional
-        "auc" for the overall AUC, or "range" for best minus worst group.
+        "auc" for the overall AUC ("value" in a study of another metric), or "range" for best minus worst group.
         By default, every panel is drawn.
     ax : Axes or sequence of Axes, optional
         Where to draw, one for each panel. By default, in a new figure.

@@ -8,7 +8,7 @@ import polars as pl
 from realgap.analysis.disclosure.bounds import rows_of
 from realgap.analysis.disclosure.published import AmongDecoys, Published
 from realgap.analysis.disclosure.study import PublishedStudy
-from realgap.metrics import METRICS, Metric
+from realgap.metrics import Metric
 from realgap.notes import Note
 from realgap.report.document import Figure
 from realgap.report.numbers import Row
@@ -21,7 +21,7 @@ class View:
         self.result, self.published = result, published
         self.notes: Sequence[Note] = (published or result).notes
         self.settings: dict[str, Any] = dict(result.settings)
-        self.metrics: Mapping[str, Metric] = published.metrics if published else getattr(result, "metrics", METRICS)
+        self.metrics: Mapping[str, Metric] = (published or result).metrics
         self.n_rows = self.settings.get("n_rows")
         if isinstance(published, AmongDecoys):
             self.settings |= {name: published.setting(name) for name in ("n_rows", "n_tests")}

@@ -167,8 +167,9 @@ def _shared_digits(column: str, low: Floats, high: Floats, most_digits: int, uni
     # A figure that happens to lie near a round number must not look far less certain than it is.
     coarsest = np.fmax(np.fmax(0.01 * unit, size / 20), 5 * (high - low)) * (1 + 1e-10)
     for digits in range(1 if column.startswith("p_") else 0, most_digits + 1):
-        decimals = np.maximum(digits - 1 - magnitude, np.minimum(1, 2 - magnitude))
-        decimals = decimals.clip(max=0) if column.startswith(_NEEDS) else decimals
+        decimals = np.maximum(digits - 1 - magnitude, 1)  # 722,896 rounded would be written 722000.0, and look exact
+        if column.startswith(_NEEDS):
+            decimals = np.maximum(digits - 1 - magnitude, 2 - magnitude).clip(max=0)
         ends = [rounded(end, decimals, _rounding(column)) + 0.0 for end in (low, high)]
         apt = (10.0**-decimals <= coarsest) | column.startswith(_NEEDS)
         values = np.where((ends[0] == ends[1]) & apt, ends[0], values)

@@ -16,7 +16,7 @@ from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, tr
 from realgap.analysis.disclosure.counts import ROWS, Counts, Group
 from realgap.analysis.schemas import SCHEMAS, check_declared
 from realgap.analysis.schemas.columns import Role
-from realgap.metrics import METRICS, Metric
+from realgap.metrics import Metric
 from realgap.notes import Note, public_notes
 from realgap.stats.arrays import Floats
 
@@ -64,15 +64,13 @@ class Published(ABC):
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """Those that the tables name."""
-        metrics = getattr(self.result, "metrics", METRICS)
+        metrics: dict[str, Metric] = self.result.metrics
         return {name: each for name, each in metrics.items() if each.of_class not in self.rare_classes}
 
     @cached_property
     def withheld_metrics(self) -> dict[str, Metric]:
         """Those of a rare class, whose names would name it."""
-        return {
-            name: each for name, each in getattr(self.result, "metrics", METRICS).items() if name not in self.metrics
-        }
+        return {name: each for name, each in self.result.metrics.items() if name not in self.metrics}
 
     @property
     def rare_classes(self) -> frozenset[int]:

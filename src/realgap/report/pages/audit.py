@@ -12,6 +12,10 @@ from realgap.report.pages import audit_evidence, audit_gate, parts, withheld, wo
 from realgap.report.view import View
 
 _SEEDS_ONLY = "*"
+_LESS_AND_MORE = {
+    "selection_rate": ("{group} is flagged less often", "{group} is flagged more often"),
+    "mean_error": tuple(f"against the truth, forecasts run {way} for {{group}}" for way in ("lower", "higher")),
+}
 
 
 def layout(view: View) -> Document:
@@ -78,12 +82,13 @@ def _in_brief(row: Row) -> str:
 
 
 def _worse_off(row: Row) -> str:
-    """A side is named only where the model's errors fall harder on it. Who is flagged more is said as it is."""
+    """A side is named only where the model's errors fall harder on it. Other gaps are said as they are."""
     if row["worse_off"]:
         return f"worse off: {row['worse_off']}"
-    if row["definition"].base != "selection_rate" or not (most(row["conf_high"]) < 0 or least(row["conf_low"]) > 0):
+    ways = _LESS_AND_MORE.get(row["definition"].base)
+    if not ways or not (most(row["conf_high"]) < 0 or least(row["conf_low"]) > 0):
         return ""
-    return f"{row['group']} is flagged {'less' if most(row['conf_high']) < 0 else 'more'} often"
+    return ways[least(row["conf_low"]) > 0].format_map(row)
 
 
 def _findings(view: View) -> Iterator[Block]:
