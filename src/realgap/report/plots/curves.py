@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure.bounds import rows_of
@@ -87,18 +88,20 @@ def decision_curves(audit: Published) -> Iterator[Panel]:
     legend = {"the model": _MODEL, "treat all": _TREAT_ALL, "treat none": {**ZERO, "linestyle": "-"}}
     table = audit["decision_curves"].drop_nulls("estimate")
     for attribute, lines, styles in _by_attribute(audit, table):
-        top = max(rows["conf_high"].to_numpy().max() for rows, _ in lines)
+        drawn = pl.concat(rows for rows, _ in lines)
+        top = np.nanmax(drawn.select("estimate", "conf_high", "treat_all").to_numpy(), initial=0.01)
+        span = 1.1 * np.clip(drawn["estimate"].to_numpy().min(), -top, -top / 4), 1.1 * top
         for group, (rows, _) in zip(styles, lines, strict=True):
-            title, draw = f"Decision curve: {group} ({attribute})", partial(_net_benefits, rows, top)
+            title, draw = f"Decision curve: {group} ({attribute})", partial(_net_benefits, rows, span)
             yield Panel((attribute, group), title, draw, "Risk at which one would act", "Net benefit", legend=legend)
 
 
-def _net_benefits(rows: pl.DataFrame, top: float, ax: Axes) -> None:
+def _net_benefits(rows: pl.DataFrame, span: tuple[float, float], ax: Axes) -> None:
     """Little is shown below 0, where treating none is better and treating all falls without end."""
     _curves([(rows, _MODEL)], "threshold", "estimate", 1, False, ax)
     ax.plot(rows["threshold"], rows["treat_all"], **_TREAT_ALL)
     ax.axhline(0, **ZERO)
-    ax.set_ylim(-0.25 * top, 1.1 * top)
+    ax.set_ylim(span)
 
 
 def tradeoff(audit: Published) -> Iterator[Panel]:

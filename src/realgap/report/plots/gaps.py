@@ -75,6 +75,10 @@ def _forest(gaps: pl.DataFrame, seeds: pl.DataFrame | None, scale: int, ax: Axes
         panel.whiskers(ax, alike, "estimate", VERDICTS[verdict], scale)
     for y in gaps.filter(verdict="undefined")["y"]:
         ax.text(0.5, y, "undefined", transform=ax.get_yaxis_transform(), size="small", **_REMARK)
+    for x, y in defined.filter(pl.col("conf_low").is_null()).select("estimate", "y").rows():  # a dot alone looks exact
+        is_left = scale * x < np.mean(ax.get_xlim())
+        beside: Style = {**_REMARK, "ha": "left" if is_left else "right", "textcoords": "offset points"}
+        ax.annotate("no interval", (scale * x, y), (8 if is_left else -8, 0), size="small", **beside)
 
 
 def noise_floor(audit: Published) -> Iterator[Panel]:
