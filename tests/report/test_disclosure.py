@@ -203,3 +203,9 @@ def test_a_study_is_coarsened_for_a_small_confusion_cell_too(tmp_path):
     study = cases.study_of(["one"], sizes=[900, 45])
     assert min(study.by_group["n_positive"].min(), study.by_group["validation_n_positive"].min()) >= 11
     assert all(row["n_positive"].startswith("~") for row in exported(study, tmp_path)["by_group"])
+
+
+def test_the_notes_do_not_tell_that_nobody_in_a_withheld_group_had_the_outcome():
+    large = {("a", None): (25, 24, 16, 55), ("b", None): (63, 68, 17, 152)}
+    none, some = (audit_of(large | {("c", None): small}, metrics="fpr") for small in ((0, 2, 0, 4), (1, 2, 1, 2)))
+    assert set(none.publish().notes) == set(some.publish().notes)

@@ -1,7 +1,7 @@
 """An audit as it is published."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,8 +14,9 @@ from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.counts import ROWS, WHOLE, Counts, Group
 from realgap.analysis.disclosure.decoys import Edit, make_decoys
 from realgap.analysis.disclosure.kinds import flagged_share, kinds_of, of_flags
-from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups
+from realgap.analysis.disclosure.published import GROUP, AmongDecoys, dissenting_groups, of_classes
 from realgap.analysis.references import REST
+from realgap.notes import Note
 from realgap.stats.arrays import Bools, Floats, Ints
 
 
@@ -106,8 +107,18 @@ def _hide_a_second(shown: Bools, members: Ints) -> int:
 
 def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit:
     counts = counts_of(audit.source)
-    decoys = make_decoys(counts, on_decoy, partial(dissent, audit, counts), audit.source.model.sample.scores)
+    audit, scores = with_few_cases(audit, counts), audit.source.model.sample.scores
+    decoys = make_decoys(
+        counts, lambda edit: with_few_cases(on_decoy(edit), counts), partial(dissent, audit, counts), scores
+    )
     return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
+
+
+def with_few_cases(audit: Any, counts: Counts) -> Any:
+    """With that note if a group is withheld. Its absence would tell that all the group's rows have the same outcome."""
+    is_due = counts.withheld.any() and audit.source.predictions.has_positives
+    is_said = any(note.code == "few-cases" for note in audit.notes)
+    return replace(audit, notes=(*audit.notes, Note("few-cases", ""))) if is_due and not is_said else audit
 
 
 def counts_of(source: Source) -> Counts:
@@ -122,9 +133,11 @@ def counts_of(source: Source) -> Counts:
 def dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:
     if len({any(note.code == "few-cases" for note in each.notes) for each in (real, decoy)}) > 1:  # it says "under 5"
         return set(counts.groups)
-    groups = dissenting_groups(real.gaps, decoy.gaps, counts.withheld_groups)
-    if not real.requirements.is_empty():
-        groups |= dissenting_groups(real.requirements, decoy.requirements, counts.withheld_groups)
+    is_shown = ~pl.col("metric").is_in([*of_classes(real.metrics, counts.rare_classes)])
+    groups: set[Group] = set()
+    for tables in ((real.gaps, decoy.gaps), (real.requirements, decoy.requirements)):
+        if not tables[0].is_empty():
+            groups |= dissenting_groups(tables[0].filter(is_shown), tables[1].filter(is_shown), counts.withheld_groups)
     sizes = counts.values[counts.with_secrets & ~counts.withheld, ROWS]
     if (sizes >= SMALLEST_SHARE * counts.values[WHOLE, ROWS]).any():  # a small group could become the yardstick
         ours, theirs = (set(each.impact.select("measure", "attribute", "reference").rows()) for each in (real, decoy))

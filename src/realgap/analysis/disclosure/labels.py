@@ -17,7 +17,7 @@ import polars as pl
 
 from realgap.analysis.audit.labels import merge_notes
 from realgap.analysis.audit.source import Source
-from realgap.analysis.disclosure.audit import PublishedAudit, counts_of, dissent
+from realgap.analysis.disclosure.audit import PublishedAudit, counts_of, dissent, with_few_cases
 from realgap.analysis.disclosure.bounds import with_bounds
 from realgap.analysis.disclosure.counts import Counts, Group
 from realgap.analysis.disclosure.decoys import Edit, make_decoys
@@ -94,9 +94,7 @@ def publish_labels(result: Any, real: Audits, replay: Replay, rejudge: Rejudge) 
     counts = {label: counts_of(audit.source) for label, audit in real.items()}
 
     def noted(audits: Audits) -> Audits:
-        return {
-            label: _with_few_cases(each) if counts[label].withheld.any() else each for label, each in audits.items()
-        }
+        return {label: with_few_cases(each, counts[label]) for label, each in audits.items()}
 
     def run(labels: Sequence[str], edit: Edit) -> Audits:
         return noted(replay(labels, edit))
@@ -125,12 +123,6 @@ def publish_labels(result: Any, real: Audits, replay: Replay, rejudge: Rejudge) 
     }
     withheld = frozenset(group for each in labels.values() for group in each.withheld)
     return PublishedLabels(result, next(iter(counts.values())).min_size, withheld, labels)
-
-
-def _with_few_cases(audit: Any) -> Any:
-    """Of a label with a withheld group. The labels that lacked this note would be those that nobody in it has."""
-    is_said = not audit.source.predictions.has_positives or any(note.code == "few-cases" for note in audit.notes)
-    return audit if is_said else replace(audit, notes=(*audit.notes, Note("few-cases", "")))
 
 
 def _sizes_of(source: Source) -> Counts:

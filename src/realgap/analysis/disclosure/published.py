@@ -1,7 +1,7 @@
 """A result under the rules of disclosure. Pages, figures and exports see tables only through this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import chain
@@ -64,13 +64,12 @@ class Published(ABC):
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """Those that the tables name."""
-        metrics: dict[str, Metric] = self.result.metrics
-        return {name: each for name, each in metrics.items() if each.of_class not in self.rare_classes}
+        return {name: each for name, each in self.result.metrics.items() if name not in self.withheld_metrics}
 
     @cached_property
     def withheld_metrics(self) -> dict[str, Metric]:
         """Those of a rare class, whose names would name it."""
-        return {name: each for name, each in self.result.metrics.items() if name not in self.metrics}
+        return of_classes(self.result.metrics, self.rare_classes)
 
     @property
     def rare_classes(self) -> frozenset[int]:
@@ -180,6 +179,10 @@ class AmongDecoys(Published):
             return pl.Series(["attribute" in table.columns] * len(table), dtype=pl.Boolean)
         thin = {group for group, number in self.counts.groups.items() if self.counts.with_secrets[number]}
         return pl.Series([not thin.isdisjoint(groups) for groups in zip(*sides, strict=True)], dtype=pl.Boolean)
+
+
+def of_classes(metrics: Mapping[str, Metric], classes: frozenset[int]) -> dict[str, Metric]:
+    return {name: each for name, each in metrics.items() if each.of_class in classes}
 
 
 def without_groups(table: pl.DataFrame, groups: frozenset[Group]) -> pl.DataFrame:
