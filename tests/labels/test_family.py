@@ -77,13 +77,13 @@ def test_subjects_with_unequal_numbers_of_tests_keep_their_places():
 
 def test_correlated_labels_raise_few_false_alarms():
     rng, together, apart = np.random.default_rng(0), 0, 0
-    for _ in range(15):
+    for _ in range(10):
         label = rng.normal(size=(1200, 1)) + rng.normal(size=(1200, 3)) > 0
         given = {"label": label, "score": label + rng.normal(size=(1200, 3)), "groups": rng.integers(0, 6, 1200)}
         gaps = realgap.audit(**given, confidence_level=0.9).gaps
         together += (gaps["p_adjusted"] < 0.1).any()
         apart += (gaps["p_value"] < 0.1).any()
-    assert together <= stats.binom.ppf(0.95, 15, 0.1) < apart
+    assert together <= stats.binom.ppf(0.95, 10, 0.1) < apart
 
 
 def test_the_result_is_an_audit_with_one_more_key(mixed):

@@ -29,17 +29,17 @@ def of_each_label(figure: Callable[[Published], Iterator[Panel]], audit: Publish
     if not isinstance(audit, PublishedLabels):
         yield from figure(audit)
     elif figure is gaps.forest:
-        yield from forest(audit)
+        yield from forest(audit, most=None)
     else:
         for label, own in audit.labels.items():
             yield from (_of(label, panel) for panel in figure(own))
 
 
-def forest(audit: PublishedLabels) -> Iterator[Panel]:
+def forest(audit: PublishedLabels, most: int | None = MOST_PANELS) -> Iterator[Panel]:
     """A panel for each metric, with the labels under each group. Of too many, those with real gaps are kept."""
     parts = [*_parts(audit)]
     has_gap = [(table["verdict"] == "gap").any() for table in parts]
-    kept = sorted(sorted(range(len(parts)), key=lambda place: not has_gap[place])[:MOST_PANELS])
+    kept = sorted(sorted(range(len(parts)), key=lambda place: not has_gap[place])[:most])
     for table in (parts[place] for place in kept):
         label = max(table["label"], key=lambda label: audit.labels[label].result.settings["n_seeds"])
         own, rows = audit.labels[label], table.rename({"group": "compared", "label": "group"})
