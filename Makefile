@@ -44,6 +44,7 @@ simulate: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.calibration_simulate
 	$(BIN)/python -m benchmarks.change_simulate
 	$(BIN)/python -m benchmarks.study_simulate
+	$(BIN)/python -m benchmarks.study_metrics_simulate
 	$(BIN)/python -m benchmarks.compare_simulate
 	$(BIN)/python -m benchmarks.cluster_simulate
 
