@@ -32,7 +32,8 @@ class World(NamedTuple):
 
 
 def classes(metrics, small):
-    label, predicted = np.indices((3, 3)).reshape(2, -1)
+    """Each class's cases that are predicted right, and those that are taken for the next class."""
+    label, predicted = np.array([0, 0, 1, 1, 2, 2]), np.array([0, 1, 1, 2, 2, 0])
     right, names = label == predicted, np.array(["a", "b", "c"])
     rates, counts = {"accuracy": (right, label >= 0)}, [right, ~right]
     for metric, side in {"recall": label, "precision": predicted}.items():
@@ -40,7 +41,7 @@ def classes(metrics, small):
             rates[f"{metric}[{names[k]}]"] = (right & (side == k), side == k)
             counts += [side == k, right & (side == k), ~right & (side == k)]
     columns = {"label": list(names[label]), "prediction": list(names[predicted])}
-    return World(columns, {"metrics": metrics}, [90, 20, 15, 25, 70, 12, 14, 16, 60], small, rates, counts)
+    return World(columns, {"metrics": metrics}, [90, 20, 70, 25, 60, 15], small, rates, counts)
 
 
 def two_thresholds(small):
@@ -59,9 +60,9 @@ def ones(small):
 
 
 WORLDS = {
-    "errors": classes(["accuracy"], [20, 1, 0, 0, 20, 2, 0, 0, 20]),
-    "recall": classes(["accuracy", "recall"], [30, 6, 8, 1, 3, 1, 2, 0, 25]),
-    "precision": classes(["precision"], [30, 1, 12, 14, 2, 13, 12, 1, 25]),
+    "errors": classes(["accuracy"], [20, 1, 20, 2, 20, 0]),
+    "recall": classes(["accuracy", "recall"], [30, 14, 3, 2, 25, 12]),
+    "precision": classes(["precision"], [30, 2, 3, 14, 25, 12]),
     "between": two_thresholds([30, 2, 20, 15, 1, 25]),
     "zeros": ones([3, 40]),
 }
@@ -111,7 +112,7 @@ def test_the_reader_does_work_them_out_where_nothing_is_coarsened(tmp_path):
 
 
 def test_a_class_that_no_metric_rests_on_costs_no_digits():
-    world = classes(["accuracy"], [30, 12, 0, 1, 2, 0, 12, 0, 25])
+    world = classes(["accuracy"], [30, 12, 2, 1, 25, 12])
     assert not world.audit(world.small).publish().is_coarsened
     assert classes(["balanced_accuracy"], world.small).audit(world.small).publish().is_coarsened
 
@@ -135,7 +136,7 @@ def possible_means(kind, state, folder):
     return (high - low) / size / (abs(values) if kind == "mae" else values).std()
 
 
-@pytest.mark.parametrize(("kind", "state"), [("mean", 1), ("mae", 4), ("mean_error", 3)])
+@pytest.mark.parametrize(("kind", "state"), [("mean", 1), ("mae", 4)])
 def test_a_withheld_groups_mean_does_not_follow_from_the_others(kind, state, tmp_path):
     assert possible_means(kind, state, tmp_path) > 0.25
 

@@ -15,7 +15,7 @@ from realgap.report.pages import parts
 from realgap.report.view import View
 
 SIZES: Columns = {"group": "{group}", "rows": "{n:,}"}
-_REWEIGHTED = "Beyond the rows and the events seen, all is weighted to make up for the rows that were censored."
+_REWEIGHTED = "The risk, and all else that rests on the outcome, is weighted to make up for the censored rows."
 _MOST_METRICS = 7
 """Side by side. With more, a table is too wide for a page."""
 
