@@ -167,7 +167,7 @@ def worst_value(role: str, row: Row) -> str:
 
 def worst_change(row: Row) -> str:
     """Where a group has no value, the worst is unknown."""
-    return "unknown for some group" if row["reason"] else numbers.gap(row)
+    return "unknown: a group has none" if row["reason"] else numbers.gap(row)
 
 
 def worst_story(row: Row) -> str:

@@ -58,7 +58,8 @@ def _caveats(view: View) -> Iterator[str]:
             lacking.setdefault(row["attribute"], []).append(row["definition"].title)
     if lacking:
         where = "; ".join(f"{attribute}: {', '.join(titles)}" for attribute, titles in lacking.items())
-        yield f"Some groups have no value or no limits, and could be the worst, so the interval is open ({where})."
+        what = "Undefined or without limits" if any(each.is_own for each in view.audited) else "Undefined"
+        yield f"{what} in some groups, which could be the worst, so the interval is open ({where})."
     if any(not each.better and (each.is_own or each.base == "mean") for each in view.audited):
         yield "Which way is better was not said (--better), so the lowest value stands for the worst."
     if view.published and view.published.withheld:
