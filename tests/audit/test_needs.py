@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from scipy.stats import chi2
+from scipy.stats import chi2, norm
 from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 
 import realgap
@@ -161,3 +161,14 @@ def test_a_plan_raises_the_seeds_when_it_must():
 def test_bad_plans_name_the_fix(options, message):
     with pytest.raises(RealgapError, match=message):
         realgap.plan(**{"gap": 0.05, "prevalence": 0.1, "share": 0.1} | options)
+
+
+@pytest.mark.parametrize(("n", "least", "most"), [(30, 3, 12), (3000, 1, 1.4)])
+def test_only_a_small_group_is_expected_to_have_the_tail_that_it_lacks(n, least, most):
+    """The factor is on the rows that the normal formula asks for, at the spreads that are seen."""
+    reference, group = (np.exp(norm.ppf((np.arange(size) + 0.5) / size)) for size in (6000, n))
+    group = group.clip(max=2.5) - group.clip(max=2.5).mean() + reference.mean()
+    groups = np.repeat(["a", "b"], [6000, n])
+    row = one(realgap.audit(value=np.append(reference, group), groups=groups, tolerance=0.02).gaps)
+    plain = (6000 + n) * (reference.var() / 6000 + group.var() / n) * (3.24 / 0.02) ** 2
+    assert least < row["rows_to_rule_out"] / plain < most

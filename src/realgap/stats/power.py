@@ -5,7 +5,7 @@ The equation is the usual one for a sample size (Chow, Shao and Wang, Sample Siz
 luck of the next sample, must fit in the distance to be cleared.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,12 +13,14 @@ from scipy import special
 
 from realgap.stats.arrays import Arrays, Bools, Floats, divide
 from realgap.stats.contrasts import Contrast
+from realgap.stats.estimate import Estimate
 from realgap.stats.intervals import DOWN, UP, Direction, critical_z, student_t
 from realgap.stats.roots import excess, find_root
 
 POWER = 0.8
 MOST_GROWTH = 1e6  # a test set this many times larger is out of reach
 MOST_SEEDS = 1e5
+_ROWS_TO_SHOW_TAIL = 1000
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,22 @@ def harder_way(gaps: Contrast, of_proportions: Direction) -> Direction:
         return of_proportions
     down, up = (gaps.margin(critical_z(0.05), way) for way in (DOWN, UP))
     return np.where(of_amounts, up > down, of_proportions)
+
+
+def when_grown(side: Estimate, other: Estimate) -> Estimate:
+    """A few skewed amounts mostly lack their tail. With more rows a side will have the extremes that the other shows,
+    and, unless it is large already, as much of its spread as two such rows would add."""
+    own, lender = side.rows, other.rows
+    if not (is_skewed := own.shape["up"] > 0).any():
+        return side
+    shape, sizes = own.shape.copy(), np.where(is_skewed, divide(lender.n_effective, own.n_effective, 0), 0)
+    for way in ("down", "up"):
+        shape[way] = np.fmax(shape[way], lender.shape[way] * sizes * (sizes > 1))
+    extreme = divide(np.maximum(shape["down"], shape["up"]), np.where(shape["is_root"], 2 * own.point, 1), 0)
+    unseen = 2 * extreme**2 / (1 + (own.n_effective / _ROWS_TO_SHOW_TAIL) ** 2)
+    lent = np.minimum(lender.variance * sizes, own.variance + unseen)
+    error = np.where(lent > own.variance, np.sqrt(lent), own.standard_error)
+    return replace(side, rows=replace(own, standard_error=error, shape=shape))
 
 
 def allowance_for_clusters(n_clusters: int) -> float:

@@ -11,7 +11,7 @@ from realgap.analysis.tables import Columns, text, whole
 from realgap.stats.arrays import Bools, Floats
 from realgap.stats.contrasts import without_gap
 from realgap.stats.inference import Inference
-from realgap.stats.power import Goal, allowance_for_clusters
+from realgap.stats.power import Goal, allowance_for_clusters, harder_way, when_grown
 from realgap.stats.sample import WHOLE
 
 _LARGE_CLUSTER = 10
@@ -24,11 +24,12 @@ def needs(measured: Measured, inference: Inference, settings: Settings) -> Colum
     undecided: Bools = (inference.verdict == "inconclusive") & inference.defined
     group, metric = (each[undecided] for each in measured.gap_rows)
     own, other = measured.groups[group, metric], measured.references[group, metric]
-    gaps, (no_gaps, value), alpha = measured.gaps[undecided], without_gap(own, other), inference.alpha
+    gaps, alpha = measured.gaps[undecided], inference.alpha
+    no_gaps, value = without_gap(when_grown(own, other), when_grown(other, own))
     tolerance = measured.tolerances(metric, settings.tolerances, value)
 
     # The gap that is hardest to detect moves the smaller side towards 50%, where a proportion varies more.
-    upward = (value < 0.5) == (own.kish_n < other.kish_n)
+    upward = harder_way(no_gaps, (value < 0.5) == (own.kish_n < other.kish_n))
     detect = Goal.detect(no_gaps, upward, tolerance, alpha, inference.n_tests)
 
     # Where the present rows would do for level groups, it is the gap seen that stands in the way.
