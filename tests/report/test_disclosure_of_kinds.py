@@ -136,9 +136,9 @@ def possible_means(kind, state, folder):
     return (high - low) / size / (abs(values) if kind == "mae" else values).std()
 
 
-@pytest.mark.parametrize(("kind", "state"), [("mean", 1), ("mae", 4)])
+@pytest.mark.parametrize(("kind", "state"), [("mean", 0), ("mae", 4)])
 def test_a_withheld_groups_mean_does_not_follow_from_the_others(kind, state, tmp_path):
-    assert possible_means(kind, state, tmp_path) > 0.25
+    assert possible_means(kind, state, tmp_path) > 0.5
 
 
 def test_a_rare_class_is_not_named(tmp_path):
