@@ -34,7 +34,11 @@ class Case:
         group = np.arange(rows) < round(SHARE * rows)
         columns = self.draw(rng, self.value + gap * group)
         found = realgap.audit(
-            groups=group.astype(int), metrics=self.metric, tolerance={self.metric: abs(self.gap)}, **columns
+            groups=group.astype(int),
+            cluster=False,
+            metrics=self.metric,
+            tolerance={self.metric: abs(self.gap)},
+            **columns,
         )
         return found.gaps.row(-1, named=True)  # of the rarest class
 

@@ -125,7 +125,7 @@ def when_grown(side: Estimate, other: Estimate) -> Estimate:
     """A few skewed amounts mostly lack their tail. With more rows a side will have the extremes that the other shows,
     and, unless it is large already, as much of its spread as two such rows would add."""
     own, lender = side.rows, other.rows
-    if not (is_skewed := own.shape["up"] > 0).any():
+    if not (is_skewed := (own.shape["up"] > 0) & ~own.is_proportion).any():
         return side
     shape, sizes = own.shape.copy(), np.where(is_skewed, divide(lender.n_effective, own.n_effective, 0), 0)
     for way in ("down", "up"):

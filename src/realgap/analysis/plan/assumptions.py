@@ -123,8 +123,7 @@ def _calibrated(metric: Metric, asked: PlanOptions) -> Side:
     rows = Population.calibrated(terms, prevalence, separation)
     value = rows.mean if asked.value is None else asked.value
     if metric.scale.is_proportion:
-        cases = 1.0 if metric.needs_risks else prevalence
-        return Fraction(value, words, cases, cases * rows.sd**2 / (value * (1 - value)))
+        return Fraction(value, words, metric, rows, 1.0 if metric.needs_risks else prevalence)
     if metric.base == "log_loss":
         return Amount(value, f"{words}, and larger losses in the group", metric, rows, lambda own: own / value)
 

@@ -67,15 +67,20 @@ class Area(Side):
 class Fraction(Side):
     """A mean of amounts from 0 to 1. In few cases, the audit takes them to vary more like 0/1 cases than they do."""
 
+    metric: Metric
+    population: Population
     cases: float
-    dispersion: float
 
     def statistic(self, value: Floats, rows: float) -> Statistic:
-        n = rows * self.cases
+        n, formula = rows * self.cases, self.metric.formula
+        dispersion = self.cases * self.population.sd**2 / (self.value * (1 - self.value))
         squares = n * value * (1 - value)
-        borrowed = PRIOR_WEIGHT / (squares + PRIOR_WEIGHT) * max(1 - self.dispersion, 0)
-        found = Statistic.proportion(value, n / (self.dispersion + borrowed))
-        return replace(found, standard_error=np.sqrt(self.dispersion * squares) / n)
+        borrowed = PRIOR_WEIGHT / (squares + PRIOR_WEIGHT) * max(1 - dispersion, 0)
+        found = Statistic.proportion(value, n / (dispersion + borrowed))
+        error = np.sqrt(dispersion * squares) / n
+        if formula.terms.is_skewed:
+            found = replace(found, shape=self.population.statistic(formula, rows, value, error * np.sqrt(rows)).shape)
+        return replace(found, standard_error=error)
 
     @property
     def grows_evenly(self) -> bool:
