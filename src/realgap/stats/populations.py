@@ -64,8 +64,9 @@ class Population:
         tails = replace(self._tails, n_units=sizes, skewness=self._tails.skewness / np.sqrt(n))
         shape = tails.shape(sizes, of_squares=formula.is_root)[:1]
         shape["is_root"] = formula.is_root
-        for way, end in zip(("down", "up"), formula.support or (value, value), strict=True):
-            shape[way] = np.maximum(shape[way] * sd, abs(end - value) / n)
+        to_ends = [abs(end - value) / n for end in formula.support] if formula.support else np.zeros((2, 1))
+        for way, to_end in zip(("down", "up"), to_ends, strict=True):
+            shape[way] = np.maximum(shape[way] * sd, to_end)
         return Statistic.student(value, sd / np.sqrt(n) / (2 * value if formula.is_root else 1), max(n - 1, 1), shape)
 
     @cached_property
