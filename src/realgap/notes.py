@@ -74,7 +74,8 @@ CATALOGUE = {
     "averaged-samples": Alert(
         "Each question's samples were averaged, as one model, so that each question counts once."
     ),
-    **dict.fromkeys(("unknown-is-a-class", "minus-one"), _ALERT_AS_IT_IS),
+    "unknown-is-a-class": Alert("A word for unknown was read as a class, because the model predicts it too."),
+    "minus-one": _ALERT_AS_IT_IS,
     "uneven-clusters": _AS_IT_IS,
     # About a run
     "seeds-crashed": Alert("Some trainings gave no scores. The results speak only for trainings that finish."),

@@ -135,19 +135,23 @@ def test_scores_give_the_auc_and_decisions_the_rates():
         realgap.audit(**data, prediction=decided, threshold=0)
 
 
-@pytest.mark.parametrize("metrics", [{"tpr": recall_score}, recall_score, ["auc", recall_score]])
-def test_a_function_is_not_taken_for_the_metric_of_its_name(metrics):
-    with pytest.raises(RealgapError, match="not functions"):
-        realgap.audit(**noise(0, 50), threshold=0, metrics=metrics)
+def test_a_function_is_not_taken_for_the_metric_of_its_name():
+    def auc(truth, flagged):
+        return flagged.mean()
+
+    data = noise(0, 50)
+    flagged = np.ravel(data["score"]) >= 0
+    for metrics, value in (({"fpr": recall_score}, recall_score(data["label"], flagged)), (auc, flagged.mean())):
+        assert one(realgap.audit(**data, threshold=0, metrics=metrics).overall)["estimate"] == approx(value)
 
 
 @pytest.mark.parametrize(
     ("more", "message"),
     [
         ("--prediction other", "never pooled"),
-        ("--label flag", "--label is given 2 times"),
+        ("--label flag", "2 labels"),
         ("--cluster a --cluster b", "--cluster is given 2 times"),
-        ("--threshold 0.2 --threshold=0.7", "--threshold is given 2 times"),
+        ("--threshold 0.2 --threshold=0.7", "already 0 or 1"),
         ("--table-format md", "needs --tables"),
         ("--figure-format svg", "needs --figures"),
         ("--min-group-size 50 --json a.json", "show every group"),

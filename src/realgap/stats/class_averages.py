@@ -25,7 +25,8 @@ def class_average_terms(terms: ClassAverage, predicted: Ints, truth: Ints, weigh
     true, called = first + truth, first + predicted  # as places in a table of seeds × classes
 
     def by_class(weights: Floats) -> Floats:
-        return np.bincount(called.ravel(), weights.ravel(), n_seeds * n_classes).reshape(n_seeds, n_classes)
+        totals = np.bincount(called.ravel(), weights.ravel(), n_seeds * n_classes)
+        return np.asarray(totals, float).reshape(n_seeds, n_classes)
 
     # Recall is hits over cases, and F1 is hits over the mean of cases and calls.
     hits = by_class(hit * weight)
