@@ -88,6 +88,14 @@ def test_errors_per_word_are_a_ratio_of_totals():
     assert one(result.worst_group)["group"] == "b"
 
 
+def test_a_rate_is_not_divided_again():
+    rng = np.random.default_rng(0)
+    words, groups = rng.integers(3, 40, 200), rng.choice(["a", "b"], 200)
+    with pytest.raises(realgap.RealgapError, match="a rate already"):
+        realgap.audit(value=(rng.binomial(words, 0.2) / words).round(3), per=words, groups=groups)
+    assert len(realgap.audit(value=(rng.random(200) * words).round(1), per=words, groups=groups).gaps) == 1
+
+
 def test_right_or_wrong_is_judged_as_accuracy_is():
     rng = np.random.default_rng(5)
     right, shared = rng.random((3, 400)) < 0.8, {"groups": rng.choice(["a", "b"], 400), "cluster": np.arange(400) // 4}
@@ -101,7 +109,7 @@ def test_the_user_says_which_way_is_good(better, worse_off):
     values = np.random.default_rng(6).normal(size=200) + np.repeat([0, 2], 100)
     result = realgap.audit(value=values, groups=np.repeat(["a", "b"], 100), better=better)
     assert one(result.gaps)["worse_off"] == worse_off
-    assert ("no-direction" in codes(result)) == (better is None)
+    assert ("no-direction" in codes(result)) == result.worst_group.is_empty() == (better is None)
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)

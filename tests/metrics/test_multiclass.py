@@ -103,3 +103,9 @@ def test_guessing_is_called_no_better_than_chance():
     guesses["prediction"] = NAMES[guesses.pop("score").argmax(axis=-1)]
     assert "no-better-than-chance" in codes(realgap.audit(**guesses))
     assert "no-better-than-chance" not in codes(realgap.audit(**classified()))
+
+
+def test_one_stray_label_is_pointed_out_and_says_nothing_of_the_models_skill():
+    data = classified(n=3000, seeds=1, skill=0.4)
+    data["prediction"], data["label"][0] = NAMES[data.pop("score").argmax(axis=-1)], "odd"
+    assert {"rare-classes", "no-better-than-chance"} & set(codes(realgap.audit(**data))) == {"rare-classes"}

@@ -106,3 +106,21 @@ def test_a_function_that_fails_is_named_without_its_words():
         realgap.audit(**forecasts(n=60), metrics=leaky, weight=np.arange(1, 61))
     with pytest.raises(realgap.RealgapError, match="a name of its own"):
         realgap.audit(**forecasts(n=60), metrics=[lambda a, b: 1, lambda a, b: 2])
+
+
+def test_each_function_has_its_own_direction():
+    asked = forecasts(n=1500, seeds=1) | {
+        "metrics": {"miss": mean_absolute, "near": lambda a, b: np.mean(abs(a - b) < 1)}
+    }
+    result = realgap.audit(**asked, better={"miss": "lower", "near": "higher"})
+    assert result.gaps.filter(group="b")["worse_off"].to_list() == ["b", "b"]
+    with pytest.raises(realgap.RealgapError, match="for each"):
+        realgap.audit(**asked, better="lower")
+
+
+def test_a_huge_reference_does_not_widen_a_small_groups_interval():
+    right = np.random.default_rng(4).random(15_160) < 0.7
+    gaps = realgap.audit(
+        value=right, groups=["a"] * 15_000 + ["b"] * 160, metrics={"ours": "mean", "own": np.mean}
+    ).gaps
+    assert width(one(gaps, metric="own")) < 1.25 * width(one(gaps, metric="ours"))

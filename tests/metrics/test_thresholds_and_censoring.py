@@ -86,3 +86,22 @@ def test_a_group_that_nobody_followed_to_the_horizon_is_undefined():
     )
     assert "followed up to the horizon" in one(result.by_group, group="b", metric="auc")["reason"]
     assert "short-follow-up" in codes(result)
+
+
+def test_with_competing_events_the_risk_is_the_uncensored_one():
+    rng = np.random.default_rng(1)
+    old = rng.random(40_000) < 0.5
+    times = rng.exponential(1 / np.array([np.full(len(old), 1.0), np.full(len(old), 0.3), np.where(old, 1, 0.05)]))
+    asked = {"time": times.min(axis=0), "horizon": 1, "groups": old, "prediction": rng.random(len(old)) < 0.5}
+    result = realgap.audit(label=times.argmin(axis=0), positive=1, **asked, metrics="tpr")
+    either = 0.3 + np.array([0.05, 1])
+    assert result.composition["base_rate"].to_list() == pytest.approx(0.3 / either * (1 - np.exp(-either)), abs=0.008)
+    assert {"competing-events", "one-against-rest"} & set(codes(result)) == {"competing-events"}
+    with pytest.raises(realgap.RealgapError, match="none says that a row is censored"):
+        realgap.audit(label=np.array(["alive", "ill", "dead"])[times.argmin(axis=0)], positive="ill", **asked)
+
+
+@pytest.mark.parametrize(("shrink", "alerts"), [(1, False), (0.4, True)])
+def test_a_model_that_is_no_better_than_treating_all_gets_an_alert(shrink, alerts):
+    result = realgap.audit(**DATA | {"score": shrink * RISK}, threshold=0.2, metrics="net_benefit")
+    assert ("no-net-benefit" in codes(result)) == alerts

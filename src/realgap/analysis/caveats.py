@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from realgap.analysis.chance import about_chance
+from realgap.analysis.chance import CASES_OF_A_CLASS, about_chance, about_net_benefit
 from realgap.analysis.measure import Measured
 from realgap.analysis.model import Model, distinguishing_scores
 from realgap.analysis.probabilities import PERCENT
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
+from realgap.metrics.formulas import ClassAverage
 from realgap.metrics.scales import RATE
 from realgap.notes import Note
 from realgap.options.amounts import given_tolerance
@@ -52,6 +53,8 @@ def caveats(model: Model, measured: Measured, gaps: pl.DataFrame | None, setting
         yield from _about_flags(model, measured, settings)
     yield from _about_scores(model)
     yield from _about_own_metrics(model, measured)
+    yield from _about_rare_classes(predictions, measured)
+    yield from about_net_benefit(measured, settings.confidence_level)
     yield from _about_censoring(predictions, measured)
     yield from _about_ranking(measured)
     yield from _about_risks(measured, settings)
@@ -165,17 +168,31 @@ def _about_scores(model: Model) -> Iterator[Note]:
 
 
 def _about_own_metrics(model: Model, measured: Measured) -> Iterator[Note]:
-    own = [each for each in measured.metrics if each.is_own or each.base == "mean"]
-    if undirected := [each.name for each in own if not each.better]:
+    if undirected := [each.name for each in measured.metrics if each.lacks_direction]:
         yield Note(
             "no-direction",
             f"To learn who is worse off by {listing(undirected, 5)}, say with --better which way is good.",
         )
-    if model.predictions.has_positives and model.predictions.kind == "score":
-        for takes_flags in dict.fromkeys(each.needs_flags for each in own):
-            names = listing([each.name for each in own if each.needs_flags == takes_flags], 5)
-            given = "the 0/1 flags. For the scores, call its second argument y_score" if takes_flags else "the scores"
-            yield Note("own-function", f"As the predictions, {names} got {given}.")
+    of_flags = [each.name for each in measured.metrics if each.is_own and each.needs_flags]
+    if of_flags and model.predictions.kind == "score":
+        yield Note(
+            "own-function",
+            f"As the predictions, {listing(of_flags, 5)} got the 0/1 flags, not the scores. For those, call its second "
+            "argument y_score.",
+        )
+
+
+def _about_rare_classes(predictions: Predictions, measured: Measured) -> Iterator[Note]:
+    averages = [m for m, each in enumerate(measured.metrics) if isinstance(each.formula.terms, ClassAverage)]
+    if not np.isnan(measured.groups.value[:, averages]).any():
+        return
+    sizes = np.bincount(predictions.label)
+    if ((sizes > 0) & (sizes < CASES_OF_A_CLASS)).any():
+        yield Note(
+            "rare-classes",
+            "Some class has only a handful of rows, and means over classes are undefined in every group that lacks it. "
+            "If it is a slip or a code for unknown, correct it or pass it as --missing.",
+        )
 
 
 def _about_censoring(predictions: Predictions, measured: Measured) -> Iterator[Note]:

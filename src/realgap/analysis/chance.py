@@ -1,6 +1,7 @@
 """Whether the model does any better than chance. One that does not treats every group alike, and helps nobody."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from realgap.analysis.model import Model
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import limits
 from realgap.metrics import ANY_METRIC
+from realgap.metrics.formulas import Benefits, ClassAverage, first_over_second
+from realgap.metrics.multiclass import MULTICLASS
 from realgap.notes import Note
 from realgap.stats.arrays import Floats
 from realgap.stats.contrasts import level
@@ -22,6 +25,8 @@ _NEXT_TO_CHANCE = 0.02
 """An AUC within this of 0.5 is chance for any use, however many rows show it."""
 _PROMISING_AUC, _PROMISING_ODDS = 0.6, 2.0
 """A model that seems this good is not called chance merely because its rows are few. The two are about equal."""
+CASES_OF_A_CLASS = 11
+"""A class with fewer rows says nothing of the model's skill."""
 _BACKWARD = "Check that the scores or flags point towards the positive label, and which value --positive names."
 
 
@@ -37,7 +42,7 @@ def about_chance(model: Model, measured: Measured, confidence_level: float) -> I
 
     rows = model.predictions
     if rows.outcome == "multiclass":
-        yield from _by_classes(model, measured, overall)
+        yield from _by_classes(model, measured, overall, confidence_level)
     elif rows.outcome == "continuous":
         yield from _by_errors(overall("rmse")[0], float(np.cov(rows.label, aweights=rows.weight, ddof=0)) ** 0.5)
     if not measured.label_weights[WHOLE].all():
@@ -68,13 +73,24 @@ def _by_flags(among_positives: Floats, among_negatives: Floats) -> Iterator[Note
         yield _no_better(seen)
 
 
-def _by_classes(model: Model, measured: Measured, overall: Callable[[str], Floats]) -> Iterator[Note]:
+def _by_classes(
+    model: Model, measured: Measured, overall: Callable[[str], Floats], confidence_level: float
+) -> Iterator[Note]:
     """A model may always predict the commonest class, and yet rank the others well."""
     rows = model.predictions
     sizes = np.bincount(rows.label, rows.weight)
-    shares, (accuracy, low, high) = sizes[sizes > 0] / sizes.sum(), overall("balanced_accuracy")
-    chance = 1 / len(shares)
-    if low > chance + _NEXT_TO_CHANCE / 2 or accuracy > chance + 0.1 or len(shares) < 2:
+    shares = sizes[sizes > 0] / sizes.sum()
+    counted = np.bincount(rows.label, minlength=len(rows.classes)) >= CASES_OF_A_CLASS
+    if counted.sum() < 2:
+        return
+    if counted.sum() == len(shares):
+        accuracy, low, high = overall("balanced_accuracy")
+    else:
+        formula = first_over_second(ClassAverage("recall", tuple(counted.tolist())))
+        of_common = measure(model.sample, Grouping([], []), [replace(MULTICLASS["balanced_accuracy"], formula=formula)])
+        accuracy, low, high = limits(level(of_common.overall), confidence_level)[:, 0]
+    chance = 1 / counted.sum()
+    if low > chance + _NEXT_TO_CHANCE / 2 or accuracy > chance + 0.1:
         return
     seen = f"Its balanced accuracy is {accuracy:.0%}, where chance gives {chance:.0%}."
     if high < chance - _NEXT_TO_CHANCE:
@@ -86,6 +102,24 @@ def _by_classes(model: Model, measured: Measured, overall: Callable[[str], Float
 def _by_errors(rmse: float, spread: float) -> Iterator[Note]:
     if rmse > (1 - _NEXT_TO_CHANCE / 10) * spread > 0:
         yield _no_better("Its squared errors are as large as those of always forecasting the mean.")
+
+
+def about_net_benefit(measured: Measured, confidence_level: float) -> Iterator[Note]:
+    """Equal net benefits are no good news if treating all, or none, gives more."""
+    for m, metric in enumerate(measured.metrics):
+        if not isinstance(terms := metric.formula.terms, Benefits):
+            continue
+        of_all = measured.base_rate - terms.odds * (1 - measured.base_rate)
+        (value, _, high), without_model = limits(level(measured.estimates[:, m]), confidence_level), of_all.clip(0)
+        if value[WHOLE] <= without_model[WHOLE] + 1e-12:
+            words = (
+                f"no higher than that of treating {'all' if of_all[WHOLE] > 0 else 'none'}, so the model does not help"
+            )
+        elif (high < without_model)[measured.grouping.domain].any():
+            words = "below that of treating all or none in some group: see the decision curves"
+        else:
+            continue
+        yield Note("no-net-benefit", f"The {metric.title} is {words}.")
 
 
 def _no_better(seen: str, *, barely: bool = False) -> Note:

@@ -1,6 +1,6 @@
 """The metrics that a model is judged on: for every class or threshold, and on the scale of its rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from realgap.analysis.model import OUTCOMES, Model
 from realgap.analysis.settings import Settings
+from realgap.checks import check_choice
 from realgap.errors import RealgapError
 from realgap.metrics import CATALOGUES, Metric
 from realgap.metrics.amounts import SHARE, mean_amount
@@ -52,14 +53,22 @@ def check_direction(model: Model, settings: Settings) -> None:
     outcome = model.predictions.outcome
     if settings.better and not (outcome == "value" or any(metric.is_own for metric in settings.metrics)):
         raise RealgapError("--better is for a --value or a function of your own. These metrics have a direction.")
+    undirected = [metric.name for metric in settings.metrics if metric.is_own or metric.base == "mean"]
+    if isinstance(settings.better, Mapping):
+        for name in settings.better:
+            check_choice("A name in --better", name, undirected or ["mean"])
+    elif settings.better and len(undirected) > 1:
+        ways = dict.fromkeys(undirected, settings.better)
+        raise RealgapError(f"Functions may be good in different ways. Give --better for each, as in {ways}.")
     if settings.flag_is and outcome in ("multiclass", "continuous"):
         raise RealgapError(f"--flag-is is for a yes or no, and this is {OUTCOMES[outcome]}. Omit it.")
 
 
-def direction(model: Model, settings: Settings) -> str | None:
-    """Which way is better for a value. One that is a benefit or a harm says so too."""
+def direction(model: Model, settings: Settings, name: str | None = None) -> str | None:
+    """Which way is better, for the named metric or for all. A value that is a benefit or a harm says so too."""
     by_flag = {"benefit": "higher", "harm": "lower"} if model.predictions.outcome == "value" else {}
-    return settings.better or by_flag.get(settings.flag_is or "")
+    given = settings.better.get(name or "") if isinstance(settings.better, Mapping) else settings.better
+    return given or by_flag.get(settings.flag_is or "")
 
 
 class _Choice:
@@ -194,7 +203,7 @@ class _Choice:
         return self._directed(replace(metric, formula=replace(metric.formula, terms=terms), scale=scale))
 
     def _directed(self, metric: Metric) -> Metric:
-        better = direction(self.model, self.settings)
+        better = direction(self.model, self.settings, metric.name)
         return replace(metric, better=1 if better == "higher" else -1, is_error=True) if better else metric
 
     @cached_property

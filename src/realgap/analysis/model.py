@@ -49,7 +49,7 @@ class Model:
     @cached_property
     def sample(self) -> Sample:
         rows = self.predictions
-        is_binary = rows.outcome in ("binary", "value")
+        is_binary, seen = rows.outcome in ("binary", "value"), rows.follow_up
         return Sample(
             rows.scores,
             rows.label if is_binary else np.zeros(len(rows.label), bool),
@@ -59,7 +59,7 @@ class Model:
             self.certainty or 1.0,
             truth=rows.per if is_binary else rows.label,
             class_scores=rows.class_scores,
-            follow_up=rows.follow_up,
+            follow_up=seen and (seen.time.clip(max=seen.horizon), seen.censored(rows.label)),
         )
 
     @cached_property

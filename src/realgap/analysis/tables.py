@@ -20,7 +20,7 @@ REAL_BUT_SMALL = "real but small"
 SEED_FAILED = "within tolerance on average, but some seeds failed"
 LOST_TO_CORRECTION = "excludes 0 but does not survive the correction"
 _DOUBTS = {
-    Doubt.TOO_FEW: f"{{}} is too small to resample, which takes {FEWEST_ROWS} rows "
+    Doubt.TOO_FEW: f"{{}} is too small to resample, which takes {FEWEST_ROWS} equally weighted rows "
     f"(and {FEWEST_CLUSTERS} clusters, if there are any)",
     Doubt.UNDEFINED: "{} has too few cases to resample: the function fails on half of its rows",
     Doubt.BIASED: "the function's value depends on how many rows {} has, so resampling cannot be trusted",

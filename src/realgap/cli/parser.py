@@ -118,6 +118,7 @@ def _repeated(option: str, times: int) -> str:
     if option in _MODELS:
         return (
             f"{option} is given {times} times. Different models are never pooled: run the command once for each. "
-            f"Only if the columns are seeds of one recipe, name them with one pattern, as in {option} 'seed_*'."
+            f"Only if the columns are seeds of one recipe, or one for each class, name them with one pattern, as in "
+            f"{option} 'seed_*'."
         )
     return f"{option} is given {times} times, and takes one value. Run the command once for each."

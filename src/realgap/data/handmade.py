@@ -64,14 +64,17 @@ def _binary(given: Predictions, shape: tuple[int, int]) -> dict[str, Any]:
 def _follow_up(given: Predictions, label: NDArray[np.bool_]) -> FollowUp | None:
     if given.follow_up is None:
         return None
-    is_pair = isinstance(given.follow_up, tuple | list) and len(given.follow_up) == 2
+    is_pair = isinstance(given.follow_up, tuple | list) and len(given.follow_up) in (2, 3)
     _require(is_pair and given.labelled, "follow_up", "be each row's time and the horizon, beside a label")
     time = _numbers("the times of follow_up", given.follow_up[0], label.shape).astype(np.float64, copy=False)
     horizon = _numbers("the horizon of follow_up", given.follow_up[1], ()).item()
     _require(time.min() >= 0, "the times of follow_up", "not be negative")
     _require(0 < horizon <= time.max(), "the horizon of follow_up", "be above 0, and be reached by some row's time")
     _require(not (label & (time > horizon)).any(), "label", "be False where the time is after the horizon")
-    return FollowUp(time, float(horizon))
+    if len(given.follow_up) == 2 or given.follow_up[2] is None:
+        return FollowUp(time, float(horizon))
+    competing = _whole_numbers("the competing events of follow_up", given.follow_up[2], label.shape, below=2)
+    return FollowUp(time, float(horizon), competing.astype(bool))
 
 
 def _multiclass(given: Predictions, shape: tuple[int, int]) -> dict[str, Any]:

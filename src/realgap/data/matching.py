@@ -76,6 +76,10 @@ def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Att
     def same(first: np.ndarray | None, second: np.ndarray | None) -> bool:
         return first is second if first is None or second is None else np.allclose(first, second, 1e-9, 0)
 
+    def follow_up(side: Predictions) -> np.ndarray | None:
+        own = side.follow_up
+        return None if own is None else np.concatenate([own.time, [own.horizon], own.censored(side.label)])
+
     def first_rows(cluster: np.ndarray | None) -> np.ndarray | None:
         """For each row, the first row of its cluster, which does not depend on how the clusters are numbered."""
         if cluster is None:
@@ -91,7 +95,7 @@ def _difference(one: Predictions, other: Predictions, attributes: list[tuple[Att
         return "their labels differ"
     if not same(one.per, other.per):
         return "what their values are counted per differs"
-    if not same(*(each.follow_up and np.append(*each.follow_up) for each in (one, other))):
+    if not same(*map(follow_up, (one, other))):
         return "their times or horizons differ"
     for first, second in attributes:
         names = {fold(name): code for code, name in enumerate(first.groups)}

@@ -79,6 +79,15 @@ class FollowUp(NamedTuple):
     time: NDArray[np.float64]
     """Until the event, or else until the row was last seen without it."""
     horizon: float
+    competing: NDArray[np.bool_] | None = None
+    """Whether each row had another event at its time, such as death, after which this one cannot come."""
+
+    def take(self, rows: NDArray[np.intp]) -> "FollowUp":
+        return FollowUp(self.time[rows], self.horizon, None if self.competing is None else self.competing[rows])
+
+    def censored(self, label: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The rows whose outcome at the horizon is not known."""
+        return (self.time < self.horizon) & ~(label if self.competing is None else label | self.competing)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -109,7 +118,7 @@ class Rows:
             self,
             label=self.label[rows],
             per=None if self.per is None else self.per[rows],
-            follow_up=self.follow_up and self.follow_up._replace(time=self.follow_up.time[rows]),
+            follow_up=self.follow_up and self.follow_up.take(rows),
             attributes=tuple(attribute.take(rows) for attribute in self.attributes),
             cluster=None if self.cluster is None else np.unique(self.cluster[rows], return_inverse=True)[1],
             weight=None if self.weight is None else self.weight[rows],
@@ -158,7 +167,7 @@ class Predictions(Rows):
         What the values are counted per, such as each row's words.
     follow_up : tuple of (numpy.ndarray, float), optional
         Each row's time and the horizon, if `label` says whether an event was seen by then. A row with no event and a
-        time before the horizon is censored.
+        time before the horizon is censored, unless a third item, an array of bool, says that it had a competing event.
     cluster : numpy.ndarray of int64, shape (n_rows,), optional
         Each row's cluster, such as its patient, as a whole number from 0. Without it, the rows are independent.
     cluster_column : str, optional

@@ -91,6 +91,11 @@ class Metric:
         return isinstance(self.formula.terms, Resampled)
 
     @property
+    def lacks_direction(self) -> bool:
+        """Whether only the user can say which way is good, and has not."""
+        return not self.better and (self.is_own or self.base == "mean")
+
+    @property
     def is_out_of_one(self) -> bool:
         """Whether it is a rate or an area, in which 0.05 means five points out of a hundred."""
         return self.scale.is_proportion and self.scale.takes_plain_tolerance

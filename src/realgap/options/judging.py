@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import cast
+from typing import Any, cast
 
-from realgap.checks import FINITE, FRACTION, between
+from realgap.checks import FINITE, FRACTION, between, check_choice
 from realgap.errors import RealgapError
 from realgap.metrics import ANY_METRIC
 from realgap.options.amounts import each_of
@@ -18,6 +18,11 @@ Measure = str | Callable[..., float]
 
 _METRICS = [name if metric.by_default else f"{name} (on request)" for name, metric in ANY_METRIC.items()]
 _MOST_THRESHOLDS = 50
+
+
+def _check_ways(flag: str, given: Any) -> None:
+    for way in given.values() if isinstance(given, Mapping) else [given]:
+        check_choice(flag, way, ("higher", "lower"))
 
 
 class Confidence(Options):
@@ -58,8 +63,11 @@ class Criteria(Confidence):
     """
     flag_is: str | None = option(default=None, choices=("benefit", "harm"))
     """What a flag is to a person, to say who is worse off."""
-    better: str | None = option(default=None, choices=("higher", "lower"))
-    """Which way is good for a value or a function of your own, to say who is worse off."""
+    better: str | Mapping[str, str] | None = option("higher|lower", default=None, check=_check_ways)
+    """Which way is good for a value or a function of your own, to say who is worse off.
+
+    For several functions, a dictionary by their names.
+    """
 
 
 class Judging(Criteria):

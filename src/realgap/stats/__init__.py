@@ -16,6 +16,6 @@ The terms of some metrics come from `ranking`, `calibration`, `class_averages` a
 limits of a skewed mean, and `censoring` the weights of an outcome that is not known for every row.
 
 On it stand `extremes` and `worst_change` for the worst group, `same_score` for the criterion of calibration (with
-`strata` and `design_effects`), and `narrowing` and `own_line` for whether a remedy will help. `populations` has the rows that a plan
-assumes.
+`strata` and `design_effects`), and `narrowing` and `own_line` for whether a remedy will help. `populations` has the
+rows that a plan assumes.
 """

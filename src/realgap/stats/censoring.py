@@ -2,8 +2,8 @@
 
 A row whose outcome is known stands in for those of its group that were lost earlier. The chance of not being lost is
 Kaplan and Meier's, with events before losses at tied times, so a group's weighted share of events is exactly 1 minus
-its Kaplan-Meier survival (Satten and Datta 2001, The American Statistician 55:207). The intervals take the weights as
-given, which errs wide.
+its Kaplan-Meier survival (Satten and Datta 2001, The American Statistician 55:207), or with competing events Aalen and
+Johansen's incidence. The intervals take the weights as given, which errs wide.
 """
 
 import numpy as np
@@ -15,18 +15,15 @@ from realgap.stats.sample import Sample, rows_by_code
 def censoring_weights(sample: Sample, group: Ints) -> Floats:
     """For each row, from its own group alone."""
     assert sample.follow_up is not None
-    (time, horizon), weights = sample.follow_up, np.zeros(len(group))
+    (time, is_lost), weights = sample.follow_up, np.zeros(len(group))
     for rows in filter(len, rows_by_code(group, int(group.max()) + 1)):
-        weights[rows] = _weights(
-            time[rows].clip(max=horizon), sample.label[rows], sample.relative_weight[rows], horizon
-        )
+        weights[rows] = _weights(time[rows], is_lost[rows], sample.relative_weight[rows])
     return weights
 
 
-def _weights(time: Floats, event: Bools, weight: Floats, horizon: float) -> Floats:
+def _weights(time: Floats, is_lost: Bools, weight: Floats) -> Floats:
     """All are 0 if the last rows were lost, as nothing is then known of the time up to the horizon."""
     step = np.unique_inverse(time).inverse_indices
-    is_lost = ~event & (time < horizon)
     leaving, lost = np.bincount(step, weight), np.bincount(step, weight * is_lost)
     later = np.append(leaving[:0:-1].cumsum()[::-1], 0)
     staying = divide(later, later + lost, 1)

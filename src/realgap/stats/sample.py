@@ -29,8 +29,8 @@ class Sample:
     """What takes the label's place if that is no yes or no: each row's class, its number, or what it is counted per."""
     class_scores: NDArray[Any] | None = None
     """Seeds × classes × rows."""
-    follow_up: tuple[Floats, float] | None = None
-    """Each row's time and the horizon, if rows that are not positive by then may be censored."""
+    follow_up: tuple[Floats, Bools] | None = None
+    """Where outcomes may be censored: each row's time, up to the horizon, and whether it was lost then."""
 
     def seen_as(self, view: View) -> "Sample":
         if not isinstance(view, OneClass):

@@ -24,6 +24,7 @@ the units' influences taken together, the least that it can be, and whether the 
 _HALVINGS = np.arange(1.0, 28)
 """The pooled tails whose means are kept: the outer half, quarter and so on."""
 _ROWS_TO_SHOW_SCALE = 100
+_ROUNDING = 1e-5
 _MOST_SCALING = 3
 """Where most amounts are 0, quartiles say little of the scale."""
 
@@ -72,19 +73,23 @@ class Tails(Arrays):
             each *= scale
         return found
 
-    def shape(self, n_rows: Floats, *, of_squares: bool = False) -> NDArray[Any]:
+    def shape(self, n_rows: Floats, *, of_squares: bool = False, borrows: bool = True) -> NDArray[Any]:
         """With clusters, what is missing may be a row or a whole cluster. The whole set lends rows, and also clusters
         where the domains hold mere parts of them."""
         is_clustered = self.n_units[WHOLE] < self.n_units[WHOLE_UNCLUSTERED]
         lender = self[np.where(self.n_pooled > self.n_units[WHOLE], WHOLE, np.arange(len(n_rows)))]
-        more_varied = divide(self.spread, lender.pooled_spread, 1).max(axis=1).clip(1, _MOST_SCALING)
+        more_varied = (
+            divide(self.spread, lender.pooled_spread + _ROUNDING * lender.pooled_spread[:, :1], 1)
+            .max(axis=1)
+            .clip(1, _MOST_SCALING)
+        )
         lent = lender._expected_ends(self.n_units) * more_varied[:, None]
         if is_clustered:
             lent = np.maximum(lent, self[np.full(len(n_rows), WHOLE_UNCLUSTERED)]._expected_ends(n_rows))
         if of_squares:  # a few rows cannot show that their errors are twice the others', whose squares are far apart
             lent[:, 1] *= (1 + _ROWS_TO_SHOW_SCALE / (n_rows + _ROWS_TO_SHOW_SCALE)) ** 2
         shape = no_shape(n_rows.shape)
-        (shape["down"], shape["up"]), shape["skewness"] = np.maximum(self.ends, lent).clip(0).T, self.skewness
+        (shape["down"], shape["up"]), shape["skewness"] = np.maximum(self.ends, lent * borrows).clip(0).T, self.skewness
         return shape
 
     def row_variance(self, n_rows: Floats) -> Floats:

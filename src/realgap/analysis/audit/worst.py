@@ -12,11 +12,15 @@ from realgap.stats.extremes import extremes, furthest
 
 
 def worst_group(source: Source) -> pl.DataFrame:
-    """A row for each attribute and metric."""
+    """A row for each attribute and metric, unless the user has yet to say which way is good."""
     groups = np.flatnonzero(source.grouping.known & (source.sizes >= source.withhold_below))
     if not (len(groups) and source.measured.metrics):
         return pl.DataFrame()
     group, metric = source.measured.table_rows(groups)
+    directed = np.array([not each.lacks_direction for each in source.measured.metrics])[metric]
+    if not len(group := group[directed]):
+        return pl.DataFrame()
+    metric = metric[directed]
     two_sided = np.array([each.ideal is not None for each in source.measured.metrics])[metric]
     tables = [_worst(source, group[own], metric[own]) for own in (~two_sided, two_sided) if own.any()]
     return concat(tables, "attribute") if len(tables) > 1 else tables[0]

@@ -62,7 +62,7 @@ def of_flags(rows: Rows, flags: Sequence[Sequence[Floats]], *, quota: bool) -> K
     label, shares = rows.label, [*chain(*flags)]
     censored = np.zeros_like(label)
     if rows.follow_up:
-        censored = ~label & (rows.follow_up.time < rows.follow_up.horizon)
+        censored = rows.follow_up.censored(label)
     outcomes = (label, ~label & ~censored) if label.any() and not label.all() else ()
     between = (abs(one - other) for own in flags for one, other in combinations(own, 2))
 

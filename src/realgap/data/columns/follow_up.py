@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from realgap.data.columns.categories import to_categories
 from realgap.data.columns.column import Column
 from realgap.data.columns.labels import Labels
 from realgap.data.columns.numbers import to_numbers
@@ -19,7 +21,7 @@ _A_LENGTH = (
 )
 
 
-def at_horizon(events: Labels, column: Column, horizon: float) -> Labels:
+def at_horizon(events: Labels, label: Column, column: Column, horizon: float) -> Labels:
     """Whether the event was seen by the horizon, from whether it was seen at the time in this column."""
     numbers = to_numbers(column, _A_LENGTH)
     # A float32 0.1 is not after a horizon of 0.1.
@@ -41,12 +43,30 @@ def at_horizon(events: Labels, column: Column, horizon: float) -> Labels:
             f"No event was seen by the horizon of {horizon:g}. {same_unit}, which must be a length of time and no "
             "date, or choose a later one."
         )
-    censored = known & ~events.values & (time < horizon)
+    competing, about_competing = _competing(events, label)
+    follow_up = FollowUp(time, float(horizon), competing)
+    censored = known & follow_up.censored(events.values)
     message = (
         f'A positive is an event by {horizon:g} in "{column.name}". Of {count(int(known.sum()), "row")}, '
         f"{int(seen.sum()):,} had one, and {int(censored.sum()):,} left earlier without one, and are censored."
     )
-    if len({TRUTH.get(each, each) for each, is_event in events.classes.items() if not is_event}) > 1:
-        message += " Any other class of the label censors its row, so a competing event makes risks look too high."
-    notes = (*events.notes, Note("horizon", message))
-    return replace(events, values=seen, follow_up=FollowUp(time, float(horizon)), notes=notes)
+    notes = (*(note for note in events.notes if note.code != "one-against-rest"), Note("horizon", message))
+    return replace(events, values=seen, follow_up=follow_up, notes=(*notes, *about_competing))
+
+
+def _competing(events: Labels, label: Column) -> tuple[NDArray[np.bool_] | None, list[Note]]:
+    """Where a status has more than the event and its absence, the rows that had another event."""
+    others = {each for each, is_event in events.classes.items() if not is_event}
+    if len({TRUTH.get(each, each) for each in others}) < 2:
+        return None, []
+    if (competing := {each for each in others if TRUTH.get(each, each != "censored")}) == others:
+        raise RealgapError(
+            f'"{label.name}" has several values beside the event, and none says that a row is censored. Write 0 or '
+            '"censored" for the rows that had no event of any kind. Other values are then competing events.'
+        )
+    message = (
+        f'In "{label.name}", every value but the event, 0 and "censored" was read as a competing event, such as death: '
+        "the row is known never to have the event. If a value means that the row was merely lost, write it as 0."
+    )
+    rows = to_categories(replace(label, missing=frozenset())).rows_with(competing)
+    return rows if competing else None, [Note("competing-events", message)] if competing else []

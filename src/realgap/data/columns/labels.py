@@ -58,7 +58,7 @@ class Labels:
             self,
             values=self.values[rows],
             blank=self.blank[rows],
-            follow_up=self.follow_up and self.follow_up._replace(time=self.follow_up.time[rows]),
+            follow_up=self.follow_up and self.follow_up.take(rows),
             per=None if self.per is None else self.per[rows],
         )
 

@@ -53,7 +53,7 @@ def read_target(target: Target, outcome: Outcome | None, fitting: Collection[str
     kinds = [each for each in OF_A_LABEL if each in fitting and has_label and not option]
     kind = outcome or _infer(target, kinds)
     if kind == "binary":
-        return target.inputs.labels(takes_outcome=True)
+        return target.inputs.labels(takes_outcome="time" not in target.inputs.roles)
     if kind == "continuous":
         labels, words = to_amount_labels(target.column, target.numbers), "a number to forecast."
     else:

@@ -31,7 +31,8 @@ def read_outputs(inputs: Inputs, outcome: Outcome | None, fitting: Collection[st
     outputs = read_binary(inputs, labels)
     if horizon is None:
         return outputs
-    return outputs._replace(labels=at_horizon(outputs.labels, outputs.inputs.roles["time"], horizon))
+    roles = outputs.inputs.roles
+    return outputs._replace(labels=at_horizon(outputs.labels, roles["label"], roles["time"], horizon))
 
 
 def _check_options(inputs: Inputs, outcome: Outcome | None, horizon: float | None) -> None:

@@ -28,6 +28,7 @@ _FIX = (
     "Correct the cell or, if it stands for a blank, pass its text as --missing. If the column holds words, name the "
     "one that counts as 1 with --positive."
 )
+_ROWS_GLANCED, _TELLING_SIZES = 2000, 10
 _WORDS = {word: str(int(truth)) for word, truth in TRUTH.items()}
 
 
@@ -51,6 +52,8 @@ def read_values(inputs: Inputs) -> Outputs:
         check_amounts(f'The value "{seed}"', numbers, inputs.groups[0])
     values = replace(values, notes=(*values.notes, *_about_minus_one(values)))
     per = to_denominators(inputs.roles["per"]) if "per" in inputs.roles else None
+    if per is not None:
+        _refuse_rates(values, per)
     says_right_or_wrong = per is None and all(map(is_zero_one, values.matrix))
     inputs, values, per = one_per_question(Graded(inputs, values, per))
     labels = replace(no_labels(len(inputs.groups[0])), outcome="value", per=per)
@@ -69,6 +72,18 @@ def check_values(rows: Rows) -> Iterator[Note]:
             "uneven-clusters",
             f'Rows count equally, so a "{rows.cluster_column}" with more rows counts for more. If its rows are '
             "repeated samples of one question, pass it as --row-id, and each question then counts once.",
+        )
+
+
+def _refuse_rates(values: Scores, per: Floats) -> None:
+    """Values that are whole numbers only once they are multiplied by `per` were divided by it already."""
+    rates, per = values.matrix[0, :_ROWS_GLANCED], per[:_ROWS_GLANCED]
+    telling = (rates % 1 > 0) & (per > 1)
+    counts = rates[telling] * per[telling]
+    if len(np.unique(per[telling])) >= _TELLING_SIZES and (abs(counts - counts.round()) < 0.1).mean() > 0.95:
+        raise RealgapError(
+            f'"{values.seeds[0]}" seems to be a rate already, which --per would divide again. Give the counts as the '
+            "--value, or pass the column of --per as the --weight."
         )
 
 

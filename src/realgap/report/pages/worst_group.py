@@ -60,7 +60,5 @@ def _caveats(view: View) -> Iterator[str]:
         where = "; ".join(f"{attribute}: {', '.join(titles)}" for attribute, titles in lacking.items())
         what = "Undefined or without limits" if any(each.is_own for each in view.audited) else "Undefined"
         yield f"{what} in some groups, which could be the worst, so the interval is open ({where})."
-    if any(not each.better and (each.is_own or each.base == "mean") for each in view.audited):
-        yield "Which way is better was not said (--better), so the lowest value stands for the worst."
     if view.published and view.published.withheld:
         yield "The groups that are withheld are left out here, and could be worse."
