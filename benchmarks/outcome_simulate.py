@@ -97,7 +97,8 @@ def classifiers(scale):
 
 
 def functions(scale):
-    designs = {name: design for name, design in DESIGNS.items() if name != "20 seeds"}
+    designs = {name: design | {"sizes": (1500, 49, 100, 2000)} for name, design in DESIGNS.items()}
+    del designs["20 seeds"]  # 13,000 calls for each function and sample
     _table(
         {name: OwnFunctions(name) for name in ("Normal", "Log-normal, SD 1.5", "90% zeros")}, int(400 * scale), designs
     )

@@ -111,7 +111,7 @@ def _skewed(
 ) -> tuple[NDArray[Any], Floats]:
     """The `shape` and the `row_variance`. A single unit shows no spread, and is given that of all the rows."""
     formula, n_rows = metric.formula, sums.counts.sum(axis=1).astype(float)
-    shape = sums.tails.shape(n_rows, of_squares=formula.is_root, borrows=not metric.is_own)  # blocks are no rows
+    shape = sums.tails.shape(n_rows, of_squares=formula.is_root, of_blocks=metric.is_own)
     shape["least"], shape["is_root"] = metric.scale.least, formula.is_root
     own = np.einsum("di,dij,dj->d", linear.influence, sums.row_products, linear.influence).clip(0)
     lent = sums.tails.row_variance(n_rows) * lacking_units(divide(1.0, overlap, 0))

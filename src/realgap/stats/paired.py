@@ -123,7 +123,7 @@ def pair(
         def mean_of(value: Floats, sandwich: Floats, tails: Tails) -> Statistic:
             lent = tails.row_variance(sums.n_rows) * lacking_units(n_units)
             error = np.sqrt(divide(sandwich * changed, changed - 1) + lent) + no_limits
-            return Statistic.student(value, error, changed - 1, tails.shape(sums.n_rows, borrows=not metric.is_own))
+            return Statistic.student(value, error, changed - 1, tails.shape(sums.n_rows, of_blocks=metric.is_own))
 
         moved = mean_of(new.value - old.value, variance, sums.change_tails)
         change = Difference(moved, Statistic.student(none, none, changed - 1), none)

@@ -73,7 +73,7 @@ class Tails(Arrays):
             each *= scale
         return found
 
-    def shape(self, n_rows: Floats, *, of_squares: bool = False, borrows: bool = True) -> NDArray[Any]:
+    def shape(self, n_rows: Floats, *, of_squares: bool = False, of_blocks: bool = False) -> NDArray[Any]:
         """With clusters, what is missing may be a row or a whole cluster. The whole set lends rows, and also clusters
         where the domains hold mere parts of them."""
         is_clustered = self.n_units[WHOLE] < self.n_units[WHOLE_UNCLUSTERED]
@@ -88,8 +88,10 @@ class Tails(Arrays):
             lent = np.maximum(lent, self[np.full(len(n_rows), WHOLE_UNCLUSTERED)]._expected_ends(n_rows))
         if of_squares:  # a few rows cannot show that their errors are twice the others', whose squares are far apart
             lent[:, 1] *= (1 + _ROWS_TO_SHOW_SCALE / (n_rows + _ROWS_TO_SHOW_SCALE)) ** 2
+        if of_blocks:  # the influence of a large group's block is that of many rows, and may be no extreme at all
+            lent = np.minimum(lent, 2 * self.ends)
         shape = no_shape(n_rows.shape)
-        (shape["down"], shape["up"]), shape["skewness"] = np.maximum(self.ends, lent * borrows).clip(0).T, self.skewness
+        (shape["down"], shape["up"]), shape["skewness"] = np.maximum(self.ends, lent).clip(0).T, self.skewness
         return shape
 
     def row_variance(self, n_rows: Floats) -> Floats:
