@@ -190,7 +190,7 @@ def withholding(audit: Audit, min_group_size: int | None) -> Audit:
 
 
 def _noise_floor(source: Source) -> pl.DataFrame:
-    return floor_table(source.measured, source.sizes >= source.withhold_below)
+    return floor_table(source.measured, source.shown)
 
 
 def _requirements(source: Source) -> pl.DataFrame:

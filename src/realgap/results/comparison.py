@@ -19,6 +19,7 @@ from realgap.analysis.disclosure.counts import Counts, Group
 from realgap.analysis.disclosure.decoys import Edit, make_decoys
 from realgap.analysis.disclosure.kinds import kinds_of
 from realgap.analysis.disclosure.published import Published, dissenting_groups
+from realgap.analysis.disclosure.small_groups import people_of
 from realgap.analysis.model import Model
 from realgap.analysis.record import how_judged
 from realgap.analysis.schemas import conform
@@ -70,14 +71,16 @@ class ChangeTables(Reportable):
         first, *others = self._on_record
         models = first.models[:1] if others else first.models  # what several remedies would decide is no record
         kinds = kinds_of(models, first.metrics, quota=any(each.flag_rate for each in first.settings))
-        counts = Counts.of(first.grouping.attributes, kinds, min_group_size or MIN_GROUP_SIZE)
+        people = people_of(models[0].predictions)
+        counts = Counts.of(first.grouping.attributes, kinds, min_group_size or MIN_GROUP_SIZE, people)
 
         def dissent(decoy: Self) -> set[Group]:
             tables = ((self.changes, decoy.changes), (self.by_group, decoy.by_group))
             return {group for both in tables for group in dissenting_groups(*both, counts.withheld_groups)}
 
         decoys = make_decoys(counts, self._on_decoy, dissent, models[0].predictions.scores)
-        return PublishedChanges(self, counts.min_size, counts.withheld_groups, decoys, counts)
+        measured = (side for each in self.measured.values() for side in (each.old, each.new))
+        return PublishedChanges.of(self, measured, decoys, counts)
 
     @abstractmethod
     def _on_decoy(self, edit: Edit) -> Self: ...

@@ -53,7 +53,7 @@ def _clearest(source: Source, attribute: int, found: Finding) -> _Row:
     if found.clearest is None:
         return {}
     what, sides, groups = found.clearest[0], found.clearest[1:], source.grouping.by_attribute[attribute]
-    if any(source.sizes[groups[side]] < source.withhold_below for side in sides if side is not None):
+    if not all(source.shown[groups[side]] for side in sides if side is not None):
         return {}
     higher, lower = ("rest" if side is None else source.grouping.group[groups[side]] for side in sides)
     return {"metrics": what, "higher": higher, "lower": lower}
@@ -91,7 +91,7 @@ def _over_pairs(source: Source, found: Sequence[Pair | list[scope.Scope]], scope
         scopes = [*scopes, *(one for each in found if isinstance(each, list) for one in each)]
         return dict(zip(scope.COLUMNS, scope.weakest(scopes), strict=True))
     pair, grouping = max(obstacles, key=lambda each: each.is_real), source.grouping
-    sizes = dict(zip(zip(grouping.attribute, grouping.group, strict=True), source.sizes, strict=True))
-    is_shown = min(sizes[pair.attribute, pair.higher], sizes[pair.attribute, pair.lower]) >= source.withhold_below
+    shown = dict(zip(zip(grouping.attribute, grouping.group, strict=True), source.shown, strict=True))
+    is_shown = shown[pair.attribute, pair.higher] and shown[pair.attribute, pair.lower]
     names = {"higher": pair.higher, "lower": pair.lower} if is_shown else {}
     return {"verdict": "gap" if pair.is_real else "inconclusive", **names}

@@ -52,7 +52,8 @@ def ratios(source: Source, rule: Rule) -> Ratios:
     large = source.can_lead & (source.sizes >= SMALLEST_SHARE * len(source.predictions.label)) & ~np.isnan(rates)
     most_selected, limits = np.empty(len(rates), int), np.empty((2, len(rates)))
     for attribute, own in enumerate(source.grouping.by_attribute):
-        leaders = np.flatnonzero(large[own]) if large[own].any() else known_sizes[own].argsort(kind="stable")[-1:]
+        largest = np.lexsort([known_sizes[own], (source.grouping.known & source.shown)[own]])[-1:]
+        leaders = np.flatnonzero(large[own]) if large[own].any() else largest
         most_selected[own] = own[leaders][np.lexsort([known_sizes[own][leaders], rates[own][leaders]])[-1]]
         limits[:, own] = _limits(measured, attribute, leaders, source.settings.confidence_level)
     ratio = divide(rates, rates[most_selected])

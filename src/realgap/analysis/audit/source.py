@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from realgap.analysis.disclosure.small_groups import people_of, too_small
 from realgap.analysis.grouping import Grouping
 from realgap.analysis.measure import Measured, measure
 from realgap.analysis.model import Model
@@ -35,7 +36,7 @@ class Source:
     chosen: Sequence[Metric]
     """The metrics, before they were given the model's rule."""
     withhold_below: int = 0
-    """Groups with fewer rows than this must leave no trace in other groups' figures."""
+    """Groups with fewer rows or people than this must leave no trace in other groups' figures."""
     real: "Source | None" = None
     """For a decoy, the source whose thresholds it keeps."""
 
@@ -51,10 +52,21 @@ class Source:
     def sizes(self) -> Ints:
         return self.measured.n[self.grouping.domain]
 
+    @cached_property
+    def people(self) -> Ints | None:
+        return people_of(self.predictions)
+
+    @cached_property
+    def shown(self) -> Bools:
+        """The groups that are not withheld. A decoy's are the real ones."""
+        if self.real:
+            return self.real.shown
+        return ~too_small(self.grouping.attributes, self.people if self.withhold_below else None, self.withhold_below)
+
     @property
     def can_lead(self) -> Bools:
         """The groups that may set a standard for others, as the most selected or the least precise."""
-        return np.asarray(self.grouping.known & (self.sizes >= max(SMALLEST_GROUP, self.withhold_below)))
+        return np.asarray(self.grouping.known & self.shown & (self.sizes >= SMALLEST_GROUP))
 
     @property
     def has_scores(self) -> bool:

@@ -111,7 +111,7 @@ def publish_audit(audit: Any, on_decoy: Callable[[Edit], Any]) -> PublishedAudit
     decoys = make_decoys(
         counts, lambda edit: with_few_cases(on_decoy(edit), counts), partial(dissent, audit, counts), scores
     )
-    return PublishedAudit(audit, counts.min_size, counts.withheld_groups, decoys, counts)
+    return PublishedAudit.of(audit, [audit.source.measured], decoys, counts)
 
 
 def with_few_cases(audit: Any, counts: Counts) -> Any:
@@ -127,7 +127,7 @@ def counts_of(source: Source) -> Counts:
         kinds = of_flags(rows, [[flagged_share(sample, source.above_median)]], quota=True)
     else:
         kinds = kinds_of([source.model], source.measured.metrics, quota=bool(source.settings.flag_rate))
-    return Counts.of(source.grouping.attributes, kinds, source.withhold_below)
+    return Counts.of(source.grouping.attributes, kinds, source.withhold_below, source.people)
 
 
 def dissent(real: Any, counts: Counts, decoy: Any) -> set[Group]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from realgap.analysis.disclosure import SMALL_COUNT, WITHHOLD_NOTHING
 from realgap.analysis.disclosure.kinds import Kinds, flagged_share, largest_classes, of_flags
+from realgap.analysis.disclosure.small_groups import too_small
 from realgap.data.predictions import Attribute, Predictions
 from realgap.metrics.rules import Threshold
 from realgap.stats.arrays import Bools, Floats, Ints
@@ -48,11 +49,13 @@ class Counts:
     is_count: Bools
     """Of each kind, as `Kind` says."""
     class_sizes: Ints
+    of_people: bool
+    """Whether `min_size` counts clusters, and not rows."""
     sizes_stand: bool = False
     """Whether every set must keep its number of rows in a decoy, because other figures tell it."""
 
     @classmethod
-    def of(cls, attributes: Sequence[Attribute], kinds: Kinds, min_size: int) -> Self:
+    def of(cls, attributes: Sequence[Attribute], kinds: Kinds, min_size: int, people: Ints | None = None) -> Self:
         stratum, first = number_alike([attribute.codes for attribute in attributes])
         pattern, _ = number_alike([np.zeros_like(stratum), *kinds.marks])
         sums = ((np.bincount(stratum, share), np.bincount(pattern, share), *about) for share, *about in kinds.each)
@@ -62,8 +65,7 @@ class Counts:
         sets, withheld = [np.full(len(first), WHOLE)], [False]
         for attribute in attributes:
             codes = attribute.codes[first]
-            sizes = np.bincount(codes, by_stratum[ROWS], len(attribute.groups))
-            small = (sizes < min_size) & (min_size > WITHHOLD_NOTHING)
+            small = too_small([attribute], people, min_size)
             groups |= {(attribute.name, group): len(withheld) + code for code, group in enumerate(attribute.groups)}
             sets.append(len(withheld) + codes)
             withheld += small.tolist()
@@ -85,6 +87,7 @@ class Counts:
             settled,
             is_count,
             kinds.class_sizes,
+            people is not None,
         )
 
     @cached_property

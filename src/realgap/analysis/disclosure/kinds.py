@@ -1,7 +1,7 @@
 """The kinds of row that a result's figures count, such as true positives or a class's cases."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, combinations, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ _AS_BOTH = _AS_CASES + _AS_PREDICTED
 _RESTS_ON = {"accuracy": (), "log_loss": (), "auc": ("cases", "others"), "ppv": _AS_PREDICTED}
 _RESTS_ON |= dict.fromkeys(("tpr", "balanced_accuracy"), _AS_CASES)
 """The counts of a class that each metric of several classes could give back. Any other could give them all."""
+_MOST_VALUES_READ = 2**21
 _LEVELS = (0.1, 0.3, 0.7, 0.9)
 """The quantiles that part numbers into rows that are alike."""
 
@@ -96,12 +97,14 @@ def _parts(rows: Predictions, seeds: Ints, metrics: Sequence[Metric]) -> Iterato
     elif rows.outcome == "continuous":
         error = _mean(each - rows.label for each in scores)
         yield _of_numbers(error, _mean(abs(each - rows.label) for each in scores))
+        yield _of_two_values(lambda: (abs(each - rows.label) for each in scores))
     elif rows.kind == "decision":
         ones = _mean(scores)
         yield Kinds([_none_some_or_most(ones)], [Kind(ones), Kind(1 - ones)])
     else:
         value = _mean(scores)
         yield _of_numbers(value if rows.per is None else value - rows.per * value.sum() / rows.per.sum())
+        yield _of_two_values(lambda: iter(scores))
 
 
 def _counts_of_classes(classes: Sequence[int], metrics: Sequence[Metric]) -> dict[int, set[str]]:
@@ -140,6 +143,20 @@ def _of_numbers(*columns: Floats) -> Kinds:
     varied = [column for column in columns if column.std() > 0]
     marks = [np.quantile(column, _LEVELS).searchsorted(column) for column in varied]
     return Kinds(marks, [Kind((each - each.mean()) / (2 * each.std()), is_count=False) for each in varied])
+
+
+def _of_two_values(by_seed: Callable[[], Iterator[Floats]]) -> Kinds:
+    """Where numbers are of two values, such as 0 and 100, their mean counts the rows of each.
+
+    It still does if some rows have other values, as long as they are fewer than those of either.
+    """
+    n_seeds = max(1, _MOST_VALUES_READ // len(next(by_seed())))
+    values, sizes = np.unique([*islice(by_seed(), n_seeds)], return_counts=True)
+    commonest = sizes.argsort(kind="stable")[-2:]
+    if len(values) < 2 or sizes.sum() - sizes[commonest].sum() >= sizes[commonest].min():
+        return Kinds([], [])
+    shares = [_mean(each == value for each in by_seed()) for value in values[commonest]]
+    return Kinds([*map(_none_some_or_most, shares)], [*map(Kind, shares)])
 
 
 def _mean(by_seed: Iterable[NDArray[Any]]) -> Floats:

@@ -59,6 +59,14 @@ class PublishedLabels(Published):
         return {name: metric for each in self.labels.values() for name, metric in each.metrics.items()}
 
     @property
+    def least_size(self) -> str:
+        return " or ".join(sorted({each.least_size for each in self.labels.values()}))
+
+    @property
+    def withheld_functions(self) -> list[str]:
+        return [*dict.fromkeys(name for each in self.labels.values() for name in each.withheld_functions)]
+
+    @property
     def is_coarsened(self) -> bool:
         return any(each.is_coarsened for each in self.labels.values())
 
@@ -118,7 +126,7 @@ def publish_labels(result: Any, real: Audits, replay: Replay, rejudge: Rejudge) 
         for together in zip_longest(*each, fillvalue={})
     ]
     labels = {
-        label: PublishedAudit(real[label], own.min_size, own.withheld_groups, [each[label] for each in family], own)
+        label: PublishedAudit.of(real[label], [real[label].source.measured], [each[label] for each in family], own)
         for label, own in counts.items()
     }
     withheld = frozenset(group for each in labels.values() for group in each.withheld)
@@ -128,4 +136,4 @@ def publish_labels(result: Any, real: Audits, replay: Replay, rejudge: Rejudge) 
 def _sizes_of(source: Source) -> Counts:
     """Only the rows of each set. Where a share of all rows is flagged, a reader could tell if their number changed."""
     every_row = Kind(np.ones(len(source.predictions.label)), settled=bool(source.settings.flag_rate))
-    return Counts.of(source.grouping.attributes, Kinds([], [every_row]), source.withhold_below)
+    return Counts.of(source.grouping.attributes, Kinds([], [every_row]), source.withhold_below, source.people)

@@ -117,7 +117,8 @@ def _plausible(counts: Counts, stay_small: bool) -> tuple[Floats, Floats]:
     groups = np.array(list(counts.groups.values()))
     shown, hidden = groups[~counts.withheld[groups]], groups[counts.withheld[groups]]
     least[shown, ROWS] = counts.values[shown, ROWS].clip(0, counts.min_size)
-    least[hidden, ROWS], most[hidden, ROWS] = counts.values[hidden, ROWS].clip(0, 1), counts.min_size - 1
+    least[hidden, ROWS] = counts.values[hidden, ROWS].clip(0, 1)
+    most[hidden, ROWS] = np.inf if counts.of_people else counts.min_size - 1  # a few people may have many rows
     settled = counts.values[WHOLE, counts.settled]
     least[WHOLE, counts.settled], most[WHOLE, counts.settled] = settled - _LEAST_CHANGE, settled + _LEAST_CHANGE
     if counts.sizes_stand:

@@ -1,12 +1,12 @@
 """A result under the rules of disclosure. Pages, figures and exports see tables only through this."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import chain
 from operator import or_
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,8 @@ import polars as pl
 from realgap.analysis.disclosure import WITHHOLD_NOTHING
 from realgap.analysis.disclosure.bounds import WITHHELD, Bounded, count_text, true_digits, with_bounds
 from realgap.analysis.disclosure.counts import ROWS, Counts, Group
+from realgap.analysis.disclosure.single_rows import SingleRows
+from realgap.analysis.measure import Measured
 from realgap.analysis.schemas import SCHEMAS, check_declared
 from realgap.analysis.schemas.columns import Role
 from realgap.metrics import Metric
@@ -77,6 +79,16 @@ class Published(ABC):
         return frozenset()
 
     @property
+    def least_size(self) -> str:
+        """What a group must have to be shown, in words."""
+        return f"{self.min_size:,} rows"
+
+    @property
+    def withheld_functions(self) -> list[str]:
+        """The user's own functions of which some value is not shown, as it may be one row's."""
+        return []
+
+    @property
     def omits_rows(self) -> bool:
         return bool(self.withheld or self.withheld_metrics)
 
@@ -130,6 +142,20 @@ class AmongDecoys(Published):
 
     decoys: Sequence[Any]
     counts: Counts
+    single_rows: SingleRows
+
+    @classmethod
+    def of(cls, result: Any, models: Iterable[Measured], decoys: Sequence[Any], counts: Counts) -> Self:
+        single_rows = SingleRows.of(models, counts.min_size)
+        return cls(result, counts.min_size, counts.withheld_groups, decoys, counts, single_rows)
+
+    @property
+    def least_size(self) -> str:
+        return f"{self.min_size:,} people or households" if self.counts.of_people else super().least_size
+
+    @property
+    def withheld_functions(self) -> list[str]:
+        return sorted({metric for metric, *group in self.single_rows.values if tuple(group) not in self.withheld})
 
     @property
     def is_coarsened(self) -> bool:
@@ -161,6 +187,9 @@ class AmongDecoys(Published):
         for real, *others in zip(*versions, strict=True):
             if roles[real.name] is Role.PEOPLE:
                 columns.append(self._counts(real.name, *_bounds([real, *others])))
+            elif roles[real.name] is Role.FIGURE and (hidden := self.single_rows.hides(versions[0], real.name)).any():
+                low, high = _bounds([real, *others])
+                columns += with_bounds(real.name, np.where(hidden, np.nan, low), high)
             elif not others or real.name in keys or (not real.dtype.is_float() and all(map(real.equals, others))):
                 columns.append(real)
             elif real.dtype.is_numeric():

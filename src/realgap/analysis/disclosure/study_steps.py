@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.disclosure import SMALL_COUNT
+from realgap.analysis.disclosure.single_rows import is_an_extreme
 from realgap.analysis.study.task import GROUP, Task
-from realgap.analysis.study.values import Values
+from realgap.analysis.study.values import Values, every_seed
 from realgap.metrics.formulas import ClassAverage
 from realgap.stats.arrays import Bools, Floats, divide
 
@@ -41,8 +42,15 @@ def _steps(task: Task, values: Values) -> tuple[Floats, Bools]:
     share = np.maximum(one_row, small * np.minimum(SMALL_COUNT * one_row, _COARSE))
     size = max(1.0 * counts_rows, 0 if metric.is_out_of_one else 10 * task.tolerance) or 1.0
     step = _round_up(share * size / (sum(terms.counted) if isinstance(terms, ClassAverage) else 1))
-    too_few = (cases < SMALL_COUNT - 1e-6) & ~np.isnan(level)
+    too_few = ((cases < SMALL_COUNT - 1e-6) | _is_one_rows(task)) & ~np.isnan(level)
     return np.where(too_few, np.inf, np.where(np.isnan(level), 0, step)), small | too_few
+
+
+def _is_one_rows(task: Task) -> bool:
+    if not task.metric.is_own:
+        return False
+    model = every_seed(task.predictions, task.metric)
+    return is_an_extreme(model.sample, task.metric.at(model.rule))
 
 
 def _round_up(sizes: Floats) -> Floats:

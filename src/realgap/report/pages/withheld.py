@@ -10,7 +10,7 @@ from realgap.report import words
 from realgap.report.document import Paragraph
 from realgap.report.numbers import Row
 from realgap.report.view import View
-from realgap.wording import count
+from realgap.wording import count, listing
 
 _COARSENED = (
     f"So that no small group or count under {SMALL_COUNT} can be worked out, some figures have fewer digits or are "
@@ -21,11 +21,17 @@ _COARSENED = (
 def groups(view: View) -> Paragraph:
     if not (published := view.published) or published.min_size == WITHHOLD_NOTHING:
         return Paragraph("Nothing was withheld for privacy." if published else "", "remark")
-    number, rows = len(published.withheld), f"{published.min_size:,} rows"
+    number, rows = len(published.withheld), published.least_size
     some = f"{count(number, 'group')} of under {rows} {'was' if number == 1 else 'were'} withheld for privacy."
     text = some if number else f"0 groups were withheld: none has under {rows}."
     classes = _classes(view, published) if published.withheld_metrics else ""
-    return Paragraph(words.sentences(text, classes, _COARSENED if published.is_coarsened else ""), "remark")
+    coarsened = _COARSENED if published.is_coarsened else ""
+    return Paragraph(words.sentences(text, classes, _functions(published), coarsened), "remark")
+
+
+def _functions(published: Published) -> str:
+    names = published.withheld_functions
+    return f"Values of {listing(names, 5)} are withheld where they may be those of single rows." if names else ""
 
 
 def _classes(view: View, published: Published) -> str:

@@ -73,8 +73,9 @@ def _forest(gaps: pl.DataFrame, seeds: pl.DataFrame | None, scale: int, ax: Axes
         panel.segments(ax, (x, x), (seeds["y"] + 0.18, seeds["y"] + 0.42), color=GREY, linewidth=0.6, alpha=alpha)
     for (verdict,), alike in defined.group_by("verdict", maintain_order=True):
         panel.whiskers(ax, alike, "estimate", VERDICTS[verdict], scale)
-    for y in gaps.filter(verdict="undefined")["y"]:
-        ax.text(0.5, y, "undefined", transform=ax.get_yaxis_transform(), size="small", **_REMARK)
+    for y, verdict in gaps.filter(pl.col("estimate").is_null()).select("y", "verdict").rows():
+        why = verdict if verdict == "undefined" else "withheld"
+        ax.text(0.5, y, why, transform=ax.get_yaxis_transform(), size="small", **_REMARK)
     for x, y in defined.filter(pl.col("conf_low").is_null()).select("estimate", "y").rows():  # a dot alone looks exact
         is_left = scale * x < np.mean(ax.get_xlim())
         beside: Style = {**_REMARK, "ha": "left" if is_left else "right", "textcoords": "offset points"}
