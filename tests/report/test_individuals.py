@@ -44,6 +44,8 @@ def test_a_group_of_one_patient_is_withheld(run, tmp_path):
     assert "1 group of under 11 people or households was withheld" in text
     assert "Rockall" not in text
     assert result.publish().is_coarsened
+    assert len(result.publish()["worst_group"]) == len(result.worst_group) > 0
+    assert set(result.publish()["worst_group"]["n_groups"]) == {2}
     assert "Rockall" in str(result.by_group)
 
 

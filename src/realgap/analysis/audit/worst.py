@@ -13,7 +13,7 @@ from realgap.stats.extremes import extremes, furthest
 
 def worst_group(source: Source) -> pl.DataFrame:
     """A row for each attribute and metric, unless the user has yet to say which way is good."""
-    groups = np.flatnonzero(source.grouping.known & (source.sizes >= source.withhold_below))
+    groups = np.flatnonzero(source.grouping.known & source.shown)
     if not (len(groups) and source.measured.metrics):
         return pl.DataFrame()
     group, metric = source.measured.table_rows(groups)
