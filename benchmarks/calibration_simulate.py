@@ -101,7 +101,7 @@ def verdicts(world, replications, state=0):
     for _ in range(replications):
         model = Model.of(world.draw(rng), settings)
         grouping = Grouping(model.predictions.attributes, [world.reference] * world.attributes)
-        source = Source(model, measure(replace(model.sample, seeds=model.seeds[:1]), grouping, []), settings)
+        source = Source(model, measure(replace(model.sample, seeds=model.seeds[:1]), grouping, []), settings, ())
         each = [found.verdict for *_, found in calibration_criterion(source)]
         found["gap" if "gap" in each else each[0]] += 1
     return {verdict: found[verdict] / replications for verdict in ("gap", "equivalent", "inconclusive", "undefined")}

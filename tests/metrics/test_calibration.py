@@ -114,7 +114,7 @@ def test_the_criterion_names_the_group_whose_risk_is_understated():
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
-        ({"require": "sensitivity>=0.5"}, "mean tpr"),
+        ({"require": "sensitivty>=0.5"}, 'mean "sensitivity"'),
         ({"metrics": "calibration"}, "is a criterion"),
         ({"require": "brier<=11"}, "between 0 and 1"),
         ({"tolerance": "tpr=0.03,fpr=0.02"}, "one metric at a time"),

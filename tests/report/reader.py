@@ -141,10 +141,23 @@ def search(strata, tables):
     return found[abs(found - truth).sum(axis=(1, 2)).argsort(kind="stable")]
 
 
-def worked_out(strata, tables):
-    """The withheld counts that have one value in all the tables that fit every exported figure and verdict."""
+def _table_of(audit, strata):
+    """Strata × cells, of an audit of rows that `audit_of` could have made."""
+    rows = audit.source.predictions
+    origin, site = (*(np.array(each.groups)[each.codes] for each in rows.attributes), None)[:2]
+    cell = 2 * (rows.scores[0] == 0) + ~rows.label
+    return [np.bincount(cell[(origin == key[0]) & (site == key[1])], minlength=4) for key in strata]
+
+
+def worked_out(strata, tables, likely=()):
+    """The withheld counts that have one value in all the tables that fit every exported figure and verdict.
+
+    The tables of some `likely` audits are tried first, which is quicker and changes no answer.
+    """
     found, truth = search(strata, tables), np.array(list(strata.values()))
     assert (found[0] == truth).all()
+    tried_first = np.array([truth, *(_table_of(each, strata) for each in likely)])
+    found = found[np.min([abs(found - each).sum(axis=(1, 2)) for each in tried_first], axis=0).argsort(kind="stable")]
     differs = {}
     for name, members in sets_of(strata).items():
         inside = [key in members for key in strata]

@@ -39,7 +39,7 @@ def test_no_withheld_count_can_be_worked_out(strata, tmp_path):
     result = audit_of(strata)
     tables = exported(result, tmp_path)
     assert list(untrue(tables, result)) == []
-    assert worked_out(strata, tables) == []
+    assert worked_out(strata, tables, result.publish().decoys) == []
 
 
 def test_the_search_does_work_a_count_out_where_it_is_only_masked():

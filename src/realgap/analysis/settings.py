@@ -117,10 +117,7 @@ def _find_metric(asked: object, name: str | None = None) -> Metric:
     if callable(asked) and name_of(asked) is None:
         return own_metric(asked, name)
     key = name_of(asked) if callable(asked) else metric_key(asked)
-    try:
-        check_metric("--metric", key, ANY_METRIC)
-    except RealgapError as error:
-        raise RealgapError(f"{error.on_command_line} In Python, any function can be a metric too.") from None
+    check_metric("--metric", key, ANY_METRIC)
     if key not in ANY_METRIC:
         raise RealgapError(f'--metric judges every class or threshold together. Give it "{split_name(str(key))[0]}".')
     return ANY_METRIC[key] if name is None else replace(ANY_METRIC[key], name=name, mirror_of=None)

@@ -27,7 +27,7 @@ _ALSO_CALLED = {
     "mae": "mean_absolute_error",
     "rmse": "root_mean_squared_error",
 }
-_OURS = {other: name for name, others in _ALSO_CALLED.items() for other in others.split()}
+OTHER_NAMES = {other: name for name, others in _ALSO_CALLED.items() for other in others.split()}
 _LIBRARIES = ("sklearn.metrics.", "fairlearn.metrics.")
 _MACRO = {"f1": "macro_f1", "tpr": "balanced_accuracy"}
 
@@ -42,7 +42,7 @@ def metric_key(name: object) -> str:
     base = plain_name(base)
     if re.fullmatch(r"@\s*-?\d*\.?\d+", mark):
         mark = f"@{float(mark[1:]):.10g}"
-    return _OURS.get(base, base) + mark
+    return OTHER_NAMES.get(base, base) + mark
 
 
 def plain_name(name: str) -> str:

@@ -12,10 +12,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from realgap.checks import check_choice
-from realgap.errors import RealgapError
+from realgap.errors import RealgapError, did_you_mean
 from realgap.metrics import ANY_METRIC, Metric
-from realgap.metrics.names import metric_key, plain_name, split_name
+from realgap.metrics.names import OTHER_NAMES, metric_key, plain_name, split_name
 
 IMPACT_RATIO = "impact_ratio"
 _ELSEWHERE = {
@@ -58,8 +57,10 @@ def check_metric(option: str, name: str | None, choices: Iterable[str]) -> None:
     """Of a `metric_key`, which may go on to name a class or a threshold."""
     if name in _ELSEWHERE:
         raise RealgapError(f'{option} cannot be "{name}". {_ELSEWHERE[name]}')
-    if split_name(name or "")[0] not in (choices := list(choices)):
-        check_choice(option, name, choices)
+    if name is not None and split_name(name)[0] not in (choices := list(choices)):
+        hint = did_you_mean(str(name), [*choices, *OTHER_NAMES])  # or "sensitivty" would be nearest to "specificity"
+        functions = " In Python, any function can be a metric too." * (option == "--metric")
+        raise RealgapError(f'{option} cannot be "{name}".{hint} Choose from: {", ".join(choices)}.{functions}')
 
 
 def shared_name(key: str) -> str:

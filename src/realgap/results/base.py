@@ -87,7 +87,7 @@ class Reportable(Result, ABC):
         Parameters
         ----------
         min_group_size : int, optional
-            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+            Groups with fewer rows or people are withheld. The default is 11, or a study's own. With 1, none is.
 
         Returns
         -------
@@ -125,7 +125,7 @@ class Reportable(Result, ABC):
         context : str, optional
             Your own words on the model's intended use.
         min_group_size : int, optional
-            Groups with fewer rows are withheld. The default is 11, or a study's own. With 1, nothing is withheld.
+            Groups with fewer rows or people are withheld. The default is 11, or a study's own. With 1, none is.
 
         Returns
         -------
