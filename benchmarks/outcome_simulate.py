@@ -93,15 +93,21 @@ def classifiers(scale):
         "Risks of 3%": Risks(0.03),
         "Censored": Censored(),
     }
-    _table(kinds, int(1000 * scale))
+    _table(kinds, int(600 * scale))
+
+
+def _of_functions(designs, replications):
+    kinds = {name: OwnFunctions(name) for name in ("Normal", "Log-normal, SD 1.5", "90% zeros")}
+    _table(kinds, replications, {name: DESIGNS[name] | {"sizes": (1500, 49, 100, 2000)} for name in designs})
 
 
 def functions(scale):
-    designs = {name: design | {"sizes": (1500, 49, 100, 2000)} for name, design in DESIGNS.items()}
-    del designs["20 seeds"]  # 13,000 calls for each function and sample
-    _table(
-        {name: OwnFunctions(name) for name in ("Normal", "Log-normal, SD 1.5", "90% zeros")}, int(400 * scale), designs
-    )
+    _of_functions([name for name in DESIGNS if name != "20 seeds"], int(300 * scale))
+
+
+def functions_of_many_seeds(scale):
+    """A sample takes 10,000 calls of each function."""
+    _of_functions(["20 seeds"], int(200 * scale))
 
 
 def compared(world, replications, state=0):
@@ -183,4 +189,4 @@ def rivals(scale):
 
 
 if __name__ == "__main__":
-    main(__doc__, rivals, values, forecasts, classifiers, functions, changes)
+    main(__doc__, rivals, values, forecasts, classifiers, functions, functions_of_many_seeds, changes)
