@@ -76,6 +76,17 @@ def test_a_group_of_zeros_allows_for_the_costs_that_others_have():
     assert one(result.by_group, group="b")["conf_high"] > costs[:3000].mean()
 
 
+@pytest.mark.parametrize(
+    ("n", "misses", "verdict"), [(3, (1, 1), "inconclusive"), (3, (1, 2), "inconclusive"), (300, (1, 2), "gap")]
+)
+def test_a_few_rows_that_happen_to_agree_settle_nothing(n, misses, verdict):
+    truth = np.arange(2.0 * n)
+    forecast, groups = truth + np.repeat(misses, n), np.repeat(["a", "b"], n)
+    assert set(realgap.audit(label=truth, score=forecast, groups=groups, outcome="continuous").gaps["verdict"]) == {
+        verdict
+    }
+
+
 def test_a_single_row_gets_a_wide_interval():
     values = np.append(np.random.default_rng(4).normal(size=500), 3.0)
     row = one(realgap.audit(value=values, groups=["a"] * 500 + ["b"]).gaps, group="b")
@@ -137,6 +148,16 @@ def test_a_forecast_no_better_than_the_mean_is_called_so():
     assert "no-better-than-chance" not in codes(
         realgap.audit(**data | {"score": (data["score"] + 3 * data["label"]) / 4})
     )
+
+
+@pytest.mark.parametrize("shift", [5, -5])
+def test_a_candidates_values_need_not_be_on_the_baselines_scale(shift):
+    old = 1.0 * (np.random.default_rng(9).random(400) < 0.5)
+    groups = np.repeat(["a", "b"], 200)
+    new = np.where(groups == "b", old + shift, old)
+    row = one(realgap.compare(baseline=old, candidate=new, groups=groups, outcome="value").changes)
+    assert row["verdict"] == "widened"
+    assert row["candidate_gap_low"] < new[200:].mean() - new[:200].mean() < row["candidate_gap_high"]
 
 
 def test_a_comparison_finds_whose_errors_fell():

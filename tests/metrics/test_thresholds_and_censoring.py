@@ -73,6 +73,10 @@ def test_by_hand_a_row_that_left_passes_its_weight_to_those_that_stayed():
     assert one(result.overall)["estimate"] == pytest.approx(1 / (1 + 1.5))
 
 
+def test_the_net_benefits_tolerance_is_a_tenth_of_the_risk_that_censoring_hides():
+    assert one(realgap.audit(**CENSORED, metrics="net_benefit").gaps)["tolerance"] == pytest.approx(0.042, abs=0.001)
+
+
 def test_who_is_flagged_needs_no_follow_up():
     censored = realgap.audit(**CENSORED).gaps.filter(metric="selection_rate")
     plain = realgap.audit(**DATA, threshold=0.35, metrics="selection_rate").gaps

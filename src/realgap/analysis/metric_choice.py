@@ -19,6 +19,7 @@ from realgap.metrics.own import OwnFunction
 from realgap.metrics.rules import Threshold
 from realgap.metrics.scales import AMOUNT
 from realgap.stats.arrays import Bools, Floats
+from realgap.stats.censoring import censoring_weights
 from realgap.stats.sums.terms import prepare
 
 MOST_METRICS = 200
@@ -143,7 +144,8 @@ class _Choice:
             return replace(metric, formula=replace(formula, terms=terms))
         if metric.base == "net_benefit":
             why = "for the net benefit (a tenth of the base rate)"
-            return replace(metric, scale=metric.scale.with_tolerance(self._mean(rows.label) / 10, why))
+            seen = censoring_weights(self.model.sample, np.zeros(len(rows.label), int)) if rows.follow_up else 1
+            return replace(metric, scale=metric.scale.with_tolerance(self._mean(rows.label * seen) / 10, why))
         if rows.outcome == "continuous":
             tenth, why = self._typical_error / 10, "for the mean error (a tenth of the overall mean absolute error)"
             scale = (

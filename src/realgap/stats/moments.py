@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from realgap.metrics import Metric
-from realgap.metrics.formulas import Precisions, Terms
+from realgap.metrics.formulas import Formula, Precisions, Terms
 from realgap.stats.arrays import Arrays, Bools, Floats, Ints, divide
 from realgap.stats.case_weights import case_weights
 from realgap.stats.intervals import SMOOTH
 from realgap.stats.linearisation import Linearisation, evaluate, linearise, sum_over_clusters
 from realgap.stats.quota import added_variance
+from realgap.stats.sample import WHOLE_UNCLUSTERED
 from realgap.stats.sums.sufficient import SufficientStatistics
 from realgap.stats.tails import lacking_units, no_shape
 
@@ -101,9 +102,20 @@ def moments(metric: Metric, sums: SufficientStatistics, near_cut: Floats | None 
         collapse=collapse,
         shape=shape,
         row_variance=row_variance,
-        to_ends=abs(np.subtract.outer(linear.value, formula.support)) if formula.support else np.zeros((len(none), 2)),
+        to_ends=_to_ends(formula, linear.value, sums),
         doubt=sums.doubts,
     )
+
+
+def _to_ends(formula: Formula, value: Floats, sums: SufficientStatistics) -> Floats:
+    """Amounts that vary in no group have no tail to lend. One more could still differ by as much as they are."""
+    if formula.support:
+        return np.asarray(abs(np.subtract.outer(value, formula.support)))
+    if not formula.terms.is_skewed:
+        return np.zeros((len(value), 2))
+    spread = sums.tails.pooled_spread[:, 0]
+    size = np.fmax(abs(value - formula.origin) ** (1 + formula.is_root), spread[WHOLE_UNCLUSTERED])
+    return np.outer(size * (spread <= 1e-12 * size), [1, 1])
 
 
 def _skewed(

@@ -31,6 +31,8 @@ class Matchup:
     @classmethod
     def of(cls, both: Sequence[Predictions], settings: Sequence[Settings], *, same_seeds: bool = False) -> Self:
         named = settings[0].reference
+        if both[0].outcome == "value" and both[0].kind != both[1].kind:  # a rate's limits need 0 or 1 on both sides
+            both = [replace(each, kind="score") for each in both]
         old, new = (Model.of(with_named_references(each, named), own) for each, own in zip(both, settings, strict=True))
         if same_seeds:  # seeds that differ stay apart, even where a remedy has made them alike
             new = replace(new, seeds=old.seeds)
@@ -38,8 +40,10 @@ class Matchup:
             raise RealgapError("With several --threshold, both sides must be scores and take the same ones.")
         check_direction(old, settings[0])
         for_old, for_new = map(choose_metrics, (old, new), settings)
-        rows, shared = old.predictions, {metric.name for metric in for_new}
-        if not (metrics := tuple(metric for metric in for_old if metric.name in shared)):
+        rows, shared = old.predictions, {metric.name: metric for metric in for_new}
+        if not (
+            metrics := tuple(_for_both(metric, shared[metric.name]) for metric in for_old if metric.name in shared)
+        ):
             cause = "One side is scores and the other 0/1 decisions" if rows.labelled else "There is no --label"
             grades = "" if rows.labelled else " If they are grades, such as each row's errors, add --outcome value."
             raise RealgapError(f"{cause}. Give the scores a --threshold.{grades}")
@@ -52,3 +56,8 @@ class Matchup:
 
     def on_decoy(self, edit: Edit) -> Self:
         return replace(self, models=[*map(edit.apply, self.models)])
+
+
+def _for_both(old: Metric, new: Metric) -> Metric:
+    """The baseline's, unless only its values are never negative, or never vary."""
+    return new if new.scale.least < old.scale.least or not old.scale.tolerance else old
