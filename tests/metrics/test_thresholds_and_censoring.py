@@ -77,6 +77,11 @@ def test_the_net_benefits_tolerance_is_a_tenth_of_the_risk_that_censoring_hides(
     assert one(realgap.audit(**CENSORED, metrics="net_benefit").gaps)["tolerance"] == pytest.approx(0.042, abs=0.001)
 
 
+def test_a_flag_rate_is_of_all_rows_whatever_their_follow_up():
+    untied = {"score": RISK + np.arange(600) * 1e-6, "threshold": None, "flag_rate": 0.1}
+    assert "flag-rate-missed" not in codes(realgap.audit(**CENSORED | untied))
+
+
 def test_who_is_flagged_needs_no_follow_up():
     censored = realgap.audit(**CENSORED).gaps.filter(metric="selection_rate")
     plain = realgap.audit(**DATA, threshold=0.35, metrics="selection_rate").gaps

@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 
 from realgap.analysis.chance import CASES_OF_A_CLASS, about_chance, about_net_benefit
-from realgap.analysis.measure import Measured
+from realgap.analysis.grouping import Grouping
+from realgap.analysis.measure import Measured, measure
 from realgap.analysis.model import Model, distinguishing_scores
 from realgap.analysis.probabilities import PERCENT
 from realgap.analysis.settings import Settings
 from realgap.data.predictions import Predictions
+from realgap.metrics.classification import BASE_RATE
 from realgap.metrics.formulas import ClassAverage
 from realgap.metrics.scales import RATE
 from realgap.notes import Note
@@ -136,6 +138,8 @@ def _about_failures(measured: Measured, seeds: Sequence[str]) -> Iterator[Note]:
 
 def _about_flags(model: Model, measured: Measured, settings: Settings) -> Iterator[Note]:
     predictions = model.predictions
+    if predictions.follow_up and model.rule:  # censored rows are flagged too
+        measured = measure(model.sample.seen_as("uncensored"), Grouping([], []), [BASE_RATE.at(model.rule)])
     tp, fp, fn, tn = measured.cells(model.rule)[WHOLE]
     flagged = (tp + fp) / (tp + fp + fn + tn)
     if model.rule is None:
