@@ -109,3 +109,15 @@ def test_one_stray_label_is_pointed_out_and_says_nothing_of_the_models_skill():
     data = classified(n=3000, seeds=1, skill=0.4)
     data["prediction"], data["label"][0] = NAMES[data.pop("score").argmax(axis=-1)], "odd"
     assert {"rare-classes", "no-better-than-chance"} & set(codes(realgap.audit(**data))) == {"rare-classes"}
+
+
+def test_logits_do_not_rank_the_rows_for_a_class():
+    data = classified(seeds=1)
+    data["score"] = np.log(data["score"]) + np.random.default_rng(0).normal(0, 3, (600, 1))
+    with pytest.raises(realgap.RealgapError, match="take the softmax"):
+        realgap.audit(**data, metrics="auc")
+
+
+def test_a_metric_of_another_outcome_gets_plain_advice():
+    with pytest.raises(realgap.RealgapError, match=r"it needs label= of another kind\. Here, choose from: accuracy"):
+        realgap.audit(**classified(n=90), outcome="multiclass", metrics="mae")

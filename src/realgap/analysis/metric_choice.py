@@ -23,6 +23,7 @@ from realgap.stats.censoring import censoring_weights
 from realgap.stats.sums.terms import prepare
 
 MOST_METRICS = 200
+_CHANCES = "a --score for each class: probabilities that add up to 1. Of logits, take the softmax"
 _SCORES_FOR_SCALE = 2**18
 """So many, in whole seeds, are enough to tell the scale of the values."""
 _FAR_FROM_ZERO = 100
@@ -82,7 +83,7 @@ class _Choice:
             return asked
         catalogue = CATALOGUES[self.rows.outcome]
         if (metric := catalogue.get(asked.base)) is None:
-            other = "--value" if asked.base == "mean" else "--label of another kind, which --outcome can name"
+            other = "--value" if asked.base == "mean" else "--label of another kind"
             raise RealgapError(
                 f"--metric {asked.base} does not apply to {OUTCOMES[self.rows.outcome]}: it needs a {other}. "
                 f"Here, choose from: {', '.join(each.name for each in catalogue.values())}."
@@ -92,9 +93,9 @@ class _Choice:
     def obstacle(self, metric: Metric) -> str | None:
         rows, model = self.rows, self.model
         if rows.outcome == "multiclass":
-            if metric.needs_risks and model.certainty is None:
-                return "a --score for each class: probabilities that add up to 1"
-            return "a --score for each class" if metric.base == "auc" and rows.class_scores is None else None
+            # A row's logits can all be shifted alike, so one class's do not rank the rows.
+            lacks_chances = (metric.needs_risks or metric.base == "auc") and model.certainty is None
+            return _CHANCES if lacks_chances else None
         if rows.outcome != "binary" or metric.is_own:
             return None
         if metric.needs_label and not rows.labelled:
