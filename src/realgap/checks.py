@@ -18,6 +18,13 @@ def check_range(option: str, value: object, low: float, high: float) -> None:
     raise RealgapError(f"{option} must be {wanted}, not {value!r}.{hint}")
 
 
+def check_positive(option: str, value: object, what: str = "a number") -> None:
+    """Refuse anything but None or a finite number above 0."""
+    check_range(option, value, -math.inf, math.inf)
+    if isinstance(value, Real) and value <= 0:
+        raise RealgapError(f"{option} must be {what} above 0, not {value!r}.")
+
+
 def check_count(option: str, value: int | None, least: int, most: int) -> None:
     if value is not None and not (isinstance(value, Real) and least <= value <= most and value == int(value)):
         raise RealgapError(f"{option} must be a whole number from {least} to {most:,}, not {value!r}.")

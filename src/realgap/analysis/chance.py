@@ -12,6 +12,7 @@ from realgap.analysis.model import Model
 from realgap.analysis.settings import Settings
 from realgap.analysis.tables import limits
 from realgap.metrics import ANY_METRIC
+from realgap.metrics.classification import treating_all
 from realgap.metrics.formulas import Benefits, ClassAverage, first_over_second
 from realgap.metrics.multiclass import MULTICLASS
 from realgap.notes import Note
@@ -109,7 +110,7 @@ def about_net_benefit(measured: Measured, confidence_level: float) -> Iterator[N
     for m, metric in enumerate(measured.metrics):
         if not isinstance(terms := metric.formula.terms, Benefits):
             continue
-        of_all = measured.base_rate - terms.odds * (1 - measured.base_rate)
+        of_all = treating_all(measured.base_rate, terms.odds)
         (value, _, high), without_model = limits(level(measured.estimates[:, m]), confidence_level), of_all.clip(0)
         if value[WHOLE] <= without_model[WHOLE] + 1e-12:
             words = (

@@ -16,7 +16,6 @@ from realgap.metrics.classification import net_benefit
 from realgap.metrics.formulas import ClassAverage, Resampled
 from realgap.metrics.multiclass import PER_CLASS, for_class
 from realgap.metrics.own import OwnFunction
-from realgap.metrics.rules import Threshold
 from realgap.metrics.scales import AMOUNT
 from realgap.stats.arrays import Bools, Floats
 from realgap.stats.censoring import censoring_weights
@@ -118,7 +117,7 @@ class _Choice:
         if self.rows.outcome == "multiclass" and metric.base in PER_CLASS:
             yield from (for_class(metric, k, self.rows.classes[k]) for k in np.flatnonzero(self._occurs).tolist())
         elif metric.needs_flags and len(thresholds) > 1:
-            for cut, rule in zip(thresholds, self._rules, strict=True):
+            for cut, rule in zip(thresholds, self.model.rules, strict=True):
                 yield self._priced(metric, cut).variant(f"@{cut:.10g}", f"at {cut:.10g}", threshold=cut).at(rule)
         else:
             yield self._priced(metric, *thresholds) if metric.base == "net_benefit" else metric
@@ -127,11 +126,6 @@ class _Choice:
         if metric.base != "net_benefit":
             return metric
         return replace(metric, formula=net_benefit(threshold / (self.model.certainty or 1)).formula)
-
-    @cached_property
-    def _rules(self) -> list[Threshold]:
-        """Made once, so that a threshold's rates share a pass."""
-        return [*map(Threshold, self.settings.thresholds)]
 
     @cached_property
     def _occurs(self) -> Bools:

@@ -49,15 +49,15 @@ class Model:
     @cached_property
     def sample(self) -> Sample:
         rows = self.predictions
-        is_binary, seen = rows.outcome in ("binary", "value"), rows.follow_up
+        has_truth, seen = rows.outcome in ("multiclass", "continuous"), rows.follow_up
         return Sample(
             rows.scores,
-            rows.label if is_binary else np.zeros(len(rows.label), bool),
+            np.zeros(len(rows.label), bool) if has_truth else rows.label,
             rows.weight,
             rows.cluster,
             self.seeds,
             self.certainty or 1.0,
-            truth=rows.per if is_binary else rows.label,
+            truth=rows.label if has_truth else rows.per,
             class_scores=rows.class_scores,
             follow_up=seen and (seen.time.clip(max=seen.horizon), seen.censored(rows.label)),
         )
@@ -69,8 +69,9 @@ class Model:
             return recorded(self.predictions.decisions)
         return self.cuts
 
-    @property
+    @cached_property
     def rules(self) -> list[Rule]:
+        """One for each threshold. They are made once, so that the rates at a threshold share a pass."""
         return [self.rule, *map(Threshold, self.more_cuts)] if self.rule else []
 
     @property

@@ -90,6 +90,11 @@ def net_benefit(threshold: float) -> Metric:
     return replace(METRICS["net_benefit"], formula=first_over_second(Benefits(odds=odds), support=(-odds, 1.0)))
 
 
+def treating_all(base_rate: Array, odds: Array | float) -> Array:
+    """The net benefit of flagging every row."""
+    return np.asarray(base_rate - odds * (1 - base_rate))
+
+
 # These describe the data and the calibration. No audit tests them.
 BASE_RATE = Metric("base_rate", "base rate", "share with the outcome", ratio(TP + FN, _ALL), better=0)
 MEAN_RISK = Metric("expected", "mean risk", "outcomes expected", row_ratio(lambda _, risk: risk), better=0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import cast
 
-from realgap.checks import FINITE, FRACTION, between, check_range, whole
+from realgap.checks import FINITE, FRACTION, between, check_positive, check_range, whole
 from realgap.errors import RealgapError
 from realgap.metrics import ANY_METRIC
 from realgap.options.amounts import each_of
@@ -21,9 +21,7 @@ _ROUNDING = 0.021
 
 
 def _check_size(flag: str, size: object) -> None:
-    FINITE(flag, size)
-    if size is not None and cast(float, size) <= 0:
-        raise RealgapError(f"{flag} must be a number above 0, not {size!r}.")
+    check_positive(flag, size)
     check_range(flag, size, *AMOUNTS)
 
 

@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from numbers import Real
+from functools import partial
 from typing import Literal
 
-from realgap.checks import FINITE
+from realgap.checks import check_positive
 from realgap.data.load.predictions import ArrayLike, TableLike
-from realgap.errors import RealgapError
 from realgap.options.declare import Options, option
-
-
-def _check_horizon(flag: str, horizon: object) -> None:
-    FINITE(flag, horizon)
-    if isinstance(horizon, Real) and horizon <= 0:
-        raise RealgapError(f"{flag} must be a length of time above 0, not {horizon!r}.")
 
 
 class Labels(Options):
@@ -35,7 +28,7 @@ class Outcomes(Options):
 class Censoring(Options):
     time: str | ArrayLike | None = option("COL", default=None)
     """How long each row was followed. The label then says whether the event was seen at that time."""
-    horizon: float | None = option("H", default=None, check=_check_horizon)
+    horizon: float | None = option("H", default=None, check=partial(check_positive, what="a length of time"))
     """By when the event is predicted, in the unit of the times."""
 
 

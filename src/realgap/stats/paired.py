@@ -118,11 +118,11 @@ def pair(
     else:
         changed = information = np.minimum(old.rows.n_effective, new.rows.n_effective)
         none, n_units = np.zeros_like(changed), np.minimum(old.kish_n, new.kish_n)
-        no_limits = 0 * (old.rows.standard_error + new.rows.standard_error)
+        has_limits = ~np.isnan(old.rows.standard_error + new.rows.standard_error)
 
         def mean_of(value: Floats, sandwich: Floats, tails: Tails) -> Statistic:
             lent = tails.row_variance(sums.n_rows) * lacking_units(n_units)
-            error = np.sqrt(divide(sandwich * changed, changed - 1) + lent) + no_limits
+            error = np.where(has_limits, np.sqrt(divide(sandwich * changed, changed - 1) + lent), np.nan)
             return Statistic.student(value, error, changed - 1, tails.shape(sums.n_rows, of_blocks=metric.is_own))
 
         moved = mean_of(new.value - old.value, variance, sums.change_tails)

@@ -61,11 +61,8 @@ def _clearest(source: Source, attribute: int, found: Finding) -> _Row:
 
 def _of_attribute(pairs: AllPairs, attribute: int, gaps: Sequence[_Row]) -> Iterator[_Row]:
     """A mirror metric serves as well as the one that a criterion names. Of several thresholds, the first counts."""
-    judge, measured, first = (
-        cache(partial(pairs.judge, attribute)),
-        pairs.source.measured,
-        pairs.source.settings.thresholds[:1],
-    )
+    judge, measured = cache(partial(pairs.judge, attribute)), pairs.source.measured
+    first = pairs.source.settings.thresholds[:1]
     names = [shared_name(each.base) if each.threshold in (None, *first) else None for each in measured.metrics]
     stands_for = dict(zip(measured.names, names, strict=True))
     for criterion, metrics in CRITERIA.items():

@@ -4,7 +4,7 @@ import polars as pl
 
 from realgap.analysis.audit.source import Source
 from realgap.analysis.tables import group_keys, named, table
-from realgap.metrics.classification import net_benefit
+from realgap.metrics.classification import net_benefit, treating_all
 from realgap.metrics.rules import Threshold
 
 
@@ -19,5 +19,5 @@ def decision_curves(source: Source) -> pl.DataFrame:
         **group_keys(measured, group),
         threshold=cuts[point],
         **named("estimate", source.group_limits(measured).reshape(3, -1)),
-        treat_all=(base_rate - risks[point]) / (1 - risks[point]),
+        treat_all=treating_all(base_rate, (risks / (1 - risks))[point]),
     )

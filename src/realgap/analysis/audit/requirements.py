@@ -15,6 +15,7 @@ from realgap.analysis.audit.source import Source
 from realgap.analysis.measure import Measured
 from realgap.analysis.metric_choice import choose_metrics
 from realgap.analysis.model import Model
+from realgap.analysis.probabilities import certainty
 from realgap.analysis.references import excluded_groups
 from realgap.analysis.tables import first_that_holds, group_keys, limits, named, table, text, whole, why_undefined
 from realgap.errors import RealgapError
@@ -75,7 +76,7 @@ def required_metrics(source: Source, required: Requirement) -> tuple[Model, list
     if not any(key in names_for(each) for each in candidates) and (asked := ANY_METRIC.get(split_name(key)[0])):
         settings = replace(source.settings, metrics=(asked,), tolerance=None)
         if asked.needs_risks:  # how the scores are read can depend on the metrics that are asked for
-            model = replace(model, certainty=Model.of(source.predictions, settings).certainty)
+            model = replace(model, certainty=certainty(source.predictions, asked=True))
         try:
             candidates = choose_metrics(model, settings)
         except RealgapError as error:

@@ -41,9 +41,8 @@ class Matchup:
         check_direction(old, settings[0])
         for_old, for_new = map(choose_metrics, (old, new), settings)
         rows, shared = old.predictions, {metric.name: metric for metric in for_new}
-        if not (
-            metrics := tuple(_for_both(metric, shared[metric.name]) for metric in for_old if metric.name in shared)
-        ):
+        metrics = tuple(_for_both(metric, shared[metric.name]) for metric in for_old if metric.name in shared)
+        if not metrics:
             cause = "One side is scores and the other 0/1 decisions" if rows.labelled else "There is no --label"
             grades = "" if rows.labelled else " If they are grades, such as each row's errors, add --outcome value."
             raise RealgapError(f"{cause}. Give the scores a --threshold.{grades}")

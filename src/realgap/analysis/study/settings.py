@@ -3,25 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from numbers import Real
 
 from realgap.analysis.disclosure import MIN_GROUP_SIZE
-from realgap.checks import FINITE, whole
-from realgap.errors import RealgapError
+from realgap.checks import check_positive, whole
 from realgap.options.declare import option
 from realgap.options.judging import Confidence
-
-
-def _check_margin(flag: str, margin: object) -> None:
-    FINITE(flag, margin)
-    if isinstance(margin, Real) and margin <= 0:
-        raise RealgapError(f"{flag} must be a number above 0, not {margin!r}.")
 
 
 class StudySettings(Confidence):
     """The options of `realgap.study` that its result records."""
 
-    epsilon: float | None = option("D", default=None, check=_check_margin)
+    epsilon: float | None = option("D", default=None, check=check_positive)
     """A seed is near-best if its validation value is within D of the best. Default: 0.01 for the AUC or a rate, and
     otherwise a fifth of an audit's tolerance."""
     equal_size: int | None = option("N", default=None, check=whole(2))
